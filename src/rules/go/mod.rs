@@ -1,0 +1,13 @@
+//! Go: captures, ko, counting and handicaps.
+
+mod board;
+mod chains;
+mod count;
+mod handicap;
+mod rule_set;
+
+pub use board::Board;
+pub use chains::{Region, regions};
+pub use count::{Status, owners};
+pub use handicap::{fixed_handicap, free_handicap};
+pub use rule_set::RuleSet;

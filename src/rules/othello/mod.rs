@@ -1,0 +1,19 @@
+//! Othello on bitboards.
+//!
+//! A [`Geometry`] finds moves and flips on one size of board. Boards up to 8x8 fit one word and use a [`Kernel`]
+//! chosen for the processor; larger ones use several words.
+
+mod board;
+mod geometry;
+mod perft;
+mod portable;
+#[cfg(test)]
+mod tests;
+#[cfg(target_arch = "x86_64")]
+pub mod x86;
+
+pub use board::{Board, start_discs};
+pub(crate) use geometry::with_geometry;
+pub use geometry::{Discs, Geometry, Kernel, Large, Layout, Small};
+pub use perft::perft;
+pub use portable::Portable;

@@ -1,0 +1,150 @@
+//! The algorithms of [`super::Portable`] on four directions at once, with AVX2 and AVX-512.
+
+use std::arch::x86_64::*;
+
+use bytemuck::cast;
+
+use super::portable::{INNER, RAYS, SHIFTS};
+use super::{Discs, Kernel};
+use crate::platform::Simd;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Avx2(());
+
+#[derive(Clone, Copy, Debug)]
+pub struct Avx512(());
+
+impl Avx2 {
+    /// Panics unless the processor has the instructions, which is what makes the kernel's methods sound.
+    pub fn new() -> Self {
+        assert!(Simd::detected() >= Simd::Avx2);
+        Avx2(())
+    }
+}
+
+impl Avx512 {
+    /// Panics unless the processor has the instructions, which is what makes the kernel's methods sound.
+    pub fn new() -> Self {
+        assert!(Simd::detected() >= Simd::Avx512);
+        Avx512(())
+    }
+}
+
+impl Kernel for Avx2 {
+    #[inline(always)]
+    fn moves(self, discs: Discs<u64>) -> u64 {
+        // SAFETY: `self` exists, so the processor has AVX2.
+        unsafe { moves(discs) }
+    }
+
+    #[inline(always)]
+    fn flips(self, discs: Discs<u64>, square: u32) -> u64 {
+        // SAFETY: `self` exists, so the processor has AVX2.
+        unsafe { flips_by_smearing(discs, square) }
+    }
+
+    #[inline(always)]
+    fn run<R>(self, work: impl FnOnce() -> R) -> R {
+        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+        fn compiled<R>(work: impl FnOnce() -> R) -> R {
+            work()
+        }
+        // SAFETY: `self` exists, so `Simd::detected` found each of these features.
+        unsafe { compiled(work) }
+    }
+}
+
+impl Kernel for Avx512 {
+    #[inline(always)]
+    fn moves(self, discs: Discs<u64>) -> u64 {
+        // SAFETY: `self` exists, so the processor has AVX2.
+        unsafe { moves(discs) }
+    }
+
+    #[inline(always)]
+    fn flips(self, discs: Discs<u64>, square: u32) -> u64 {
+        // SAFETY: `self` exists, so the processor has AVX-512 F, VL and CD.
+        unsafe { flips_by_counting(discs, square) }
+    }
+
+    #[inline(always)]
+    fn run<R>(self, work: impl FnOnce() -> R) -> R {
+        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt,avx512f,avx512vl,avx512cd,avx512bw,avx512dq")]
+        fn compiled<R>(work: impl FnOnce() -> R) -> R {
+            work()
+        }
+        // SAFETY: `self` exists, so `Simd::detected` found each of these features.
+        unsafe { compiled(work) }
+    }
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn splat(bits: u64) -> __m256i {
+    _mm256_set1_epi64x(bits as i64)
+}
+
+/// The union of the four lanes.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn union(lanes: __m256i) -> u64 {
+    let halves = _mm_or_si128(_mm256_castsi256_si128(lanes), _mm256_extracti128_si256::<1>(lanes));
+    _mm_cvtsi128_si64(_mm_or_si128(halves, _mm_unpackhi_epi64(halves, halves))) as u64
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn moves(Discs { own, other }: Discs<u64>) -> u64 {
+    let (by, twice): (__m256i, __m256i) = (cast(SHIFTS), cast(SHIFTS.map(|by| 2 * by)));
+    let through = _mm256_and_si256(splat(other), cast([INNER, !0, INNER, INNER]));
+    let mut up = _mm256_and_si256(through, _mm256_sllv_epi64(splat(own), by));
+    let mut down = _mm256_and_si256(through, _mm256_srlv_epi64(splat(own), by));
+    up = _mm256_or_si256(up, _mm256_and_si256(through, _mm256_sllv_epi64(up, by)));
+    down = _mm256_or_si256(down, _mm256_and_si256(through, _mm256_srlv_epi64(down, by)));
+    let pairs_up = _mm256_and_si256(through, _mm256_sllv_epi64(through, by));
+    let pairs_down = _mm256_srlv_epi64(pairs_up, by);
+    for _ in 0..2 {
+        up = _mm256_or_si256(up, _mm256_and_si256(pairs_up, _mm256_sllv_epi64(up, twice)));
+        down = _mm256_or_si256(down, _mm256_and_si256(pairs_down, _mm256_srlv_epi64(down, twice)));
+    }
+    union(_mm256_or_si256(_mm256_sllv_epi64(up, by), _mm256_srlv_epi64(down, by))) & !(own | other)
+}
+
+/// The flips on the four rays towards higher bits.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn flips_up(own: __m256i, other: __m256i, rays: __m256i) -> __m256i {
+    let zero = _mm256_setzero_si256();
+    let stops = _mm256_andnot_si256(other, rays);
+    let anchor = _mm256_and_si256(_mm256_and_si256(stops, own), _mm256_sub_epi64(zero, stops));
+    let before = _mm256_and_si256(_mm256_add_epi64(anchor, splat(!0)), rays);
+    _mm256_andnot_si256(_mm256_cmpeq_epi64(anchor, zero), before)
+}
+
+/// AVX2 cannot count leading zeros, so on the downward rays it smears the nearest stop over all beyond it.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn flips_by_smearing(discs: Discs<u64>, square: u32) -> u64 {
+    let (own, other, rays) = (splat(discs.own), splat(discs.other), &RAYS[square as usize % 64]);
+    let down: __m256i = cast(rays.down);
+    let stops = _mm256_andnot_si256(other, down);
+    let mut beyond = stops;
+    for times in [1, 2, 4] {
+        beyond = _mm256_or_si256(beyond, _mm256_srlv_epi64(beyond, cast(SHIFTS.map(|by| times * by))));
+    }
+    // The nearest stop is ours if our stops outweigh the empty ones. No downward ray holds the sign bit.
+    let anchored = _mm256_cmpgt_epi64(_mm256_and_si256(own, stops), _mm256_andnot_si256(own, stops));
+    let flips = _mm256_and_si256(_mm256_andnot_si256(beyond, down), anchored);
+    union(_mm256_or_si256(flips, flips_up(own, other, cast(rays.up))))
+}
+
+#[inline]
+#[target_feature(enable = "avx2,avx512f,avx512vl,avx512cd")]
+fn flips_by_counting(discs: Discs<u64>, square: u32) -> u64 {
+    let (own, other, rays) = (splat(discs.own), splat(discs.other), &RAYS[square as usize % 64]);
+    let down: __m256i = cast(rays.down);
+    let nearest = _mm256_srlv_epi64(splat(1 << 63), _mm256_lzcnt_epi64(_mm256_andnot_si256(other, down)));
+    let anchor = _mm256_and_si256(nearest, own);
+    let above = _mm256_sub_epi64(_mm256_setzero_si256(), _mm256_add_epi64(anchor, anchor));
+    union(_mm256_or_si256(_mm256_and_si256(above, down), flips_up(own, other, cast(rays.up))))
+}

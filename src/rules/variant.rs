@@ -1,0 +1,209 @@
+//! Which game is played, under which rules, on which board.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::go::RuleSet;
+use super::line::{Goal, Overline};
+use crate::grid::{NotationError, Size};
+
+/// A game, by name alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GameKind {
+    Go,
+    Othello,
+    Gomoku,
+    Renju,
+    TicTacToe,
+}
+
+impl GameKind {
+    pub const ALL: [GameKind; 5] =
+        [GameKind::Go, GameKind::Othello, GameKind::Gomoku, GameKind::Renju, GameKind::TicTacToe];
+
+    /// The name in `list_games`.
+    pub fn title(self) -> &'static str {
+        match self {
+            GameKind::Go => "Go",
+            GameKind::Othello => "Othello",
+            GameKind::Gomoku => "Gomoku",
+            GameKind::Renju => "Renju",
+            GameKind::TicTacToe => "TicTacToe",
+        }
+    }
+
+    pub fn default_size(self) -> Size {
+        Size::square(match self {
+            GameKind::Go => 19,
+            GameKind::Othello => 8,
+            GameKind::Gomoku | GameKind::Renju => 15,
+            GameKind::TicTacToe => 3,
+        })
+    }
+
+    pub fn default_variant(self) -> Variant {
+        match self {
+            GameKind::Go => Variant::Go(RuleSet::Chinese),
+            GameKind::Othello => Variant::Othello,
+            GameKind::Gomoku => Variant::FreestyleGomoku,
+            GameKind::Renju => Variant::Renju,
+            GameKind::TicTacToe => Variant::TicTacToe(3),
+        }
+    }
+}
+
+impl fmt::Display for GameKind {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(&self.title().to_ascii_lowercase())
+    }
+}
+
+impl FromStr for GameKind {
+    type Err = NotationError;
+
+    fn from_str(text: &str) -> Result<Self, NotationError> {
+        let name = if text.eq_ignore_ascii_case("reversi") { "othello".to_owned() } else { text.replace('-', "") };
+        let known = GameKind::ALL.into_iter().find(|kind| kind.title().eq_ignore_ascii_case(&name));
+        known.ok_or_else(|| NotationError::new(text, "a game (go, othello, gomoku, renju or tictactoe)"))
+    }
+}
+
+/// A game and its rule set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Variant {
+    /// Go.
+    Go(RuleSet),
+    /// Othello.
+    Othello,
+    /// Five or more in a row win.
+    FreestyleGomoku,
+    /// Exactly five in a row win.
+    StandardGomoku,
+    /// Five in a row, with points forbidden to Black.
+    Renju,
+    /// This many in a row, or more, win: the m,n,k games.
+    TicTacToe(u8),
+}
+
+impl Variant {
+    pub(crate) fn kind(self) -> GameKind {
+        match self {
+            Variant::Go(_) => GameKind::Go,
+            Variant::Othello => GameKind::Othello,
+            Variant::FreestyleGomoku | Variant::StandardGomoku => GameKind::Gomoku,
+            Variant::Renju => GameKind::Renju,
+            Variant::TicTacToe(_) => GameKind::TicTacToe,
+        }
+    }
+
+    /// The name of the rule set, in games that have a choice.
+    pub(crate) fn rules_name(self) -> Option<&'static str> {
+        match self {
+            Variant::Go(rule_set) => Some(rule_set.name()),
+            Variant::FreestyleGomoku => Some("freestyle"),
+            Variant::StandardGomoku => Some("standard"),
+            _ => None,
+        }
+    }
+
+    /// What wins, in the line games.
+    pub(crate) fn goal(self) -> Option<Goal> {
+        let (length, overline) = match self {
+            Variant::Go(_) | Variant::Othello => return None,
+            Variant::FreestyleGomoku => (5, Overline::Wins),
+            Variant::StandardGomoku => (5, Overline::Ignored),
+            Variant::Renju => (5, Overline::Renju),
+            Variant::TicTacToe(length) => (usize::from(length), Overline::Wins),
+        };
+        Some(Goal { length, overline })
+    }
+}
+
+/// Why a game cannot be played as asked.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct RulesError(String);
+
+/// All that is fixed before the first move: a variant, a board size that suits it, and Go's komi.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Rules {
+    variant: Variant,
+    size: Size,
+    komi: f64,
+}
+
+impl Rules {
+    /// The rules of a variant on a board, with its usual komi.
+    ///
+    /// # Errors
+    /// If the game is not played on that size.
+    pub fn new(variant: Variant, size: Size) -> Result<Rules, RulesError> {
+        let kind = variant.kind();
+        let shortest = size.width().min(size.height());
+        let (fits, sizes) = match kind {
+            GameKind::Go => (shortest >= 2, "sides from 2 to 25"),
+            GameKind::Othello => {
+                (size.is_square() && shortest >= 4 && shortest.is_multiple_of(2), "an even square from 4 to 24")
+            }
+            GameKind::Gomoku | GameKind::Renju => (shortest >= 5, "sides from 5 to 25"),
+            GameKind::TicTacToe => (shortest >= 3, "sides from 3 to 25"),
+        };
+        if !fits {
+            return Err(RulesError(format!("{} needs {sizes}, not {size}", kind.title())));
+        }
+        if let Variant::TicTacToe(line) = variant
+            && !(2..=Size::MAX).contains(&usize::from(line))
+        {
+            return Err(RulesError(format!("a winning line has from 2 to 25 stones, not {line}")));
+        }
+        let komi = if let Variant::Go(rule_set) = variant { rule_set.usual_komi() } else { 0.0 };
+        Ok(Rules { variant, size, komi })
+    }
+
+    /// The same rules with another komi. Games other than Go ignore it.
+    ///
+    /// # Errors
+    /// If the komi is not a number that GTP can carry.
+    pub fn with_komi(self, komi: f64) -> Result<Rules, RulesError> {
+        if !(komi as f32).is_finite() {
+            return Err(RulesError(format!("komi must be a finite 32-bit number, not {komi:e}")));
+        }
+        Ok(if self.kind() == GameKind::Go { Rules { komi, ..self } } else { self })
+    }
+
+    /// The game and its rule set.
+    pub fn variant(self) -> Variant {
+        self.variant
+    }
+
+    /// The size of the board.
+    pub fn size(self) -> Size {
+        self.size
+    }
+
+    /// The points added to White's score in Go; zero in the other games.
+    pub fn komi(self) -> f64 {
+        self.komi
+    }
+
+    pub(crate) fn kind(self) -> GameKind {
+        self.variant.kind()
+    }
+
+    /// The game on its usual board, under its default rules.
+    pub(crate) fn usual(kind: GameKind) -> Rules {
+        Rules::new(kind.default_variant(), kind.default_size()).expect("a game fits its default size")
+    }
+}
+
+impl fmt::Display for Rules {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} {}", self.kind().title(), self.size)?;
+        match self.variant {
+            Variant::Go(rule_set) => write!(f, ", {} rules, komi {}", rule_set.name(), self.komi),
+            Variant::TicTacToe(line) => write!(f, ", {line} in a row"),
+            variant => variant.rules_name().map_or(Ok(()), |name| write!(f, ", {name}")),
+        }
+    }
+}
