@@ -40,6 +40,12 @@ impl PointMap<Cell> {
         }
         cells
     }
+
+    /// How many points of a board of this size hold `wanted`.
+    #[inline]
+    pub fn count(&self, wanted: Cell, size: Size) -> usize {
+        self.0[..Self::rows_end(size)].iter().map(|&cell| u16::from(cell == wanted)).sum::<u16>().into()
+    }
 }
 
 impl<T> Index<Point> for PointMap<T> {

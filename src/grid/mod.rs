@@ -5,6 +5,7 @@ mod color;
 pub mod keys;
 mod map;
 mod point;
+mod set;
 mod size;
 mod symmetry;
 
@@ -12,6 +13,7 @@ pub use bits::{Bits, Wide};
 pub use color::{ByColor, Cell, Color};
 pub use map::PointMap;
 pub use point::{Move, Point, Step};
+pub use set::PointSet;
 pub use size::Size;
 pub use symmetry::Symmetry;
 

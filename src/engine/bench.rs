@@ -1,0 +1,126 @@
+//! Fixed pieces of work by which to time the boards and the engines.
+
+use std::time::{Duration, Instant};
+
+use super::{Job, Options, go};
+use crate::grid::keys;
+use crate::rules::{Board, Game, perft};
+use crate::search::{Allowance, Budget, Limits, Purpose};
+
+/// An amount of work and the time that it took.
+pub struct Measurement {
+    pub count: u64,
+    pub time: Duration,
+    /// A digest of the results. On one thread it changes only when behaviour does.
+    pub signature: u32,
+}
+
+impl Measurement {
+    fn of(work: impl FnOnce() -> (u64, u64)) -> Measurement {
+        let start = Instant::now();
+        let (count, digest) = work();
+        Measurement { count, time: start.elapsed(), signature: keys::mix(digest) as u32 }
+    }
+
+    pub fn per_second(&self) -> f64 {
+        self.count as f64 / self.time.as_secs_f64()
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Work {
+    Perft(u32),
+    LightPlayouts(u64),
+    /// Self-play from an opening, within a depth or node limit.
+    Search { opening: &'static str, depth: Option<u32>, nodes: Option<u64> },
+}
+
+pub struct Benchmark {
+    pub name: &'static str,
+    settings: &'static [(&'static str, &'static str)],
+    work: Work,
+}
+
+const fn to_depth(opening: &'static str, depth: u32) -> Work {
+    Work::Search { opening, depth: Some(depth), nodes: None }
+}
+
+const fn playouts(opening: &'static str, nodes: u64) -> Work {
+    Work::Search { opening, depth: None, nodes: Some(nodes) }
+}
+
+const OTHELLO_OPENING: &str = "f5 d6 c3 d3 c4 f4 f6 f3 e6 e7";
+const LINE_OPENING: &str = "h8 j9 k7 h9 g9 j7";
+const MOVES_SEARCHED: usize = 6;
+
+pub static BENCHMARKS: &[Benchmark] = &[
+    Benchmark { name: "perft-othello", settings: &[("game", "othello")], work: Work::Perft(12) },
+    Benchmark { name: "perft-othello-12", settings: &[("game", "othello"), ("size", "12")], work: Work::Perft(9) },
+    Benchmark { name: "perft-go-9", settings: &[("size", "9")], work: Work::Perft(4) },
+    Benchmark { name: "perft-renju", settings: &[("game", "renju")], work: Work::Perft(3) },
+    Benchmark { name: "playouts-go-9", settings: &[("size", "9")], work: Work::LightPlayouts(200_000) },
+    Benchmark { name: "playouts-go-19", settings: &[], work: Work::LightPlayouts(40_000) },
+    Benchmark { name: "search-go-9", settings: &[("size", "9")], work: playouts("e5 c4", 8000) },
+    Benchmark { name: "search-go-19", settings: &[], work: playouts("q16 d4 q3 d16", 2000) },
+    Benchmark { name: "search-othello", settings: &[("game", "othello")], work: to_depth(OTHELLO_OPENING, 11) },
+    Benchmark { name: "search-gomoku", settings: &[("game", "gomoku")], work: to_depth(LINE_OPENING, 10) },
+    Benchmark { name: "search-renju", settings: &[("game", "renju")], work: to_depth(LINE_OPENING, 10) },
+];
+
+impl Benchmark {
+    pub fn unit(&self) -> &'static str {
+        match self.work {
+            Work::Perft(_) => "leaves",
+            Work::LightPlayouts(_) | Work::Search { depth: None, .. } => "playouts",
+            Work::Search { .. } => "nodes",
+        }
+    }
+
+    /// Does the fixed work on one thread.
+    pub fn run(&self) -> Measurement {
+        let (options, game) = self.start();
+        Measurement::of(|| match (self.work, game.board()) {
+            (Work::Perft(depth), _) => perft(&game, depth).map_or((0, 0), |leaves| (leaves, leaves)),
+            (Work::LightPlayouts(count), Board::Go(board)) => (count, go::light_playouts(board, count, 1)),
+            (Work::LightPlayouts(_), _) => unreachable!("playouts are Go's"),
+            (Work::Search { depth, nodes, .. }, _) => self_play(&options, game, Limits { depth, nodes, time: None }, 1),
+        })
+    }
+
+    /// Searches for a fixed time on this many threads; `None` if the work is not a search.
+    pub fn run_threads(&self, threads: usize) -> Option<Measurement> {
+        let (options, game) = self.start();
+        let limits = Limits { time: Some(Allowance::fixed(Duration::from_millis(300))), ..Limits::default() };
+        matches!(self.work, Work::Search { .. }).then(|| Measurement::of(|| self_play(&options, game, limits, threads)))
+    }
+
+    fn start(&self) -> (Options, Game) {
+        let mut options = Options::default();
+        self.settings.iter().for_each(|(name, value)| options.set(name, value).expect("a valid setting"));
+        let mut game = Game::new(options.rules().expect("valid rules"));
+        if let Work::Search { opening, .. } = self.work {
+            for name in opening.split(' ') {
+                game.play(game.to_move(), name.parse().expect("a vertex")).expect("a legal opening");
+            }
+        }
+        (options, game)
+    }
+}
+
+/// The nodes of a few moves, and a digest of those moves and node counts.
+fn self_play(options: &Options, mut game: Game, limits: Limits, threads: usize) -> (u64, u64) {
+    let mut engine = options.method.engine(game.rules(), options.hash);
+    let (mut nodes, mut digest) = (0, 0);
+    for _ in 0..MOVES_SEARCHED {
+        let (color, budget) = (game.to_move(), Budget::starting_now(limits));
+        let job = Job { game: game.clone(), color, purpose: Purpose::Play, budget, threads, seed: 1 };
+        let analysis = engine.search(&job, &mut |_| {});
+        nodes += analysis.nodes;
+        let Some(best) = analysis.best() else { break };
+        digest = keys::mix(digest ^ analysis.nodes ^ best.nodes << 32) ^ best.mv.point().map_or(0, |p| p.index() as u64);
+        if game.play(color, best.mv).is_err() || game.outcome().is_some() {
+            break;
+        }
+    }
+    (nodes, digest)
+}

@@ -1,0 +1,80 @@
+//! The registry of methods: their names, the games they play, and how to build them.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::Engine;
+use super::go::GoEngine;
+use super::line::LineEngine;
+use super::othello::OthelloEngine;
+use super::random::RandomEngine;
+use crate::grid::quoted;
+use crate::rules::{GameKind, Rules};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    Best,
+    Random,
+    Rave,
+}
+
+impl Method {
+    pub const ALL: [Method; 3] = [Method::Best, Method::Random, Method::Rave];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Method::Best => "best",
+            Method::Random => "random",
+            Method::Rave => "rave",
+        }
+    }
+
+    pub fn fits(self, game: GameKind) -> bool {
+        match self {
+            Method::Best | Method::Random => true,
+            Method::Rave => game == GameKind::Go,
+        }
+    }
+
+    pub fn fitting(game: GameKind) -> impl Iterator<Item = Method> {
+        Method::ALL.into_iter().filter(move |method| method.fits(game))
+    }
+
+    /// Refuses a method that does not play the game, and names those that do.
+    pub fn check(self, game: GameKind) -> Result<(), String> {
+        let refusal = || format!("{self} does not play {}; these do: {}", game.title(), list(Method::fitting(game)));
+        if self.fits(game) { Ok(()) } else { Err(refusal()) }
+    }
+
+    /// An engine for these rules, whose table or tree takes at most `megabytes`.
+    pub fn engine(self, rules: Rules, megabytes: usize) -> Box<dyn Engine> {
+        // A tiny board has too few positions to fill a large table, and would only pay for clearing it.
+        let tiny = rules.size().area() <= 12 || (rules.kind() == GameKind::Othello && rules.size().area() <= 16);
+        let bytes = if tiny { 1 << 20 } else { megabytes.saturating_mul(1 << 20) };
+        match (self, rules.kind(), rules.variant().goal()) {
+            (Method::Random, ..) => Box::new(RandomEngine),
+            (Method::Rave, ..) | (Method::Best, GameKind::Go, _) => Box::new(GoEngine::new(bytes)),
+            (Method::Best, _, Some(goal)) => Box::new(LineEngine::new(goal, bytes)),
+            (Method::Best, _, None) => Box::new(OthelloEngine::new(bytes)),
+        }
+    }
+}
+
+fn list(methods: impl Iterator<Item = Method>) -> String {
+    methods.map(Method::name).collect::<Vec<_>>().join(", ")
+}
+
+impl fmt::Display for Method {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Method {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Method, String> {
+        let known = Method::ALL.into_iter().find(|method| method.name().eq_ignore_ascii_case(text));
+        known.ok_or_else(|| format!("{} is not a method; these are: {}", quoted(text), list(Method::ALL.into_iter())))
+    }
+}

@@ -1,0 +1,55 @@
+//! The engines: each game's strong search, and the registry that picks one by name.
+
+pub mod bench;
+pub mod go;
+mod line;
+mod method;
+pub mod options;
+mod othello;
+mod random;
+#[cfg(test)]
+mod tests;
+
+pub use method::Method;
+pub use options::Options;
+
+use crate::grid::{Color, Move};
+use crate::random::Random;
+use crate::rules::{Board, Game};
+use crate::search::deepen::Plan;
+use crate::search::{Analysis, Budget, Purpose, Report};
+
+/// Chooses moves under one set of rules. It may keep a table or tree from one search to the next.
+pub trait Engine: Send {
+    /// Searches until the job's budget is spent or the answer is certain. The player has at least one legal move.
+    fn search(&mut self, job: &Job, report: Report) -> Analysis;
+}
+
+/// One search. It carries the whole game, so an engine cannot drift out of step.
+pub struct Job {
+    pub game: Game,
+    /// The player to search for, whether or not it is their turn.
+    pub color: Color,
+    pub purpose: Purpose,
+    pub budget: Budget,
+    pub threads: usize,
+    pub seed: u64,
+}
+
+impl Job {
+    fn board(&self) -> Board {
+        self.game.board_for(self.color)
+    }
+
+    /// The moves in an order that depends on the seed, which is how ties come to be broken.
+    fn shuffled(&self, mut moves: Vec<Move>) -> Vec<Move> {
+        Random::new(self.seed).shuffle(&mut moves);
+        moves
+    }
+
+    /// The parts of a plan for deepening that every engine fills in alike.
+    fn plan(&self, moves: Vec<Move>) -> Plan {
+        let Job { purpose, threads, seed, .. } = *self;
+        Plan { moves, full_depth: 1, leap_from: 1, window: 1, variety: 0, purpose, threads, seed }
+    }
+}

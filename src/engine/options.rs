@@ -1,0 +1,281 @@
+//! The options, in the one table that feeds both the command line and `papan-set`.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+use std::time::Duration;
+use std::{env, thread};
+
+use super::Method;
+use crate::grid::{Size, quoted};
+use crate::rules::go::RuleSet;
+use crate::rules::{GameKind, Rules, Variant};
+use crate::time::parse_seconds;
+
+const THREADS: RangeInclusive<usize> = 1..=256;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Options {
+    pub game: GameKind,
+    pub size: Size,
+    /// Each game's rule settings are kept while another game is played.
+    pub go_rules: RuleSet,
+    pub exact_five: bool,
+    pub line: u8,
+    /// `None` is the rule set's usual komi.
+    pub komi: Option<f64>,
+    pub method: Method,
+    pub move_time: Option<Duration>,
+    pub depth: Option<u32>,
+    pub nodes: Option<u64>,
+    pub threads: usize,
+    /// In megabytes.
+    pub hash: usize,
+    pub seed: Option<u64>,
+    pub resign: bool,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options {
+            game: GameKind::Go,
+            size: GameKind::Go.default_size(),
+            go_rules: RuleSet::Chinese,
+            exact_five: false,
+            line: 3,
+            komi: None,
+            method: Method::Best,
+            move_time: None,
+            depth: None,
+            nodes: None,
+            threads: thread::available_parallelism().map_or(1, |cores| cores.get().min(8)),
+            hash: 64,
+            seed: None,
+            resign: true,
+        }
+    }
+}
+
+impl Options {
+    /// The defaults, with `PAPAN_THREADS` if it is set.
+    pub fn from_environment() -> Result<Options, String> {
+        let mut options = Options::default();
+        if let Some(threads) = env::var_os("PAPAN_THREADS").filter(|value| !value.is_empty()) {
+            options.threads = number(&threads.to_string_lossy(), THREADS).map_err(|why| format!("PAPAN_THREADS: {why}"))?;
+        }
+        Ok(options)
+    }
+
+    pub fn rules(&self) -> Result<Rules, String> {
+        let variant = match self.game {
+            GameKind::Go => Variant::Go(self.go_rules),
+            GameKind::Gomoku if self.exact_five => Variant::StandardGomoku,
+            GameKind::TicTacToe => Variant::TicTacToe(self.line),
+            game => game.default_variant(),
+        };
+        let rules = Rules::new(variant, self.size).map_err(|error| error.to_string())?;
+        self.komi.map_or(Ok(rules), |komi| rules.with_komi(komi)).map_err(|error| error.to_string())
+    }
+
+    /// Says so if tic-tac-toe's line is longer than the board, which makes every game a draw.
+    pub fn unwinnable(&self) -> Option<String> {
+        let too_long = self.game == GameKind::TicTacToe && usize::from(self.line) > self.size.width().max(self.size.height());
+        too_long.then(|| format!("a line of {} does not fit on {}", self.line, self.size))
+    }
+
+    /// Changes to a game on its usual board. A method that does not play it gives way to `best`.
+    pub fn choose_game(&mut self, game: GameKind) {
+        (self.game, self.size) = (game, game.default_size());
+        if !self.method.fits(game) {
+            log::warn!("{} does not play {}, so the method is now best", self.method, game.title());
+            self.method = Method::Best;
+        }
+    }
+
+    /// Sets an option from text. On an error, the options are unchanged.
+    pub fn set(&mut self, name: &str, value: &str) -> Result<(), String> {
+        let Some(setting) = SETTINGS.iter().find(|setting| setting.name == name.replace('_', "-")) else {
+            let names: Vec<&str> = SETTINGS.iter().map(|setting| setting.name).collect();
+            return Err(format!("{} is not an option; these are: {}", quoted(name), names.join(", ")));
+        };
+        let mut changed = self.clone();
+        (setting.set)(&mut changed, value).and_then(|()| changed.rules()).map_err(|why| format!("{name}: {why}"))?;
+        *self = changed;
+        Ok(())
+    }
+}
+
+/// What values an option takes, for a front end that draws a dialog.
+pub enum Form {
+    Text,
+    Switch,
+    /// One of these. If there are none, the option means nothing in the current game.
+    Choice(fn(&Options) -> Vec<String>),
+}
+
+pub struct Setting {
+    pub name: &'static str,
+    /// The placeholder in `--help`.
+    pub value: &'static str,
+    pub help: &'static str,
+    pub form: Form,
+    pub get: fn(&Options) -> String,
+    set: fn(&mut Options, &str) -> Result<(), String>,
+}
+
+/// In the order in which they are applied: the game comes first, since the others depend on it.
+pub static SETTINGS: &[Setting] = &[
+    Setting {
+        name: "game",
+        value: "GAME",
+        help: "go, othello, gomoku, renju or tictactoe [default: go]",
+        form: Form::Choice(|_| GameKind::ALL.map(|game| game.to_string()).to_vec()),
+        get: |options| options.game.to_string(),
+        set: |options, text| parse(text).map(|game| if game != options.game { options.choose_game(game) }),
+    },
+    Setting {
+        name: "size",
+        value: "N|WxH",
+        help: "Board size, up to 25 [default: Go 19, Othello 8, Gomoku and Renju 15, tic-tac-toe 3]",
+        form: Form::Text,
+        get: |options| options.size.to_string(),
+        set: |options, text| parse(text).map(|size| options.size = size),
+    },
+    Setting {
+        name: "rules",
+        value: "RULES",
+        help: "Go: chinese (default), japanese, korean, aga, new-zealand or tromp-taylor. \
+               Gomoku: freestyle (default) or standard",
+        form: Form::Choice(|options| match options.game {
+            GameKind::Go => RuleSet::ALL.map(|rule_set| rule_set.name().to_owned()).to_vec(),
+            GameKind::Gomoku => vec!["freestyle".to_owned(), "standard".to_owned()],
+            _ => Vec::new(),
+        }),
+        get: |options| options.rules().ok().and_then(|rules| rules.variant().rules_name()).unwrap_or_default().to_owned(),
+        set: set_rules,
+    },
+    Setting {
+        name: "line",
+        value: "K",
+        help: "Stones in a row that win tic-tac-toe [default: 3]",
+        form: Form::Text,
+        get: |options| options.line.to_string(),
+        set: |options, text| number(text, 2..=Size::MAX as u8).map(|line| options.line = line),
+    },
+    Setting {
+        name: "komi",
+        value: "POINTS",
+        help: "Points added to White's score in Go [default: by the rules]",
+        form: Form::Text,
+        get: |options| or_none(options.komi),
+        set: |options, text| optional(text, parse_komi).map(|komi| options.komi = komi),
+    },
+    Setting {
+        name: "method",
+        value: "METHOD",
+        help: "How to choose moves: best (default), random or rave",
+        form: Form::Choice(|options| Method::fitting(options.game).map(|method| method.to_string()).collect()),
+        get: |options| options.method.to_string(),
+        set: |options, text| {
+            options.method = text.parse()?;
+            options.method.check(options.game)
+        },
+    },
+    Setting {
+        name: "move-time",
+        value: "SECONDS",
+        help: "Time for each move [default: 1, if there is no clock and no other limit]",
+        form: Form::Text,
+        get: |options| or_none(options.move_time.map(|time| time.as_secs_f64())),
+        set: |options, text| optional(text, parse_seconds).map(|time| options.move_time = time),
+    },
+    Setting {
+        name: "depth",
+        value: "PLIES",
+        help: "Search no deeper than this. A Monte Carlo search runs 1000 playouts for each ply",
+        form: Form::Text,
+        get: |options| or_none(options.depth),
+        set: |options, text| optional(text, |text| number(text, 1..=1000)).map(|depth| options.depth = depth),
+    },
+    Setting {
+        name: "nodes",
+        value: "N",
+        help: "Search no more positions or playouts than this",
+        form: Form::Text,
+        get: |options| or_none(options.nodes),
+        set: |options, text| optional(text, |text| number(text, 1..=10u64.pow(15))).map(|nodes| options.nodes = nodes),
+    },
+    Setting {
+        name: "threads",
+        value: "N",
+        help: "Search threads [default: PAPAN_THREADS, else the cores up to 8]",
+        form: Form::Text,
+        get: |options| options.threads.to_string(),
+        set: |options, text| number(text, THREADS).map(|threads| options.threads = threads),
+    },
+    Setting {
+        name: "hash",
+        value: "MB",
+        help: "Megabytes for tables and trees [default: 64]",
+        form: Form::Text,
+        get: |options| options.hash.to_string(),
+        set: |options, text| number(text, 1..=262_144).map(|hash| options.hash = hash),
+    },
+    Setting {
+        name: "seed",
+        value: "N",
+        help: "With one thread and a depth or node limit, the same seed gives the same game",
+        form: Form::Text,
+        get: |options| or_none(options.seed),
+        set: |options, text| optional(text, |text| number(text, 0..=u64::MAX)).map(|seed| options.seed = seed),
+    },
+    Setting {
+        name: "resign",
+        value: "on|off",
+        help: "Resign a lost game of Go [default: on]",
+        form: Form::Switch,
+        get: |options| u8::from(options.resign).to_string(),
+        set: |options, text| switch(text).map(|resign| options.resign = resign),
+    },
+];
+
+fn set_rules(options: &mut Options, text: &str) -> Result<(), String> {
+    match (options.game, text.to_ascii_lowercase().as_str()) {
+        (GameKind::Go, _) => options.go_rules = parse(text)?,
+        (GameKind::Gomoku, name @ ("freestyle" | "standard")) => options.exact_five = name == "standard",
+        (GameKind::Gomoku, _) => return Err(format!("{} is not a rule set of Gomoku (freestyle or standard)", quoted(text))),
+        (game, _) => return Err(format!("{} has only one rule set", game.title())),
+    }
+    Ok(())
+}
+
+pub fn parse_komi(text: &str) -> Result<f64, String> {
+    let komi = text.parse().ok().filter(|&komi: &f64| (komi as f32).is_finite());
+    komi.ok_or_else(|| format!("{} is not a finite 32-bit number", quoted(text)))
+}
+
+fn parse<T: FromStr<Err: Display>>(text: &str) -> Result<T, String> {
+    text.parse().map_err(|error: T::Err| error.to_string())
+}
+
+/// Reads a whole number within a range.
+pub fn number<T: FromStr + PartialOrd + Display>(text: &str, range: RangeInclusive<T>) -> Result<T, String> {
+    let number = text.parse().ok().filter(|number| range.contains(number));
+    number.ok_or_else(|| format!("{} is not a whole number from {} to {}", quoted(text), range.start(), range.end()))
+}
+
+fn switch(text: &str) -> Result<bool, String> {
+    match text.to_ascii_lowercase().as_str() {
+        "1" | "on" | "true" | "yes" => Ok(true),
+        "0" | "off" | "false" | "no" => Ok(false),
+        _ => Err(format!("{} is neither on nor off", quoted(text))),
+    }
+}
+
+fn optional<T>(text: &str, parse: impl Fn(&str) -> Result<T, String>) -> Result<Option<T>, String> {
+    if text.eq_ignore_ascii_case("none") { Ok(None) } else { parse(text).map(Some) }
+}
+
+fn or_none(value: Option<impl Display>) -> String {
+    value.map_or("none".to_owned(), |value| value.to_string())
+}

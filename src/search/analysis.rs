@@ -1,0 +1,108 @@
+//! What a search is asked for, and what it answers.
+
+use std::fmt;
+
+use super::score::{self, Score};
+use crate::grid::{Color, Move};
+use crate::rules::Outcome;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// Find the best move. The others need only be shown to be worse.
+    Play,
+    /// Give every root move its own value.
+    Explain,
+    /// Prove the result with best play, using nothing that could make the proof false.
+    Solve,
+}
+
+/// What a move is worth to the player who makes it. Each kind keeps its unit until it is printed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Value {
+    /// The search had no time to look, or does not evaluate.
+    Unknown,
+    /// In the evaluator's own unit.
+    Units(Score),
+    /// An estimate of the final margin, in discs or points.
+    Lead(f32),
+    /// The final margin with best play; zero is a draw in any game.
+    Exact(f64),
+    /// The chance of winning, from 0 to 1.
+    WinRate(f32),
+    /// A forced win in this many plies, this move included.
+    WinIn(i32),
+    LossIn(i32),
+}
+
+impl Value {
+    /// A forced result if the score is one, and otherwise evaluator's units.
+    pub fn from_score(score: Score) -> Value {
+        match score::is_decisive(score) {
+            true if score > 0 => Value::WinIn(score::WIN - score),
+            true => Value::LossIn(score::WIN + score),
+            false => Value::Units(score),
+        }
+    }
+
+    /// The result of the game, if this value settles it.
+    pub fn outcome(self, mover: Color) -> Option<Outcome> {
+        match self {
+            Value::Exact(margin) => Some(Outcome::from_margin(margin * f64::from(mover.sign()))),
+            Value::WinIn(_) => Some(Outcome::Win(mover)),
+            Value::LossIn(_) => Some(Outcome::Win(!mover)),
+            _ => None,
+        }
+    }
+}
+
+/// A number first, so that scripts can read it, and then any words.
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(&match *self {
+            Value::Unknown => "0 unrated".to_owned(),
+            Value::Units(units) => units.to_string(),
+            Value::Lead(lead) => format!("{:.2}", lead + 0.0),
+            Value::Exact(margin) => format!("{} exact", margin as f32 + 0.0),
+            Value::WinRate(rate) => format!("{rate:.3}"),
+            Value::WinIn(plies) => format!("{} win in {plies}", score::win_in(plies)),
+            Value::LossIn(plies) => format!("{} loss in {plies}", -score::win_in(plies)),
+        })
+    }
+}
+
+/// A root move and what the search found out about it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Candidate {
+    pub mv: Move,
+    pub value: Value,
+    /// The nodes or playouts spent on it.
+    pub nodes: u64,
+    /// The expected play after it.
+    pub replies: Vec<Move>,
+}
+
+impl Candidate {
+    pub fn new(mv: Move, value: Value) -> Candidate {
+        Candidate { mv, value, nodes: 0, replies: Vec::new() }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Analysis {
+    /// The best first.
+    pub candidates: Vec<Candidate>,
+    pub depth: u32,
+    /// Positions visited, the root included; or playouts.
+    pub nodes: u64,
+    /// Whether the game is so clearly lost that playing on would waste the opponent's time.
+    pub hopeless: bool,
+}
+
+impl Analysis {
+    pub fn best(&self) -> Option<&Candidate> {
+        self.candidates.first()
+    }
+}
+
+/// Receives a search's results so far.
+pub type Report<'a> = &'a mut dyn FnMut(&Analysis);

@@ -1,0 +1,201 @@
+//! Iterative deepening at the root, for the strong alpha-beta engines.
+//!
+//! Each pass searches the best move of the last pass first, and asks of every other move only whether it is better
+//! (principal variation search). Threads all run the same passes, a little out of step, and help each other through
+//! the table alone ("lazy SMP").
+
+use std::cmp::Reverse;
+use std::thread;
+
+use super::score::{INFINITY, is_decisive};
+use super::{Analysis, Budget, Candidate, Meter, Purpose, Report, Score, Value};
+use crate::grid::Move;
+use crate::random::Random;
+
+/// One thread's search below the root.
+pub trait Searcher<'a> {
+    /// The value of a root move to the root's player, by a fail-soft search of `depth` plies, that move included.
+    fn search_move(&mut self, mv: Move, depth: i32, alpha: Score, beta: Score) -> Score;
+    /// The expected play after a root move.
+    fn replies(&mut self, mv: Move) -> Vec<Move>;
+    /// What a score found at this depth means.
+    fn value(&self, score: Score, depth: i32) -> Value;
+    fn meter(&mut self) -> &mut Meter<'a>;
+}
+
+/// How an engine wants its root searched.
+pub struct Plan {
+    /// The root moves, the most promising first.
+    pub moves: Vec<Move>,
+    /// The depth at which the search sees every game to its end.
+    pub full_depth: i32,
+    /// From this depth, the next pass goes straight to the end.
+    pub leap_from: i32,
+    /// Half the width of the first window around the last pass's score.
+    pub window: Score,
+    /// Each root move gets a random bonus up to this, so that games differ.
+    pub variety: Score,
+    pub purpose: Purpose,
+    pub threads: usize,
+    pub seed: u64,
+}
+
+/// Searches ever deeper until the budget is spent or the result is certain.
+pub fn deepen<'a, S: Searcher<'a>>(
+    plan: &Plan,
+    budget: &'a Budget,
+    searcher: impl Fn() -> S + Sync,
+    report: Report,
+) -> Analysis {
+    let run = |thread: usize, report: Report| Deepening::new(plan, budget, searcher(), thread).run(report);
+    let mut analysis = thread::scope(|scope| {
+        // A helper that the system cannot start is simply missed.
+        let spawn = |thread| thread::Builder::new().spawn_scoped(scope, move || run(thread, &mut |_| {})).ok();
+        let helpers: Vec<_> = (1..plan.threads).filter_map(spawn).collect();
+        let main = run(0, report);
+        let results = helpers.into_iter().map(|helper| helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        results.fold(main, |best, other| if other.0 > best.0 { other } else { best }).1
+    });
+    analysis.nodes = budget.nodes();
+    analysis
+}
+
+struct RootMove {
+    candidate: Candidate,
+    /// With the bonus.
+    score: Score,
+    bonus: Score,
+}
+
+struct Deepening<'a, 'p, S> {
+    plan: &'p Plan,
+    budget: &'a Budget,
+    searcher: S,
+    thread: usize,
+    moves: Vec<RootMove>,
+}
+
+impl<'a, 'p, S: Searcher<'a>> Deepening<'a, 'p, S> {
+    fn new(plan: &'p Plan, budget: &'a Budget, searcher: S, thread: usize) -> Self {
+        let mut random = Random::new(plan.seed);
+        let variety = if plan.purpose == Purpose::Play { plan.variety } else { 0 };
+        let root_move = |&mv| RootMove {
+            candidate: Candidate::new(mv, Value::Unknown),
+            score: 0,
+            bonus: random.below(variety as usize + 1) as Score,
+        };
+        Deepening { plan, budget, searcher, thread, moves: plan.moves.iter().map(root_move).collect() }
+    }
+
+    /// Returns the analysis, after a rank by which to compare it with other threads': certain, then deep.
+    fn run(mut self, report: Report) -> ((bool, u32), Analysis) {
+        let _stop_all_on_leaving = self.budget.stop.on_drop();
+        let limit = self.budget.limits.depth.map_or(i32::MAX, |depth| depth as i32);
+        let last = self.plan.full_depth.min(limit).max(1);
+        let mut analysis = self.analysis(0);
+        let mut depth = 1;
+        while self.searcher.meter().visit() && self.pass(depth) {
+            analysis = self.analysis(depth);
+            report(&analysis);
+            if self.is_certain(depth) {
+                return ((true, analysis.depth), analysis);
+            }
+            if depth == last || (self.thread == 0 && self.is_enough()) {
+                break;
+            }
+            // Half of the helpers skip every other depth, and so fill the table ahead of the rest.
+            let step = 1 + (self.thread % 2) as i32 * (depth % 2);
+            depth = if depth >= self.plan.leap_from { last } else { (depth + step).min(last) };
+        }
+        // An unfinished pass may still have found a better move, but leaves the other values uneven.
+        if self.plan.purpose == Purpose::Play {
+            analysis = self.analysis(analysis.depth as i32);
+        }
+        ((false, analysis.depth), analysis)
+    }
+
+    fn is_certain(&self, depth: i32) -> bool {
+        let decided = |root: &RootMove| match root.candidate.value {
+            Value::WinIn(plies) | Value::LossIn(plies) => plies <= depth || self.plan.purpose == Purpose::Solve,
+            _ => false,
+        };
+        let asked = if self.plan.purpose == Purpose::Explain { self.moves.len() } else { 1 };
+        depth >= self.plan.full_depth || self.moves.iter().take(asked).all(decided)
+    }
+
+    fn is_enough(&self) -> bool {
+        let forced = self.moves.len() == 1 && self.plan.purpose == Purpose::Play && self.budget.limits.time.is_some();
+        // A pass takes about as long as all those before it, so one begun now would end near the target.
+        forced || self.budget.could_save_time_after(0.55)
+    }
+
+    /// Searches every root move to one depth, keeping the best in front. False if it was cut short.
+    fn pass(&mut self, depth: i32) -> bool {
+        for index in 0..self.moves.len() {
+            let before = self.searcher.meter().nodes();
+            let best = self.moves[0].score;
+            let valued = index == 0 || self.plan.purpose == Purpose::Explain;
+            let score = if valued { self.aspire(index, depth) } else { self.challenge(index, depth, best) };
+            self.moves[index].candidate.nodes += self.searcher.meter().nodes() - before;
+            let Some(score) = score else { return false };
+            if valued || score > best {
+                self.record(index, depth, score);
+            }
+            if score > best {
+                self.moves[..=index].rotate_right(1);
+            }
+        }
+        if self.plan.purpose == Purpose::Explain {
+            self.moves.sort_by_key(|root| Reverse(root.score));
+        }
+        true
+    }
+
+    /// Finds a move's value, starting from a narrow window around its last one.
+    fn aspire(&mut self, index: usize, depth: i32) -> Option<Score> {
+        let guess = self.moves[index].score;
+        let mut width = if depth < 4 || is_decisive(guess) { 2 * INFINITY } else { self.plan.window };
+        let (mut alpha, mut beta) = (guess - width, guess + width);
+        loop {
+            let score = self.search(index, depth, alpha.max(-INFINITY), beta.min(INFINITY))?;
+            width *= 2;
+            if score <= alpha {
+                alpha = score - width;
+            } else if score >= beta {
+                beta = score + width;
+            } else {
+                return Some(score);
+            }
+        }
+    }
+
+    /// Finds a move's value only if it beats `best`.
+    fn challenge(&mut self, index: usize, depth: i32, best: Score) -> Option<Score> {
+        let score = self.search(index, depth, best, best + 1)?;
+        if score > best { self.search(index, depth, best, INFINITY) } else { Some(score) }
+    }
+
+    /// The bonus applies to estimates only: it must not blur a forced or exact result.
+    fn bonus(&self, index: usize, depth: i32, score: Score) -> Score {
+        if is_decisive(score) || depth >= self.plan.full_depth { 0 } else { self.moves[index].bonus }
+    }
+
+    fn search(&mut self, index: usize, depth: i32, alpha: Score, beta: Score) -> Option<Score> {
+        let [alpha, beta] = [alpha, beta].map(|bound| bound - self.bonus(index, depth, bound));
+        let score = self.searcher.search_move(self.moves[index].candidate.mv, depth, alpha, beta);
+        (!self.searcher.meter().stopped()).then(|| score + self.bonus(index, depth, score))
+    }
+
+    fn record(&mut self, index: usize, depth: i32, score: Score) {
+        let value = self.searcher.value(score - self.bonus(index, depth, score), depth);
+        let root = &mut self.moves[index];
+        (root.score, root.candidate.value) = (score, value);
+        root.candidate.replies = self.searcher.replies(root.candidate.mv);
+    }
+
+    fn analysis(&mut self, depth: i32) -> Analysis {
+        let valued = if self.plan.purpose == Purpose::Explain { self.moves.len() } else { 1 };
+        let candidates = self.moves.iter().take(valued).map(|root| root.candidate.clone()).collect();
+        Analysis { candidates, depth: depth as u32, nodes: self.searcher.meter().report(), ..Analysis::default() }
+    }
+}

@@ -1,0 +1,166 @@
+//! The transposition table, shared by threads without locks.
+//!
+//! A slot stores its data and `key ^ data` (Hyatt and Mann, 2002). If two threads write it at once, the halves no
+//! longer match any key, and the slot reads as a miss.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use bytemuck::Zeroable;
+
+use super::Score;
+use crate::platform::Zeroed;
+
+/// How a stored score relates to the true one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bound {
+    AtMost = 1,
+    AtLeast = 2,
+    Exact = 3,
+}
+
+impl Bound {
+    /// The kind of result that a search of the window `alpha..beta` has returned.
+    #[inline]
+    pub fn of(score: Score, alpha: Score, beta: Score) -> Bound {
+        match score {
+            _ if score <= alpha => Bound::AtMost,
+            _ if score >= beta => Bound::AtLeast,
+            _ => Bound::Exact,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Entry {
+    pub score: Score,
+    pub bound: Bound,
+    pub depth: i32,
+    /// The best move, in the engine's own numbering.
+    pub best: u16,
+}
+
+impl Entry {
+    /// Whether the score answers a search of this depth and window.
+    #[inline]
+    pub fn settles(&self, depth: i32, alpha: Score, beta: Score) -> bool {
+        self.depth >= depth && (self.bound == Bound::Exact || self.bound == Bound::of(self.score, alpha, beta))
+    }
+
+    #[inline]
+    fn pack(self, age: u8) -> u64 {
+        let [score, depth] = [self.score, self.depth].map(|field| u64::from(field as u16));
+        score | depth << 16 | u64::from(self.best) << 32 | (self.bound as u64) << 48 | u64::from(age) << 56
+    }
+
+    #[inline]
+    fn unpack(data: u64) -> Option<Entry> {
+        let bound = [None, Some(Bound::AtMost), Some(Bound::AtLeast), Some(Bound::Exact)][(data >> 48 & 3) as usize]?;
+        Some(Entry { score: (data as i16).into(), depth: ((data >> 16) as i16).into(), best: (data >> 32) as u16, bound })
+    }
+}
+
+#[derive(Zeroable)]
+struct Slot {
+    check: AtomicU64,
+    data: AtomicU64,
+}
+
+/// The slots that one key may use: a cache line.
+#[derive(Zeroable)]
+#[repr(align(64))]
+struct Bucket([Slot; 4]);
+
+pub struct Table {
+    buckets: Zeroed<Bucket>,
+    age: u8,
+}
+
+impl Table {
+    pub fn new(bytes: usize) -> Table {
+        Table { buckets: Zeroed::within(bytes), age: 0 }
+    }
+
+    /// Marks all that is stored as old, and so the first to be replaced.
+    pub fn begin_search(&mut self) {
+        self.age = self.age.wrapping_add(1);
+    }
+
+    #[inline]
+    fn bucket(&self, key: u64) -> &Bucket {
+        &self.buckets[((u128::from(key) * self.buckets.len() as u128) >> 64) as usize]
+    }
+
+    /// Starts to fetch a key's bucket from memory, to be read soon.
+    #[inline]
+    pub fn prefetch(&self, key: u64) {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: every x86-64 processor has SSE, and a prefetch neither reads nor writes.
+        unsafe {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(self.bucket(key)).cast());
+        }
+        #[cfg(not(target_arch = "x86_64"))]
+        let _ = key;
+    }
+
+    #[inline]
+    pub fn get(&self, key: u64) -> Option<Entry> {
+        self.bucket(key).0.iter().find_map(|slot| {
+            let data = slot.data.load(Relaxed);
+            if slot.check.load(Relaxed) ^ data == key { Entry::unpack(data) } else { None }
+        })
+    }
+
+    /// Stores an entry over the same key's, or else over the oldest and shallowest in the bucket.
+    #[inline]
+    pub fn put(&self, key: u64, entry: Entry) {
+        let worth = |slot: &&Slot| {
+            let data = slot.data.load(Relaxed);
+            let age = i32::from(self.age.wrapping_sub((data >> 56) as u8));
+            let same_key = slot.check.load(Relaxed) ^ data == key;
+            if same_key { i32::MIN } else { Entry::unpack(data).map_or(i32::MIN + 1, |old| old.depth - 4 * age) }
+        };
+        let Some(slot) = self.bucket(key).0.iter().min_by_key(worth) else { return };
+        let data = entry.pack(self.age);
+        slot.check.store(key ^ data, Relaxed);
+        slot.data.store(data, Relaxed);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::grid::keys::mix;
+
+    fn entry(key: u64) -> Entry {
+        Entry { score: key as i32 % 30_000, bound: Bound::AtLeast, depth: (key >> 32) as i32 % 600, best: key as u16 }
+    }
+
+    #[test]
+    fn a_full_bucket_gives_up_its_shallowest_entry() {
+        let table = Table::new(64);
+        for (key, depth) in [(1, 5), (2, 1), (3, 7), (4, 6), (5, 2)] {
+            table.put(key, Entry { depth, ..entry(key) });
+        }
+        assert_eq!([1, 2, 3, 4, 5].map(|key| table.get(key).map(|found| found.depth)), [Some(5), None, Some(7), Some(6), Some(2)]);
+    }
+
+    #[test]
+    fn racing_threads_never_read_another_keys_entry() {
+        let table = Table::new(128);
+        std::thread::scope(|scope| {
+            for thread in 0..3 {
+                let table = &table;
+                scope.spawn(move || {
+                    let mut hits = 0;
+                    for n in 0..200_000 {
+                        let (written, read) = (mix(mix(n + thread) % 20), mix(mix(!n) % 20));
+                        table.put(written, entry(written));
+                        hits += table.get(read).map_or(0, |found| (assert_eq!(found, entry(read)), 1).1);
+                    }
+                    assert!(hits > 0);
+                });
+            }
+        });
+    }
+}
