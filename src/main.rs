@@ -1,1 +1,5 @@
-fn main(){}
+//! The `papan` program.
+
+fn main() -> std::process::ExitCode {
+    papan::run_cli()
+}

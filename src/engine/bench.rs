@@ -32,7 +32,11 @@ enum Work {
     Perft(u32),
     LightPlayouts(u64),
     /// Self-play from an opening, within a depth or node limit.
-    Search { opening: &'static str, depth: Option<u32>, nodes: Option<u64> },
+    Search {
+        opening: &'static str,
+        depth: Option<u32>,
+        nodes: Option<u64>,
+    },
 }
 
 pub struct Benchmark {
@@ -117,7 +121,8 @@ fn self_play(options: &Options, mut game: Game, limits: Limits, threads: usize) 
         let analysis = engine.search(&job, &mut |_| {});
         nodes += analysis.nodes;
         let Some(best) = analysis.best() else { break };
-        digest = keys::mix(digest ^ analysis.nodes ^ best.nodes << 32) ^ best.mv.point().map_or(0, |p| p.index() as u64);
+        digest =
+            keys::mix(digest ^ analysis.nodes ^ best.nodes << 32) ^ best.mv.point().map_or(0, |p| p.index() as u64);
         if game.play(color, best.mv).is_err() || game.outcome().is_some() {
             break;
         }

@@ -61,7 +61,8 @@ impl Options {
     pub fn from_environment() -> Result<Options, String> {
         let mut options = Options::default();
         if let Some(threads) = env::var_os("PAPAN_THREADS").filter(|value| !value.is_empty()) {
-            options.threads = number(&threads.to_string_lossy(), THREADS).map_err(|why| format!("PAPAN_THREADS: {why}"))?;
+            options.threads =
+                number(&threads.to_string_lossy(), THREADS).map_err(|why| format!("PAPAN_THREADS: {why}"))?;
         }
         Ok(options)
     }
@@ -79,7 +80,8 @@ impl Options {
 
     /// Says so if tic-tac-toe's line is longer than the board, which makes every game a draw.
     pub fn unwinnable(&self) -> Option<String> {
-        let too_long = self.game == GameKind::TicTacToe && usize::from(self.line) > self.size.width().max(self.size.height());
+        let too_long =
+            self.game == GameKind::TicTacToe && usize::from(self.line) > self.size.width().max(self.size.height());
         too_long.then(|| format!("a line of {} does not fit on {}", self.line, self.size))
     }
 
@@ -131,7 +133,13 @@ pub static SETTINGS: &[Setting] = &[
         help: "go, othello, gomoku, renju or tictactoe [default: go]",
         form: Form::Choice(|_| GameKind::ALL.map(|game| game.to_string()).to_vec()),
         get: |options| options.game.to_string(),
-        set: |options, text| parse(text).map(|game| if game != options.game { options.choose_game(game) }),
+        set: |options, text| {
+            parse(text).map(|game| {
+                if game != options.game {
+                    options.choose_game(game)
+                }
+            })
+        },
     },
     Setting {
         name: "size",
@@ -151,7 +159,9 @@ pub static SETTINGS: &[Setting] = &[
             GameKind::Gomoku => vec!["freestyle".to_owned(), "standard".to_owned()],
             _ => Vec::new(),
         }),
-        get: |options| options.rules().ok().and_then(|rules| rules.variant().rules_name()).unwrap_or_default().to_owned(),
+        get: |options| {
+            options.rules().ok().and_then(|rules| rules.variant().rules_name()).unwrap_or_default().to_owned()
+        },
         set: set_rules,
     },
     Setting {
@@ -243,7 +253,9 @@ fn set_rules(options: &mut Options, text: &str) -> Result<(), String> {
     match (options.game, text.to_ascii_lowercase().as_str()) {
         (GameKind::Go, _) => options.go_rules = parse(text)?,
         (GameKind::Gomoku, name @ ("freestyle" | "standard")) => options.exact_five = name == "standard",
-        (GameKind::Gomoku, _) => return Err(format!("{} is not a rule set of Gomoku (freestyle or standard)", quoted(text))),
+        (GameKind::Gomoku, _) => {
+            return Err(format!("{} is not a rule set of Gomoku (freestyle or standard)", quoted(text)));
+        }
         (game, _) => return Err(format!("{} has only one rule set", game.title())),
     }
     Ok(())

@@ -117,7 +117,8 @@ fn every_method_plays_legal_moves_on_any_budget() {
             let mut game = random_game(rules, rules.size().area() / 5, seed);
             for nodes in [1, 2, 30, 300, 30, 300] {
                 if game.outcome().is_none() {
-                    let best = engine.search(&job(&game, Purpose::Play, Some(nodes), 1 + seed as usize % 2, seed), &mut |_| {});
+                    let best = engine
+                        .search(&job(&game, Purpose::Play, Some(nodes), 1 + seed as usize % 2, seed), &mut |_| {});
                     assert!(game.legal_moves().contains(&best.candidates[0].mv), "{name} {method}");
                     game.play(game.to_move(), best.candidates[0].mv).unwrap();
                 }
@@ -128,7 +129,9 @@ fn every_method_plays_legal_moves_on_any_budget() {
 
 #[test]
 fn the_best_method_beats_random_play_in_every_game() {
-    for (name, nodes) in [("chinese 7", 300), ("japanese 7", 300), ("othello 8", 3000), ("othello 10", 3000), ("renju 15", 2000)] {
+    for (name, nodes) in
+        [("chinese 7", 300), ("japanese 7", 300), ("othello 8", 3000), ("othello 10", 3000), ("renju 15", 2000)]
+    {
         let mut game = game(name, "");
         let mut engines = [Method::Random, Method::Best].map(|method| method.engine(game.rules(), 1));
         for seed in 0..400 {

@@ -52,7 +52,8 @@ fn undo_restores_every_earlier_position() {
 #[test]
 fn the_key_depends_on_the_position_and_not_on_the_path() {
     for_all_games(|played| {
-        let set_up = |game: &Game, to_move| Game::from_setup(game.rules(), Setup::new(game.stones().collect(), to_move));
+        let set_up =
+            |game: &Game, to_move| Game::from_setup(game.rules(), Setup::new(game.stones().collect(), to_move));
         let to_move = on_board!(played.board(), board => board.to_move());
         let same = set_up(played, to_move).unwrap();
         assert_ne!(key(&same), key(&set_up(played, !to_move).unwrap()));

@@ -40,7 +40,9 @@ pub fn rules(text: &str) -> Rules {
     let variant = match (words[0], words.get(2)) {
         ("standard", _) => Variant::StandardGomoku,
         (_, Some(line)) => Variant::TicTacToe(line.parse().unwrap()),
-        (name, _) => name.parse().map(Variant::Go).unwrap_or_else(|_| name.parse::<GameKind>().unwrap().default_variant()),
+        (name, _) => {
+            name.parse().map(Variant::Go).unwrap_or_else(|_| name.parse::<GameKind>().unwrap().default_variant())
+        }
     };
     Rules::new(variant, words[1].parse().unwrap()).unwrap()
 }

@@ -53,7 +53,8 @@ pub fn deepen<'a, S: Searcher<'a>>(
         let spawn = |thread| thread::Builder::new().spawn_scoped(scope, move || run(thread, &mut |_| {})).ok();
         let helpers: Vec<_> = (1..plan.threads).filter_map(spawn).collect();
         let main = run(0, report);
-        let results = helpers.into_iter().map(|helper| helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        let results =
+            helpers.into_iter().map(|helper| helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
         results.fold(main, |best, other| if other.0 > best.0 { other } else { best }).1
     });
     analysis.nodes = budget.nodes();

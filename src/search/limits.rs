@@ -43,7 +43,7 @@ impl Stop {
     }
 
     /// A guard by which whichever thread finishes first, or panics, ends the others.
-    pub fn on_drop(&self) -> impl Drop {
+    pub fn on_drop(&self) -> impl Drop + use<> {
         struct Guard(Stop);
         impl Drop for Guard {
             fn drop(&mut self) {

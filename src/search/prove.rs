@@ -32,7 +32,13 @@ pub fn prove(position: &mut impl Position, budget: &Budget) -> Analysis {
 }
 
 /// Alpha-beta in which an unfinished line is worth `horizon` to the side to move.
-fn search<P: Position>(position: &mut P, depth: u32, window: (f64, f64), horizon: f64, meter: &mut Meter) -> (f64, Move) {
+fn search<P: Position>(
+    position: &mut P,
+    depth: u32,
+    window: (f64, f64),
+    horizon: f64,
+    meter: &mut Meter,
+) -> (f64, Move) {
     if let Some(outcome) = position.outcome() {
         return (outcome.margin_for(position.to_move()), Move::Pass);
     } else if depth == 0 || !meter.visit() {

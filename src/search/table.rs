@@ -55,7 +55,12 @@ impl Entry {
     #[inline]
     fn unpack(data: u64) -> Option<Entry> {
         let bound = [None, Some(Bound::AtMost), Some(Bound::AtLeast), Some(Bound::Exact)][(data >> 48 & 3) as usize]?;
-        Some(Entry { score: (data as i16).into(), depth: ((data >> 16) as i16).into(), best: (data >> 32) as u16, bound })
+        Some(Entry {
+            score: (data as i16).into(),
+            depth: ((data >> 16) as i16).into(),
+            best: (data >> 32) as u16,
+            bound,
+        })
     }
 }
 
@@ -142,7 +147,10 @@ mod tests {
         for (key, depth) in [(1, 5), (2, 1), (3, 7), (4, 6), (5, 2)] {
             table.put(key, Entry { depth, ..entry(key) });
         }
-        assert_eq!([1, 2, 3, 4, 5].map(|key| table.get(key).map(|found| found.depth)), [Some(5), None, Some(7), Some(6), Some(2)]);
+        assert_eq!(
+            [1, 2, 3, 4, 5].map(|key| table.get(key).map(|found| found.depth)),
+            [Some(5), None, Some(7), Some(6), Some(2)]
+        );
     }
 
     #[test]

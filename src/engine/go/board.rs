@@ -101,7 +101,14 @@ impl From<&go::Board> for Board {
         let (size, nowhere) = (position.size(), Point::NOWHERE);
         let mut board = Board {
             size,
-            state: State { to_move: Color::Black, ko: nowhere, last: nowhere, before_last: nowhere, captured: 0, empty_count: 0 },
+            state: State {
+                to_move: Color::Black,
+                ko: nowhere,
+                last: nowhere,
+                before_last: nowhere,
+                captured: 0,
+                empty_count: 0,
+            },
             cells: PointMap::empty_board(size),
             links: PointMap::filled(Link { head: nowhere, next: nowhere, stones: 0, slot: 0 }),
             liberties: PointMap::filled(Liberties::default()),
@@ -202,7 +209,8 @@ impl Board {
     pub fn is_own_eye(&self, point: Point) -> bool {
         let sides = self.kinds(point.neighbours());
         let spoilers = || point.diagonals().into_iter().filter(|&corner| self.cells[corner] == self.enemy()).count();
-        sides & !(1 << Cell::Edge as u8) == 1 << self.own() as u8 && spoilers() + usize::from(sides >> Cell::Edge as u8) < 2
+        sides & !(1 << Cell::Edge as u8) == 1 << self.own() as u8
+            && spoilers() + usize::from(sides >> Cell::Edge as u8) < 2
     }
 
     /// Who has a point at the end of a playout: its stone's colour, or the only colour around it.
@@ -329,7 +337,8 @@ pub mod tests {
             let mut slow = position(&game(&format!("japanese {size}"), ""));
             let mut fast = Board::from(&slow);
             for turn in 0..3 * slow.size().area() {
-                let mut legal: Vec<Move> = fast.empties().iter().filter(|&&p| fast.is_legal(p)).map(|&p| p.into()).collect();
+                let mut legal: Vec<Move> =
+                    fast.empties().iter().filter(|&&p| fast.is_legal(p)).map(|&p| p.into()).collect();
                 legal.push(Move::Pass);
                 legal.sort();
                 assert_eq!(legal, slow.legal_moves());

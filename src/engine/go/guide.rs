@@ -51,7 +51,9 @@ impl Playouts {
 ///
 /// Area is territory plus a point for each stone played. The two agree if both players play equally many.
 pub fn area_komi(position: &go::Board) -> f32 {
-    let played = |color: Color| position.cells().count(color.into(), position.size()) as f32 + position.prisoners()[!color] as f32;
+    let played = |color: Color| {
+        position.cells().count(color.into(), position.size()) as f32 + position.prisoners()[!color] as f32
+    };
     let extra_stones = played(Color::Black) - played(Color::White) - f32::from(position.to_move() == Color::White);
     position.white_bonus() as f32 + if position.rule_set().counts_area() { 0.0 } else { extra_stones }
 }

@@ -99,7 +99,9 @@ impl Policy {
                 add_capture(board, next, &mut moves);
             }
         }
-        self.random.pick(&moves).or_else(|| any_move(board, &mut self.random, |point| !board.is_pointless_sacrifice(point)))
+        self.random
+            .pick(&moves)
+            .or_else(|| any_move(board, &mut self.random, |point| !board.is_pointless_sacrifice(point)))
     }
 
     #[inline]
@@ -150,13 +152,18 @@ pub fn add_vital_points(board: &Board, last: Point, moves: &mut Few) {
 #[inline]
 fn add_liberty_fights(board: &Board, last: Point, moves: &mut Few) {
     let [a, b, c, d] = last.neighbours();
-    for (stone, wanted) in [(last, board.enemy()), (a, board.own()), (b, board.own()), (c, board.own()), (d, board.own())] {
+    for (stone, wanted) in
+        [(last, board.enemy()), (a, board.own()), (b, board.own()), (c, board.own()), (d, board.own())]
+    {
         if board.cell(stone) == wanted
             && let Some([first, second]) = board.two_liberties(stone)
         {
             for (liberty, other) in [(first, second), (second, first)] {
                 let worthwhile = match stone == last {
-                    true => board.empty_neighbours(other) < 3 && (board.gains_liberties(stone, liberty) || !board.gains_liberties(stone, other)),
+                    true => {
+                        board.empty_neighbours(other) < 3
+                            && (board.gains_liberties(stone, liberty) || !board.gains_liberties(stone, other))
+                    }
                     false => board.gains_liberties(stone, liberty),
                 };
                 if worthwhile && board.is_safe(liberty) && !board.is_own_eye(liberty) {

@@ -117,7 +117,11 @@ impl<'a> Search<'a> {
     }
 
     fn most_visited(&self, node: &Node) -> Option<&'a Node> {
-        self.tree.children(node).iter().filter(|child| child.results.games() > 0).max_by_key(|child| child.results.games())
+        self.tree
+            .children(node)
+            .iter()
+            .filter(|child| child.results.games() > 0)
+            .max_by_key(|child| child.results.games())
     }
 
     fn analysis(&self) -> Analysis {
@@ -127,12 +131,17 @@ impl<'a> Search<'a> {
             let (games, wins) = child.results.read();
             let line = std::iter::successors(self.most_visited(child), |node| self.most_visited(node));
             let value = if games > 0.0 { Value::WinRate(wins / games) } else { Value::Unknown };
-            Candidate { nodes: games as u64, replies: line.map(Node::mv).collect(), ..Candidate::new(child.mv(), value) }
+            Candidate {
+                nodes: games as u64,
+                replies: line.map(Node::mv).collect(),
+                ..Candidate::new(child.mv(), value)
+            }
         };
         let wanted = |&(rank, child): &(usize, &Node)| {
             self.job.purpose == Purpose::Explain || rank < 2 || child.results.games() > 0 || child.mv() == Move::Pass
         };
-        let candidates: Vec<Candidate> = children.into_iter().enumerate().filter(wanted).map(|(_, child)| candidate(child)).collect();
+        let candidates: Vec<Candidate> =
+            children.into_iter().enumerate().filter(wanted).map(|(_, child)| candidate(child)).collect();
         let depth = candidates.first().map_or(0, |best| best.replies.len() as u32 + 1);
         Analysis { candidates, depth, nodes: self.job.budget.nodes(), ..Analysis::default() }
     }

@@ -164,12 +164,15 @@ impl Board {
     /// The hunter is to move. `steps` bounds the reading; an unread ladder counts as an escape.
     fn ladder_catches(&self, prey: Point, steps: &mut u32) -> bool {
         self.liberties(prey).in_atari()
-            || self.two_liberties(prey).is_some_and(|both| both.iter().any(|&atari| self.atari_works(prey, atari, steps)))
+            || self
+                .two_liberties(prey)
+                .is_some_and(|both| both.iter().any(|&atari| self.atari_works(prey, atari, steps)))
     }
 
     fn atari_works(&self, prey: Point, atari: Point, steps: &mut u32) -> bool {
         let elsewhere = self.two_liberties(prey).and_then(|both| both.into_iter().find(|&other| other != atari));
-        let runs_free = |exit: Point| exit.neighbours().iter().filter(|&&p| p != atari && self.cell(p) == Cell::Empty).count() >= 3;
+        let runs_free =
+            |exit: Point| exit.neighbours().iter().filter(|&&p| p != atari && self.cell(p) == Cell::Empty).count() >= 3;
         if *steps == 0 || !self.is_legal(atari) || elsewhere.is_none_or(runs_free) {
             return false;
         }
@@ -223,7 +226,10 @@ mod tests {
                 let mut after = board.clone();
                 after.play(point.into());
                 let in_atari = after.state().captured == 0 && after.liberties(point).in_atari();
-                assert_eq!(board.self_atari(point), in_atari.then(|| (after.chain_size(point), after.liberties(point).last())));
+                assert_eq!(
+                    board.self_atari(point),
+                    in_atari.then(|| (after.chain_size(point), after.liberties(point).last()))
+                );
             }
         }
     }

@@ -156,7 +156,8 @@ impl Tree {
 
     /// Makes the node at the end of a path the root, and frees all that is not below it. False if there is none.
     pub fn descend(&mut self, path: &[Move]) -> bool {
-        let step = |index: usize, mv: &Move| self.nodes[index].child_range().find(|&child| self.nodes[child].mv() == *mv);
+        let step =
+            |index: usize, mv: &Move| self.nodes[index].child_range().find(|&child| self.nodes[child].mv() == *mv);
         let Some(root) = path.iter().try_fold(0, step) else { return false };
         if root == 0 {
             return true;

@@ -46,7 +46,8 @@ pub struct Board {
 #[inline]
 fn locate(point: Point, direction: usize) -> (usize, u32) {
     let (column, row) = (point.column(), point.row());
-    let (number, place) = [(row, column), (column, row), (column + Size::MAX - row, column), (column + row, column)][direction];
+    let (number, place) =
+        [(row, column), (column, row), (column + Size::MAX - row, column), (column + row, column)][direction];
     (number % 64, place as u32 + MARGIN)
 }
 
@@ -285,7 +286,8 @@ mod tests {
             let taste = |board: &Board, mv: &Move, luck: usize| {
                 usize::from(board.rating(board.to_move, mv.point().unwrap()).worth.min(12)) + luck
             };
-            while let Some(mv) = position.legal_moves().into_iter().max_by_key(|mv| taste(&board, mv, random.below(30))) {
+            while let Some(mv) = position.legal_moves().into_iter().max_by_key(|mv| taste(&board, mv, random.below(30)))
+            {
                 position.play(mv);
                 board.play(mv.point().unwrap());
                 check(&board, &position);

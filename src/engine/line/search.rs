@@ -148,15 +148,22 @@ impl<'a> Search<'a> {
             Situation::Decided(score) => return score,
             Situation::MustBlock(point) => return self.after(point, depth, ply, alpha, beta),
             // Nothing quicker than an open four next move is left to find.
-            Situation::Free if alpha >= win_in(ply + 3) && !self.board.goal().restricts(!self.board.to_move()) => return alpha,
+            Situation::Free if alpha >= win_in(ply + 3) && !self.board.goal().restricts(!self.board.to_move()) => {
+                return alpha;
+            }
             Situation::Free => {}
         }
         let estimate = self.evaluate();
         if depth <= 0 {
-            return if estimate >= beta { estimate } else { self.win_by_fours(ply, None, MOST_FOURS).unwrap_or(estimate) };
+            return if estimate >= beta {
+                estimate
+            } else {
+                self.win_by_fours(ply, None, MOST_FOURS).unwrap_or(estimate)
+            };
         }
         // Depth beyond the end of the game adds nothing, and would only make stored results look too shallow.
-        let depth = if self.breadth == Breadth::Selective { depth } else { depth.min(self.board.empties() as i32 * PLY) };
+        let depth =
+            if self.breadth == Breadth::Selective { depth } else { depth.min(self.board.empties() as i32 * PLY) };
         let key = self.key();
         let known = self.table.get(key).map(|entry| Entry { score: seen_from(entry.score, -ply), ..entry });
         if let Some(entry) = known.filter(|entry| entry.settles(depth, alpha, beta)) {
@@ -186,7 +193,14 @@ impl<'a> Search<'a> {
     }
 
     /// Tries the moves from `first` on, best first, each with `depth` left after it.
-    fn search_moves(&mut self, first: usize, depth: i32, ply: i32, window: (Score, Score), may_guess: bool) -> (Score, Option<Point>) {
+    fn search_moves(
+        &mut self,
+        first: usize,
+        depth: i32,
+        ply: i32,
+        window: (Score, Score),
+        may_guess: bool,
+    ) -> (Score, Option<Point>) {
         let (own, (alpha, beta)) = (self.board.to_move(), window);
         let (mut score, mut best) = (-INFINITY, None);
         for (index, tried) in (first..self.moves.len()).zip(0i32..) {

@@ -119,7 +119,8 @@ impl Shapes {
         let codes = || (1..2 << self.reach).rev().map(|code: u32| Side(code as u8));
         let mut table = vec![Shape::Dead; 4 << (2 * self.reach)];
         for (below, above) in codes().flat_map(|below| codes().map(move |above| (below, above))) {
-            let grown = below.with_a_stone().map(|side| (side, above)).chain(above.with_a_stone().map(|side| (below, side)));
+            let grown =
+                below.with_a_stone().map(|side| (side, above)).chain(above.with_a_stone().map(|side| (below, side)));
             let next: Vec<Shape> = grown.map(|(below, above)| table[self.index(below, above)]).collect();
             table[self.index(below, above)] = self.classify(color, (below.run() + 1 + above.run()) as usize, &next);
         }
@@ -186,7 +187,8 @@ mod tests {
     /// The shape that Black makes at the `*`.
     fn shape(rules_text: &str, cells: &str) -> Shape {
         let outside = !(((1 << cells.len()) - 1) << MARGIN);
-        let bits = |stone| cells.bytes().zip(MARGIN..).fold(outside, |all, (cell, bit)| all | u64::from(cell == stone) << bit);
+        let bits =
+            |stone| cells.bytes().zip(MARGIN..).fold(outside, |all, (cell, bit)| all | u64::from(cell == stone) << bit);
         let shapes = Shapes::new(rules(rules_text).variant().goal().unwrap());
         shapes.shape(&ByColor([bits(b'X'), bits(b'O')]), Color::Black, MARGIN + cells.find('*').unwrap() as u32)
     }
@@ -210,7 +212,10 @@ mod tests {
 
     #[test]
     fn overlines_follow_the_rules() {
-        assert_eq!(["gomoku 15", "standard 15", "renju 15"].map(|rules| shape(rules, "XXX*XX")), [Five, Dead, Overline]);
+        assert_eq!(
+            ["gomoku 15", "standard 15", "renju 15"].map(|rules| shape(rules, "XXX*XX")),
+            [Five, Dead, Overline]
+        );
         assert_eq!(["gomoku 15", "standard 15"].map(|rules| shape(rules, "X.XX*X..")), [OpenFour, Four]);
     }
 

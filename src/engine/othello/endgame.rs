@@ -34,7 +34,9 @@ pub fn finish<G: Geometry>(geometry: &G, discs: Discs<G::Bits>, alpha: Score, be
             }
             match best > -INFINITY {
                 true => best,
-                false if geometry.moves(discs.passed()).any() => -finish(geometry, discs.passed(), -beta, -alpha, meter),
+                false if geometry.moves(discs.passed()).any() => {
+                    -finish(geometry, discs.passed(), -beta, -alpha, meter)
+                }
                 false => discs.margin(geometry.layout().squares()) * DISC,
             }
         },

@@ -70,7 +70,9 @@ impl<'a, G: Geometry> Search<'a, G> {
                 match self.geometry.moves(discs) {
                     moves if moves.any() && depth == 1 => self.last_ply(discs, moves, beta),
                     moves if moves.any() => self.search_moves(discs, moves, depth.min(empties), alpha, beta),
-                    _ if self.geometry.moves(discs.passed()).any() => -self.search(discs.passed(), depth, -beta, -alpha),
+                    _ if self.geometry.moves(discs.passed()).any() => {
+                        -self.search(discs.passed(), depth, -beta, -alpha)
+                    }
                     _ => discs.margin(self.geometry.layout().squares()) * DISC,
                 }
             },

@@ -143,7 +143,11 @@ impl Board {
     }
 
     fn repetition_key(&self, stones_key: u64, to_move: Color) -> u64 {
-        if self.rule_set.repetition() == Repetition::Situational { stones_key ^ keys::turn(to_move) } else { stones_key }
+        if self.rule_set.repetition() == Repetition::Situational {
+            stones_key ^ keys::turn(to_move)
+        } else {
+            stones_key
+        }
     }
 
     fn place(&mut self, color: Color, point: Point) -> Removal {

@@ -28,6 +28,7 @@ impl Region {
     }
 
     /// The points next to the region that hold `cell`, each once.
+    #[cfg(test)]
     pub fn border(&self, cells: &PointMap<Cell>, cell: Cell) -> Vec<Point> {
         let mut border: Vec<Point> = self.around().filter(|&point| cells[point] == cell).collect();
         border.sort_unstable();
@@ -48,7 +49,13 @@ impl Region {
 /// Every chain and empty region of a board.
 pub fn regions(cells: &PointMap<Cell>, size: Size) -> Vec<Region> {
     let mut seen = PointMap::filled(false);
-    size.points().filter_map(|point| (!seen[point]).then(|| Region::flood(cells, point, &mut seen))).collect()
+    let mut regions = Vec::new();
+    for point in size.points() {
+        if !seen[point] {
+            regions.push(Region::flood(cells, point, &mut seen));
+        }
+    }
+    regions
 }
 
 /// The chain of `color` through `start`, if it has no liberty once the point `filled` is taken.

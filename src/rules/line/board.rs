@@ -43,7 +43,9 @@ impl Board {
 
     /// Whether a stone of this colour on the point completes a winning line.
     pub fn wins(&self, color: Color, point: Point) -> bool {
-        Step::LINES.into_iter().any(|line| self.goal.is_met(color, Run::through(&self.cells, color, point, line).length))
+        Step::LINES
+            .into_iter()
+            .any(|line| self.goal.is_met(color, Run::through(&self.cells, color, point, line).length))
     }
 
     /// Whether an empty point is forbidden to the player.

@@ -10,7 +10,8 @@ type Squares = Wide<9>;
 /// The four discs in the centre, sorted. White has D4 and E5 on the usual board.
 pub fn start_discs(size: Size) -> Vec<(Color, Point)> {
     let (low, high) = (size.width() / 2 - 1, size.width() / 2);
-    let discs = [(Color::Black, high, low), (Color::Black, low, high), (Color::White, low, low), (Color::White, high, high)];
+    let discs =
+        [(Color::Black, high, low), (Color::Black, low, high), (Color::White, low, low), (Color::White, high, high)];
     discs.map(|(color, column, row)| (color, Point::at(column, row))).to_vec()
 }
 
@@ -53,7 +54,9 @@ impl Board {
         let squares = self.squares_for(color);
         let in_turn = color == self.to_move || self.must_pass();
         match mv {
-            _ if !squares.any() && self.outcome().is_some() => mv.point().map_or(Ok(()), |_| Err(IllegalMove::GameOver)),
+            _ if !squares.any() && self.outcome().is_some() => {
+                mv.point().map_or(Ok(()), |_| Err(IllegalMove::GameOver))
+            }
             _ if !in_turn => Err(IllegalMove::OutOfTurn),
             Move::Pass if squares.any() => Err(IllegalMove::MustMove),
             Move::Place(point) if !squares.has(self.layout().square(point)) => Err(IllegalMove::NoFlips),

@@ -224,13 +224,23 @@ macro_rules! with_geometry {
         use $crate::rules::othello::{self, Large, Small};
         let (size, simd): ($crate::grid::Size, $crate::platform::Simd) = ($size, $simd);
         match (size.width(), simd) {
-            (17.., _) => { let $geometry = Large::<Wide<9>>::new(size); $body }
-            (9.., _) => { let $geometry = Large::<Wide<4>>::new(size); $body }
+            (17.., _) => {
+                let $geometry = Large::<Wide<9>>::new(size);
+                $body
+            }
+            (9.., _) => {
+                let $geometry = Large::<Wide<4>>::new(size);
+                $body
+            }
             #[cfg(target_arch = "x86_64")]
-            (_, $crate::platform::Simd::Avx512) => { let $geometry = Small::new(othello::x86::Avx512::new(), size); $body }
-            #[cfg(target_arch = "x86_64")]
-            (_, $crate::platform::Simd::Avx2) => { let $geometry = Small::new(othello::x86::Avx2::new(), size); $body }
-            _ => { let $geometry = Small::new(othello::Portable, size); $body }
+            (_, $crate::platform::Simd::Avx2) => {
+                let $geometry = Small::new(othello::x86::Avx2::new(), size);
+                $body
+            }
+            _ => {
+                let $geometry = Small::new(othello::Portable, size);
+                $body
+            }
         }
     }};
 }

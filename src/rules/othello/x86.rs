@@ -1,4 +1,4 @@
-//! The algorithms of [`super::Portable`] on four directions at once, with AVX2 and AVX-512.
+//! The algorithms of [`super::Portable`] on four directions at once, with AVX2.
 
 use std::arch::x86_64::*;
 
@@ -11,22 +11,11 @@ use crate::platform::Simd;
 #[derive(Clone, Copy, Debug)]
 pub struct Avx2(());
 
-#[derive(Clone, Copy, Debug)]
-pub struct Avx512(());
-
 impl Avx2 {
     /// Panics unless the processor has the instructions, which is what makes the kernel's methods sound.
     pub fn new() -> Self {
         assert!(Simd::detected() >= Simd::Avx2);
         Avx2(())
-    }
-}
-
-impl Avx512 {
-    /// Panics unless the processor has the instructions, which is what makes the kernel's methods sound.
-    pub fn new() -> Self {
-        assert!(Simd::detected() >= Simd::Avx512);
-        Avx512(())
     }
 }
 
@@ -40,36 +29,12 @@ impl Kernel for Avx2 {
     #[inline(always)]
     fn flips(self, discs: Discs<u64>, square: u32) -> u64 {
         // SAFETY: `self` exists, so the processor has AVX2.
-        unsafe { flips_by_smearing(discs, square) }
+        unsafe { flips(discs, square) }
     }
 
     #[inline(always)]
     fn run<R>(self, work: impl FnOnce() -> R) -> R {
         #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
-        fn compiled<R>(work: impl FnOnce() -> R) -> R {
-            work()
-        }
-        // SAFETY: `self` exists, so `Simd::detected` found each of these features.
-        unsafe { compiled(work) }
-    }
-}
-
-impl Kernel for Avx512 {
-    #[inline(always)]
-    fn moves(self, discs: Discs<u64>) -> u64 {
-        // SAFETY: `self` exists, so the processor has AVX2.
-        unsafe { moves(discs) }
-    }
-
-    #[inline(always)]
-    fn flips(self, discs: Discs<u64>, square: u32) -> u64 {
-        // SAFETY: `self` exists, so the processor has AVX-512 F, VL and CD.
-        unsafe { flips_by_counting(discs, square) }
-    }
-
-    #[inline(always)]
-    fn run<R>(self, work: impl FnOnce() -> R) -> R {
-        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt,avx512f,avx512vl,avx512cd,avx512bw,avx512dq")]
         fn compiled<R>(work: impl FnOnce() -> R) -> R {
             work()
         }
@@ -124,7 +89,7 @@ fn flips_up(own: __m256i, other: __m256i, rays: __m256i) -> __m256i {
 /// AVX2 cannot count leading zeros, so on the downward rays it smears the nearest stop over all beyond it.
 #[inline]
 #[target_feature(enable = "avx2")]
-fn flips_by_smearing(discs: Discs<u64>, square: u32) -> u64 {
+fn flips(discs: Discs<u64>, square: u32) -> u64 {
     let (own, other, rays) = (splat(discs.own), splat(discs.other), &RAYS[square as usize % 64]);
     let down: __m256i = cast(rays.down);
     let stops = _mm256_andnot_si256(other, down);
@@ -136,15 +101,4 @@ fn flips_by_smearing(discs: Discs<u64>, square: u32) -> u64 {
     let anchored = _mm256_cmpgt_epi64(_mm256_and_si256(own, stops), _mm256_andnot_si256(own, stops));
     let flips = _mm256_and_si256(_mm256_andnot_si256(beyond, down), anchored);
     union(_mm256_or_si256(flips, flips_up(own, other, cast(rays.up))))
-}
-
-#[inline]
-#[target_feature(enable = "avx2,avx512f,avx512vl,avx512cd")]
-fn flips_by_counting(discs: Discs<u64>, square: u32) -> u64 {
-    let (own, other, rays) = (splat(discs.own), splat(discs.other), &RAYS[square as usize % 64]);
-    let down: __m256i = cast(rays.down);
-    let nearest = _mm256_srlv_epi64(splat(1 << 63), _mm256_lzcnt_epi64(_mm256_andnot_si256(other, down)));
-    let anchor = _mm256_and_si256(nearest, own);
-    let above = _mm256_sub_epi64(_mm256_setzero_si256(), _mm256_add_epi64(anchor, anchor));
-    union(_mm256_or_si256(_mm256_and_si256(above, down), flips_up(own, other, cast(rays.up))))
 }

@@ -1,0 +1,113 @@
+//! The command line: one short file a subcommand.
+
+mod bench;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, anyhow};
+use clap::{Arg, ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use crate::engine::Options;
+use crate::engine::options::{Form, SETTINGS};
+use crate::platform::Simd;
+use crate::player::Player;
+use crate::protocol::{gtp::Gtp, serve};
+use crate::time::TimeSource;
+
+/// One engine for Go, Othello, Gomoku, Renju and tic-tac-toe.
+///
+/// Without a subcommand, papan speaks the Go Text Protocol (GTP) on stdin and stdout.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true, args_override_self = true, max_term_width = 110)]
+#[command(after_help = "Environment: PAPAN_THREADS, PAPAN_SIMD (scalar, avx2 or avx512), RUST_LOG (such as debug)")]
+struct Cli {
+    #[command(flatten)]
+    engine: EngineFlags,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Time the boards and the searches
+    Bench(bench::Bench),
+}
+
+/// A flag for each entry in the table of options, and the values that were given, in the table's order.
+#[derive(Clone, Debug, Default)]
+struct EngineFlags(Vec<(&'static str, String)>);
+
+impl EngineFlags {
+    fn options(&self) -> Result<Options> {
+        let mut options = Options::from_environment().map_err(|why| anyhow!(why))?;
+        for (name, value) in &self.0 {
+            options.set(name, value).map_err(|why| anyhow!("--{why}"))?;
+        }
+        options.unwinnable().map_or(Ok(options), |why| Err(anyhow!("--line: {why}")))
+    }
+}
+
+impl Args for EngineFlags {
+    fn augment_args(command: clap::Command) -> clap::Command {
+        command.args(SETTINGS.iter().map(|setting| {
+            let flag = Arg::new(setting.name).long(setting.name).value_name(setting.value).help(setting.help);
+            match setting.form {
+                Form::Switch => flag.num_args(0..=1).default_missing_value("on"),
+                _ => flag.allow_negative_numbers(true),
+            }
+        }))
+    }
+
+    fn augment_args_for_update(command: clap::Command) -> clap::Command {
+        Self::augment_args(command)
+    }
+}
+
+impl FromArgMatches for EngineFlags {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let given = SETTINGS
+            .iter()
+            .filter_map(|setting| Some((setting.name, matches.get_one::<String>(setting.name)?.clone())));
+        Ok(EngineFlags(given.collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|flags| *self = flags)
+    }
+}
+
+/// Runs the `papan` program with this process's arguments.
+pub fn run() -> ExitCode {
+    // Lizzie reads stderr together with stdout, so no log line may begin like a reply.
+    let _ = env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("warn"))
+        .format(|out, record| writeln!(out, "papan: {}: {}", level_name(record.level()), record.args()))
+        .try_init();
+    let cli = Cli::from_arg_matches(&Cli::command().get_matches()).unwrap_or_else(|error| error.exit());
+    match execute(cli) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if error.downcast_ref::<io::Error>().is_some_and(|io| io.kind() == io::ErrorKind::BrokenPipe) => {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            let _ = writeln!(io::stderr(), "papan: error: {error:#}");
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn level_name(level: log::Level) -> String {
+    if level == log::Level::Warn { "warning".to_owned() } else { level.as_str().to_lowercase() }
+}
+
+fn execute(cli: Cli) -> Result<()> {
+    Simd::cap().map_err(|why| anyhow!(why))?;
+    match cli.command {
+        Some(Command::Bench(bench)) => bench.run(),
+        None => {
+            let time = TimeSource::real();
+            let player = Player::new(cli.engine.options()?, time.clone()).map_err(|why| anyhow!(why))?;
+            serve(&mut Gtp::new(player), io::stdin(), io::stdout().lock(), time).context("cannot go on talking")
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! The one table of commands. It feeds dispatch, `list_commands`, `known_command` and the test of the manual.
+
+use cpu_time::ProcessTime;
+
+use super::{Action, Answer, board, clocks, gogui, joined, reply, scoring, searches, settings};
+use crate::player::Player;
+use crate::rules::GameKind;
+
+pub struct Command {
+    pub name: &'static str,
+    /// The arguments: optional ones are in brackets, and `...` allows any number more.
+    pub usage: &'static str,
+    /// Called only with a number of arguments that `usage` allows.
+    pub(super) run: fn(&mut Player, &[&str]) -> Answer,
+}
+
+impl Command {
+    pub fn check_count(&self, given: usize) -> Result<(), String> {
+        let required = self.usage.split_whitespace().take_while(|word| !word.starts_with('[')).count();
+        let most = if self.usage.contains("...") { usize::MAX } else { self.usage.split_whitespace().count() };
+        match (required..=most).contains(&given) {
+            true => Ok(()),
+            false if most == 0 => Err(format!("{} takes no arguments", self.name)),
+            false => Err(format!("wrong number of arguments; usage: {} {}", self.name, self.usage)),
+        }
+    }
+}
+
+pub fn find(name: &str) -> Option<&'static Command> {
+    COMMANDS.iter().find(|command| command.name == name)
+}
+
+const fn command(name: &'static str, usage: &'static str, run: fn(&mut Player, &[&str]) -> Answer) -> Command {
+    Command { name, usage, run }
+}
+
+pub static COMMANDS: &[Command] = &[
+    command("protocol_version", "", |_, _| reply(2)),
+    command("name", "", |_, _| reply("papan")),
+    command("version", "", |_, _| reply(env!("CARGO_PKG_VERSION"))),
+    command("known_command", "[NAME]", |_, name| reply(name.first().and_then(|name| find(name)).is_some())),
+    command("list_commands", "", |_, _| reply(joined(COMMANDS.iter().map(|command| command.name), "\n"))),
+    command("quit", "", |_, _| Ok(Action::Quit)),
+    command("cputime", "", |_, _| reply(format!("{:.3}", ProcessTime::try_now()?.as_duration().as_secs_f64()))),
+    // The game and its rules
+    command("list_games", "", |_, _| reply(joined(GameKind::ALL.map(GameKind::title), "\n"))),
+    command("set_game", "GAME", settings::set_game),
+    command("boardsize", "SIZE [HEIGHT]", settings::boardsize),
+    command("rectangular_boardsize", "WIDTH HEIGHT", settings::boardsize),
+    command("komi", "POINTS", settings::komi),
+    command("kgs-rules", "RULES [...]", settings::kgs_rules),
+    command("papan-set", "[NAME VALUE]", settings::set),
+    // The position
+    command("clear_board", "", board::clear),
+    command("play", "COLOR VERTEX", board::play),
+    command("undo", "", board::undo),
+    command("fixed_handicap", "STONES", board::fixed_handicap),
+    command("place_free_handicap", "STONES", board::place_free_handicap),
+    command("set_free_handicap", "VERTEX VERTEX...", board::set_free_handicap),
+    command("showboard", "", board::show),
+    command("papan-perft", "DEPTH", board::perft),
+    // Searches
+    command("genmove", "COLOR", searches::genmove),
+    command("reg_genmove", "COLOR", searches::reg_genmove),
+    command("papan-explain", "[COLOR]", searches::explain),
+    command("papan-solve", "[SECONDS]", searches::solve),
+    command("papan-stats", "", searches::stats),
+    // Clocks
+    command("time_settings", "MAIN PERIOD STONES", clocks::time_settings),
+    command("time_left", "COLOR SECONDS STONES", clocks::time_left),
+    command("kgs-time_settings", "KIND [NUMBER...]", clocks::named_settings),
+    command("kata-time_settings", "KIND [NUMBER...]", clocks::named_settings),
+    command("kata-list_time_settings", "", clocks::list_kinds),
+    // The result
+    command("final_score", "", scoring::final_score),
+    command("final_status_list", "STATUS", scoring::final_status_list),
+    // GoGui
+    command("gogui-rules_game_id", "", gogui::game_id),
+    command("gogui-rules_board_size", "", gogui::board_size),
+    command("gogui-rules_board", "", gogui::board),
+    command("gogui-rules_board_gfx", "", gogui::board_gfx),
+    command("gogui-rules_legal_moves", "", |player, _| reply(joined(player.game().legal_moves(), " "))),
+    command("gogui-rules_side_to_move", "", |player, _| reply(player.game().to_move())),
+    command("gogui-rules_captured_count", "", |player, _| reply(joined(player.game().prisoners().0, " "))),
+    command("gogui-rules_final_result", "", gogui::final_result),
+    command("gogui-setup", "[COLOR VERTEX]...", gogui::setup),
+    command("gogui-setup_player", "COLOR", gogui::setup_player),
+];

@@ -1,0 +1,71 @@
+//! Passing, resigning and counting in Go.
+
+use super::last;
+
+/// Commands that set up a picture, the highest row first.
+fn set_up(picture: &str) -> String {
+    let rows: Vec<&str> = picture.split_whitespace().rev().collect();
+    let mut script = format!("boardsize {} {} / gogui-setup", rows[0].len(), rows.len());
+    for (row, cells) in rows.iter().enumerate() {
+        for (letter, cell) in "ABCDEFGHJ".chars().zip(cells.chars()).filter(|&(_, cell)| cell != '.') {
+            script += &format!(" {} {letter}{}", if cell == 'X' { 'b' } else { 'w' }, row + 1);
+        }
+    }
+    script
+}
+
+/// Black has 28 points and White 21, once White's stone on A2 is dead.
+const SETTLED: &str = "..XXOO. .X.XO.O ..XXOO. .X.XO.. ..XXOO. OX.XO.O ..XXOO.";
+
+#[test]
+fn dead_stones_come_off_before_the_count() {
+    let board = set_up(SETTLED);
+    assert_eq!(last(&format!("{board} / final_status_list dead")), "A2");
+    assert_eq!(last(&format!("{board} / komi 0.5 / final_score")), "B+6.5");
+    assert_eq!(last(&format!("{board} / kgs-rules tromp-taylor / final_status_list dead")), "");
+}
+
+#[test]
+fn a_settled_game_is_passed_whether_won_or_lost() {
+    for color in ["b", "w"] {
+        assert_eq!(last(&format!("{} / komi 0.5 / papan-set nodes 2000 / genmove {color}", set_up(SETTLED))), "pass");
+    }
+}
+
+#[test]
+fn under_tromp_taylor_dead_stones_are_captured_before_passing() {
+    let script = format!(
+        "{} / kgs-rules tromp-taylor / komi 0.5 / {}",
+        set_up(SETTLED),
+        ["play w pass / genmove b"; 8].join(" / ")
+    );
+    assert!(last(&format!("{script} / final_score")).starts_with("B+"));
+}
+
+#[test]
+fn a_seki_is_left_alone_and_reported() {
+    // The two inner chains have no eye, and share A1 and E1.
+    let board = set_up("X.X.X.X XXXXXXX OOOOOOX .XXX.OX");
+    assert_eq!(last(&format!("{board} / final_status_list dead")), "");
+    assert_eq!(last(&format!("{board} / final_status_list seki")).lines().count(), 2);
+    assert_eq!(last(&format!("{board} / genmove b")), "pass");
+}
+
+#[test]
+fn an_early_pass_or_a_handicap_does_not_end_the_game() {
+    let is_a_move = |script: &str| !["pass", "resign"].contains(&last(script).as_str());
+    assert!(is_a_move("play b q16 / play w pass / genmove b"));
+    assert!(is_a_move(
+        "boardsize 9 / papan-set nodes 2000 / play b c3 / play b g7 / play b c7 / play b g3 / genmove w"
+    ));
+}
+
+#[test]
+fn a_lost_game_is_resigned_unless_that_is_off() {
+    let lost = format!(
+        "{} / komi 40 / papan-set nodes 2000",
+        set_up("..XXOO. .X.XO.O ..XXOO. .X..... ..X.OO. .X.XO.O ..XXOO.")
+    );
+    assert_eq!(last(&format!("{lost} / genmove b")), "resign");
+    assert_ne!(last(&format!("{lost} / papan-set resign off / genmove b")), "resign");
+}

@@ -1,0 +1,91 @@
+//! A position drawn in plain text.
+
+use crate::grid::{Color, Move, Point};
+use crate::rules::go::fixed_handicap;
+use crate::rules::{Board, Game, GameKind};
+
+pub fn symbol(stone: Option<Color>) -> char {
+    match stone {
+        Some(Color::Black) => 'X',
+        Some(Color::White) => 'O',
+        None => '.',
+    }
+}
+
+/// The rows from the top of the picture. Othello's players put row 1 there; all others put it at the bottom.
+pub fn rows_from_top(game: &Game) -> Vec<usize> {
+    let rows = 0..game.size().height();
+    if game.rules().kind() == GameKind::Othello { rows.collect() } else { rows.rev().collect() }
+}
+
+/// The empty points that deserve a mark, and the mark: Othello's legal moves, Renju's forbidden points, Go's stars.
+pub fn marks(game: &Game) -> (Vec<Point>, char) {
+    let size = game.size();
+    match game.board() {
+        Board::Othello(_) => (game.legal_moves().into_iter().filter_map(Move::point).collect(), '*'),
+        Board::Line(board) => {
+            let forbidden = |&point: &Point| game.stone(point).is_none() && board.forbids(game.to_move(), point);
+            (size.points().filter(forbidden).filter(|_| game.outcome().is_none()).collect(), '!')
+        }
+        Board::Go(_) => {
+            let stars = if size.width().min(size.height()) >= 15 { 9 } else { 5 };
+            (fixed_handicap(size, stars).or_else(|most| fixed_handicap(size, most)).unwrap_or_default(), '+')
+        }
+    }
+}
+
+/// The board with its coordinates, the last move in brackets, and the state of the game below. No line is empty.
+pub fn text(game: &Game) -> String {
+    let size = game.size();
+    let last = game.history().last().and_then(|turn| turn.mv.point());
+    let (marked, mark) = marks(game);
+    let letters: String = (0..size.width()).flat_map(|column| [' ', Point::column_letter(column)]).collect();
+    let mut lines = vec![game.rules().to_string(), format!("  {letters}")];
+    for row in rows_from_top(game) {
+        let is_last = |column: usize| last.is_some_and(|last| (last.column(), last.row()) == (column, row));
+        let gap = |column: usize| match () {
+            () if is_last(column) => '(',
+            () if column > 0 && is_last(column - 1) => ')',
+            () => ' ',
+        };
+        let cell = |point| {
+            if game.stone(point).is_none() && marked.contains(&point) { mark } else { symbol(game.stone(point)) }
+        };
+        let cells: String = (0..size.width()).flat_map(|column| [gap(column), cell(Point::at(column, row))]).collect();
+        lines.push(format!("{:2}{cells}{}{}", row + 1, gap(size.width()), row + 1));
+    }
+    lines.push(format!("  {letters}"));
+    lines.push(counts(game));
+    if let Some(turn) = game.history().last() {
+        lines.push(format!("Last move: {} {} (move {})", turn.color.title(), turn.mv, game.history().len()));
+    }
+    lines.push(state(game));
+    lines.join("\n")
+}
+
+/// Prisoners in Go, discs in Othello, stones in the line games.
+pub fn counts(game: &Game) -> String {
+    let (what, [black, white]) = match game.board() {
+        Board::Go(board) => ("Prisoners taken", board.prisoners().0),
+        Board::Othello(board) => ("Discs", Color::BOTH.map(|color| board.disc_count(color))),
+        Board::Line(_) => {
+            ("Stones", Color::BOTH.map(|color| game.stones().filter(|stone| stone.0 == color).count() as u32))
+        }
+    };
+    format!("{what}: Black (X) {black}, White (O) {white}")
+}
+
+/// Whose turn it is, or how the game ended.
+fn state(game: &Game) -> String {
+    let to_move = game.to_move().title();
+    match (game.outcome(), game.rules().kind()) {
+        (Some(_), GameKind::Go) => format!("Both players have passed; {to_move} to move if play goes on"),
+        (Some(outcome), _) => outcome.in_words(),
+        (None, GameKind::Othello) => {
+            let moves: Vec<String> = game.legal_moves().iter().map(Move::to_string).collect();
+            format!("{to_move} to move; legal moves (*): {}", moves.join(" "))
+        }
+        (None, GameKind::Renju) if !marks(game).0.is_empty() => format!("{to_move} to move; ! is forbidden"),
+        (None, _) => format!("{to_move} to move"),
+    }
+}

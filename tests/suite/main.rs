@@ -1,0 +1,7 @@
+//! Tests of the built program. Those marked `#[ignore]` need outside programs or data, and `.ci/run` runs them.
+
+mod data;
+mod layers;
+mod peers;
+mod process;
+mod support;

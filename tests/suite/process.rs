@@ -1,0 +1,77 @@
+//! The program as a process: flags, streams, exit codes and the environment.
+
+use std::io::Write;
+use std::process::Stdio;
+
+use crate::support::{papan, run, text};
+
+#[test]
+fn no_arguments_means_gtp_and_a_quiet_stderr() {
+    let output = run(&mut papan(""), "protocol_version\ngogui-rules_board_size\n");
+    assert_eq!((text(&output.stdout).as_str(), text(&output.stderr).as_str()), ("= 2\n\n= 19\n\n", ""));
+    assert!(output.status.success());
+}
+
+#[test]
+fn logs_go_to_stderr_even_at_their_most_verbose() {
+    let output = run(papan("--size 9 --nodes 50").env("RUST_LOG", "trace"), "play b e5\nplay w e5\ngenmove w\n");
+    let shape: Vec<Option<char>> = text(&output.stdout).lines().map(|line| line.chars().next()).collect();
+    assert_eq!(shape, [Some('='), None, Some('?'), None, Some('='), None]);
+    assert!(text(&output.stderr).contains("papan: warning: illegal move: white E5: the point is occupied"));
+    assert!(text(&output.stderr).contains("papan: debug:"));
+}
+
+#[test]
+fn flags_apply_in_any_order() {
+    let output = run(&mut papan("--line 4 --size 6x5 --game tictactoe"), "showboard\n");
+    assert!(text(&output.stdout).contains("TicTacToe 6x5, 4 in a row"));
+    assert!(text(&run(&mut papan("--komi -3 --rules aga"), "showboard\n").stdout).contains("aga rules, komi -3"));
+}
+
+#[test]
+fn a_bad_flag_or_variable_is_an_error_that_names_it() {
+    let cases = [
+        (papan("--game othello --size 7"), "even square"),
+        (papan("--game renju --method rave"), "these do: best, random"),
+        (papan("--game tictactoe --line 4"), "does not fit on 3x3"),
+        (papan("--game gomoku --rules chinese"), "freestyle or standard"),
+        (papan("--move-time nan"), "--move-time"),
+        (papan("bench chess"), "no benchmark matches"),
+    ];
+    let mut cases = Vec::from(cases);
+    for variable in ["PAPAN_THREADS", "PAPAN_SIMD"] {
+        cases.push((papan(""), variable));
+        cases.last_mut().unwrap().0.env(variable, "lots");
+    }
+    for (mut command, cause) in cases {
+        let output = run(&mut command, "name\n");
+        assert!(output.status.code() == Some(2) && output.stdout.is_empty(), "{command:?}");
+        assert!(text(&output.stderr).contains(cause), "{command:?}: {}", text(&output.stderr));
+    }
+}
+
+#[test]
+fn a_closed_stdout_ends_the_process_quietly() {
+    let mut child = papan("").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    drop(child.stdout.take());
+    // The input stays open, so only the closed output can end it. A test that starts a process at the same moment
+    // may hold the pipe open briefly, so ask until it does.
+    let mut stdin = child.stdin.take().unwrap();
+    while stdin.write_all(b"name\n").is_ok() {}
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty());
+}
+
+#[test]
+fn the_bare_program_plays_every_game_alike_on_every_vector_path() {
+    let folder = tempfile::tempdir().unwrap();
+    for game in ["go", "othello", "gomoku", "renju", "tictactoe"] {
+        let play = |simd| {
+            let mut command = papan(&format!("--game {game} --nodes 400 --threads 1 --seed 3"));
+            text(&run(command.current_dir(&folder).env("PAPAN_SIMD", simd), &"genmove b\ngenmove w\n".repeat(3)).stdout)
+        };
+        let portable = play("scalar");
+        assert!(portable.matches("= ").count() == 6 && !portable.contains("pass"), "{portable}");
+        assert_eq!([play("avx2"), play("avx512")], [portable.clone(), portable]);
+    }
+}
