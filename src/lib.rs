@@ -5,6 +5,8 @@
 
 mod cli;
 mod engine;
+#[cfg(fuzzing)]
+pub mod fuzz;
 mod grid;
 mod platform;
 mod player;

@@ -94,6 +94,20 @@ impl Options {
         }
     }
 
+    /// Takes over the rules of a loaded game.
+    pub fn adopt(&mut self, rules: Rules) {
+        self.choose_game(rules.kind());
+        self.size = rules.size();
+        match rules.variant() {
+            Variant::Go(rule_set) => (self.go_rules, self.komi) = (rule_set, Some(rules.komi())),
+            Variant::FreestyleGomoku | Variant::StandardGomoku => {
+                self.exact_five = rules.variant() == Variant::StandardGomoku
+            }
+            Variant::TicTacToe(line) => self.line = line,
+            Variant::Othello | Variant::Renju => {}
+        }
+    }
+
     /// Sets an option from text. On an error, the options are unchanged.
     pub fn set(&mut self, name: &str, value: &str) -> Result<(), String> {
         let Some(setting) = SETTINGS.iter().find(|setting| setting.name == name.replace('_', "-")) else {

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::record::Info;
 use crate::search::Allowance;
 
 /// Kept back for the pipe and the controller.
@@ -13,6 +14,19 @@ const PER_MOVE: Duration = Duration::from_millis(1);
 pub struct TimeControl {
     pub main: Duration,
     pub overtime: Overtime,
+}
+
+impl TimeControl {
+    /// Notes the control in a record, in the words that Go servers use.
+    pub fn describe(self, info: &mut Info) {
+        info.main_time = Some(self.main.as_secs_f64());
+        info.overtime = match self.overtime {
+            Overtime::None => String::new(),
+            Overtime::Fischer { increment, .. } => format!("{} fischer", increment.as_secs_f64()),
+            Overtime::Canadian { period, stones } => format!("{stones}/{} Canadian", period.as_secs_f64()),
+            Overtime::Japanese { period, periods } => format!("{periods}x{} byo-yomi", period.as_secs_f64()),
+        };
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,6 +83,11 @@ impl Clock {
             true => Clock { main: Duration::ZERO, period: time, count, ..*self },
             false => Clock { main: time, ..Clock::new(self.control) },
         };
+    }
+
+    /// What the clock shows, to the millisecond: main time, or else the current period.
+    pub fn seconds_left(&self) -> f64 {
+        (if self.main.is_zero() { self.period } else { self.main }).as_millis() as f64 / 1000.0
     }
 
     /// Charges a move.

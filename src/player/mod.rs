@@ -12,6 +12,7 @@ pub use thinking::{Finished, Task};
 use crate::engine::{Engine, Job, Method, Options, go};
 use crate::grid::{ByColor, Color, Move, keys};
 use crate::random::Random;
+use crate::record::{Info, Record};
 use crate::rules::{Board, Game, GameKind, IllegalMove, Outcome, Position, Rules, on_board};
 use crate::search::{Allowance, Analysis, Budget, Limits, Purpose};
 use crate::time::TimeSource;
@@ -57,7 +58,7 @@ enum Timing {
 
 pub struct Player {
     options: Options,
-    game: Game,
+    record: Record,
     time: TimeSource,
     timing: Timing,
     clocks: ByColor<Option<Clock>>,
@@ -68,9 +69,9 @@ pub struct Player {
 
 impl Player {
     pub fn new(options: Options, time: TimeSource) -> Result<Player, String> {
-        let game = Game::new(options.rules()?);
+        let record = Record::new(Game::new(options.rules()?));
         let stats = Stats { method: options.method, threads: 0, time: Duration::ZERO, analysis: Analysis::default() };
-        Ok(Player { options, game, time, timing: Timing::Unknown, clocks: ByColor::default(), engine: None, stats })
+        Ok(Player { options, record, time, timing: Timing::Unknown, clocks: ByColor::default(), engine: None, stats })
     }
 
     pub fn options(&self) -> &Options {
@@ -78,7 +79,33 @@ impl Player {
     }
 
     pub fn game(&self) -> &Game {
-        &self.game
+        &self.record.game
+    }
+
+    pub fn info(&self) -> &Info {
+        &self.record.info
+    }
+
+    /// The game as it would be saved now, with its result and time control where those are known.
+    pub fn record(&self) -> Record {
+        let mut record = self.record.clone();
+        if record.info.result.is_empty() && record.game.outcome().is_some() {
+            record.info.result = self.score().map(|outcome| outcome.to_string()).unwrap_or_default();
+        }
+        if let (Timing::Control(control), None) = (self.timing, record.info.main_time) {
+            control.describe(&mut record.info);
+        }
+        record
+    }
+
+    /// Takes over a loaded game, with its rules.
+    pub fn load(&mut self, record: Record) -> Result<(), String> {
+        let mut options = self.options.clone();
+        options.adopt(record.game.rules());
+        self.start(Game::new(self.game().rules()));
+        self.configure(options)?;
+        self.record = record;
+        Ok(())
     }
 
     pub fn stats(&self) -> &Stats {
@@ -88,12 +115,15 @@ impl Player {
     /// Changes the options. Another game or size starts afresh; other changes of rules keep the moves, and fail if
     /// those would no longer be legal.
     pub fn configure(&mut self, options: Options) -> Result<(), String> {
-        let (old, new) = (self.game.rules(), options.rules()?);
+        let (old, new) = (self.game().rules(), options.rules()?);
         if (old.kind(), old.size()) != (new.kind(), new.size()) {
             self.start(Game::new(new));
         } else if old != new {
-            self.game =
-                self.game.replayed_under(new).map_err(|why| format!("the game so far breaks those rules: {why}"))?;
+            self.record.game = self
+                .record
+                .game
+                .replayed_under(new)
+                .map_err(|why| format!("the game so far breaks those rules: {why}"))?;
         }
         if old != new || options.hash != self.options.hash {
             self.forget();
@@ -123,16 +153,19 @@ impl Player {
 
     /// Replaces the position and its history under the current rules. The clocks run on.
     pub fn set_position(&mut self, game: Game) {
-        self.game = game;
+        self.record = Record::new(game);
     }
 
+    /// Any change to the moves voids a recorded result.
     pub fn play(&mut self, color: Color, mv: Move) -> Result<(), IllegalMove> {
-        self.game.play(color, mv)
+        self.record.game.play(color, mv).inspect(|()| self.record.info.result.clear())
     }
 
     /// False if there is no move to take back.
     pub fn undo(&mut self) -> bool {
-        self.game.undo().is_some()
+        let undone = self.record.game.undo().inspect(|_| self.record.info.result.clear());
+        self.record.notes.truncate(self.game().history().len());
+        undone.is_some()
     }
 
     /// `None` is no limit.
@@ -153,9 +186,9 @@ impl Player {
 
     /// The result if the game ended now, with Go's dead stones off; `None` for another game that is not over.
     pub fn score(&self) -> Option<Outcome> {
-        match self.game.board() {
+        match self.record.game.board() {
             Board::Go(board) => Some(board.count(&go::stone_status(board))),
-            _ => self.game.outcome(),
+            _ => self.record.game.outcome(),
         }
     }
 
@@ -165,12 +198,13 @@ impl Player {
         let (color, purpose) = match request {
             Request::Move(color) | Request::Advice(color) => (color, Purpose::Play),
             Request::Explanation(color) => (color, Purpose::Explain),
-            Request::Proof(_) => (self.game.to_move(), Purpose::Solve),
+            Request::Proof(_) => (self.record.game.to_move(), Purpose::Solve),
         };
-        let rules = self.game.rules();
-        let over = self.game.outcome().is_some() && (rules.kind() != GameKind::Go || purpose == Purpose::Solve);
-        let out_of_turn = rules.kind() == GameKind::Othello && purpose == Purpose::Play && color != self.game.to_move();
-        if over || out_of_turn || self.game.moves_for(color).is_empty() {
+        let rules = self.game().rules();
+        let over = self.record.game.outcome().is_some() && (rules.kind() != GameKind::Go || purpose == Purpose::Solve);
+        let out_of_turn =
+            rules.kind() == GameKind::Othello && purpose == Purpose::Play && color != self.record.game.to_move();
+        if over || out_of_turn || self.game().moves_for(color).is_empty() {
             return None;
         }
         let (method, limits) = match request {
@@ -183,12 +217,12 @@ impl Player {
         let alone = limits.time.map_or(repeatable, |time| time.target < TIME_FOR_THREADS);
         let seed = self.options.seed.or(repeatable.then_some(0)).unwrap_or_else(Random::fresh_seed);
         let job = Job {
-            game: self.game.clone(),
+            game: self.record.game.clone(),
             color,
             purpose,
             budget: Budget::new(limits, self.time.clone(), start),
             threads: if alone { 1 } else { self.options.threads },
-            seed: keys::mix(seed) ^ on_board!(self.game.board(), board => board.key()),
+            seed: keys::mix(seed) ^ on_board!(self.record.game.board(), board => board.key()),
         };
         Some(Task { engine, method, job })
     }
@@ -210,18 +244,25 @@ impl Player {
             return Decision::Resign;
         }
         let mut choices = analysis.candidates.iter().map(|candidate| candidate.mv);
-        let legal = choices.find(|&mv| self.game.judge(color, mv).is_ok());
-        Decision::Play(legal.or_else(|| self.game.moves_for(color).first().copied()).unwrap_or(Move::Pass))
+        let legal = choices.find(|&mv| self.record.game.judge(color, mv).is_ok());
+        Decision::Play(legal.or_else(|| self.game().moves_for(color).first().copied()).unwrap_or(Move::Pass))
     }
 
     /// Plays the engine's own decision, and charges its clock with the time since `start`.
     pub fn commit(&mut self, color: Color, decision: Decision, start: Duration) {
-        // A pass out of turn is refused here, and changes nothing.
-        if let Decision::Play(mv) = decision
-            && self.game.play(color, mv).is_ok()
-            && let Some(clock) = &mut self.clocks[color]
-        {
-            clock.charge(self.time.now().saturating_sub(start));
+        match decision {
+            Decision::Resign => self.record.info.result = format!("{}+R", (!color).letter()),
+            // A pass out of turn is refused here, and changes nothing.
+            Decision::Play(mv) if self.play(color, mv).is_err() => return,
+            Decision::Play(_) => {
+                if let Some(clock) = &mut self.clocks[color] {
+                    clock.charge(self.time.now().saturating_sub(start));
+                    self.record.last_note().time_left = Some(clock.seconds_left());
+                }
+            }
+        }
+        if self.record.info.players[color].is_empty() {
+            self.record.info.players[color] = "papan".to_owned();
         }
     }
 
@@ -243,9 +284,9 @@ impl Player {
     }
 
     fn moves_left(&self) -> MovesLeft {
-        let area = self.game.size().area() as u32;
-        let empties = area - self.game.stones().count() as u32;
-        match self.game.rules().kind() {
+        let area = self.record.game.size().area() as u32;
+        let empties = area - self.record.game.stones().count() as u32;
+        match self.game().rules().kind() {
             // A third of the points stay empty, but an opponent who never resigns can fill the board again.
             GameKind::Go => {
                 MovesLeft { likely: (empties.saturating_sub(area / 3) / 2).max(area / 12 + 4), most: area + 50 }
@@ -274,7 +315,7 @@ mod tests {
     fn a_panic_in_a_search_is_an_error_and_the_next_search_works() {
         let mut player =
             Player::new(Options { nodes: Some(10), threads: 1, ..Options::default() }, TimeSource::real()).unwrap();
-        player.engine = Some((Method::Best, player.game.rules(), Box::new(Broken)));
+        player.engine = Some((Method::Best, player.game().rules(), Box::new(Broken)));
         let mut search = || {
             let finished = player.prepare(Request::Move(Color::Black), Duration::ZERO).unwrap().run(&mut |_| {});
             player.conclude(finished)

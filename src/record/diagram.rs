@@ -1,6 +1,6 @@
 //! A position drawn in plain text.
 
-use crate::grid::{Color, Move, Point};
+use crate::grid::{Color, Move, Point, PointMap};
 use crate::rules::go::fixed_handicap;
 use crate::rules::{Board, Game, GameKind};
 
@@ -34,27 +34,43 @@ pub fn marks(game: &Game) -> (Vec<Point>, char) {
     }
 }
 
+/// For each stone, the number of the move that placed it; zero for a stone that was set up.
+pub fn move_numbers(game: &Game) -> PointMap<usize> {
+    let mut numbers = PointMap::filled(0);
+    for (turn, number) in game.history().iter().zip(1..) {
+        if let Move::Place(point) = turn.mv {
+            numbers[point] = number;
+        }
+    }
+    numbers
+}
+
 /// The board with its coordinates, the last move in brackets, and the state of the game below. No line is empty.
-pub fn text(game: &Game) -> String {
+/// With `numbered`, each stone is followed by the number of its move.
+pub fn text(game: &Game, numbered: bool) -> String {
     let size = game.size();
     let last = game.history().last().and_then(|turn| turn.mv.point());
-    let (marked, mark) = marks(game);
-    let letters: String = (0..size.width()).flat_map(|column| [' ', Point::column_letter(column)]).collect();
-    let mut lines = vec![game.rules().to_string(), format!("  {letters}")];
+    let ((marked, mark), numbers) = (marks(game), move_numbers(game));
+    let width = 1 + if numbered { game.history().len().to_string().len() } else { 0 };
+    let cell = |point: Point| match game.stone(point) {
+        None if marked.contains(&point) => mark.to_string(),
+        stone @ Some(_) if numbered && numbers[point] > 0 => format!("{}{}", symbol(stone), numbers[point]),
+        stone => symbol(stone).to_string(),
+    };
+    let letters: String = (0..size.width()).map(|column| format!(" {:width$}", Point::column_letter(column))).collect();
+    let letters = format!("  {}", letters.trim_end());
+    let mut lines = vec![game.rules().to_string(), letters.clone()];
     for row in rows_from_top(game) {
-        let is_last = |column: usize| last.is_some_and(|last| (last.column(), last.row()) == (column, row));
-        let gap = |column: usize| match () {
-            () if is_last(column) => '(',
-            () if column > 0 && is_last(column - 1) => ')',
-            () => ' ',
+        let gap = |column: usize| match last.filter(|last| last.row() == row).map(Point::column) {
+            Some(last) if last == column => '(',
+            Some(last) if last + 1 == column => ')',
+            _ => ' ',
         };
-        let cell = |point| {
-            if game.stone(point).is_none() && marked.contains(&point) { mark } else { symbol(game.stone(point)) }
-        };
-        let cells: String = (0..size.width()).flat_map(|column| [gap(column), cell(Point::at(column, row))]).collect();
+        let cells: String =
+            (0..size.width()).map(|column| format!("{}{:width$}", gap(column), cell(Point::at(column, row)))).collect();
         lines.push(format!("{:2}{cells}{}{}", row + 1, gap(size.width()), row + 1));
     }
-    lines.push(format!("  {letters}"));
+    lines.push(letters);
     lines.push(counts(game));
     if let Some(turn) = game.history().last() {
         lines.push(format!("Last move: {} {} (move {})", turn.color.title(), turn.mv, game.history().len()));

@@ -139,8 +139,14 @@ impl Game {
     /// The same setup and moves under other rules, or the reason why they do not fit.
     pub(crate) fn replayed_under(&self, rules: Rules) -> Result<Game, String> {
         let mut game = Game::from_setup(rules, self.setup.clone()).map_err(|error| error.to_string())?;
-        for (turn, number) in self.history.iter().zip(1..) {
-            game.play(turn.color, turn.mv).map_err(|error| format!("move {number}, {}: {error}", turn.mv))?;
+        let allowed_suicide = matches!(self.rules.variant(), Variant::Go(rule_set) if rule_set.allows_suicide());
+        for (&Turn { color, mv }, number) in self.history.iter().zip(1..) {
+            match game.play(color, mv) {
+                // A move that was already illegal came from a record, and stays.
+                Err(IllegalMove::Ko) => game.force(color, mv),
+                Err(IllegalMove::Suicide) if !allowed_suicide => game.force(color, mv),
+                result => result.map_err(|error| format!("move {number}, {mv}: {error}"))?,
+            }
         }
         Ok(game)
     }
@@ -188,7 +194,7 @@ impl Game {
     pub fn play(&mut self, color: Color, mv: Move) -> Result<(), IllegalMove> {
         match self.judge(color, mv) {
             Ok(()) | Err(IllegalMove::Superko | IllegalMove::Forbidden) => {
-                self.record(Turn { color, mv });
+                self.force(color, mv);
                 Ok(())
             }
             Err(error) => Err(error),
@@ -218,12 +224,13 @@ impl Game {
         on_board!(&self.board, board => board.judge(color, mv))
     }
 
-    fn record(&mut self, turn: Turn) {
+    /// Plays a move that is legal, or in Go breaks only a rule of ko or suicide.
+    pub(crate) fn force(&mut self, color: Color, mv: Move) {
         on_board!(&mut self.board, board => {
-            board.set_to_move(turn.color);
-            board.play(turn.mv);
+            board.set_to_move(color);
+            board.play(mv);
         });
-        self.history.push(turn);
+        self.history.push(Turn { color, mv });
     }
 
     pub(crate) fn size(&self) -> Size {

@@ -190,6 +190,11 @@ impl Rules {
     pub(crate) fn kind(self) -> GameKind {
         self.variant.kind()
     }
+
+    /// The game on its usual board, under its default rules.
+    pub(crate) fn usual(kind: GameKind) -> Rules {
+        Rules::new(kind.default_variant(), kind.default_size()).expect("a game fits its default size")
+    }
 }
 
 impl fmt::Display for Rules {

@@ -12,7 +12,7 @@ const LAYERS: &[&[&str]] = &[
     &["engine"],
     &["player"],
     &["protocol"],
-    &["cli"],
+    &["cli", "fuzz"],
 ];
 
 fn sources(path: PathBuf) -> Vec<PathBuf> {

@@ -4,4 +4,5 @@ mod data;
 mod layers;
 mod peers;
 mod process;
+mod records;
 mod support;

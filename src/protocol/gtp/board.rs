@@ -23,7 +23,7 @@ pub fn undo(player: &mut Player, _: &[&str]) -> Answer {
 }
 
 pub fn show(player: &mut Player, _: &[&str]) -> Answer {
-    reply(format_args!("\n{}", diagram::text(player.game())))
+    reply(format_args!("\n{}", diagram::text(player.game(), false)))
 }
 
 pub fn perft(player: &mut Player, arguments: &[&str]) -> Answer {

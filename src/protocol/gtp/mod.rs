@@ -3,6 +3,7 @@
 mod board;
 mod clocks;
 mod gogui;
+mod records;
 mod scoring;
 mod searches;
 mod settings;

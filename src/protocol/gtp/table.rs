@@ -2,7 +2,7 @@
 
 use cpu_time::ProcessTime;
 
-use super::{Action, Answer, board, clocks, gogui, joined, reply, scoring, searches, settings};
+use super::{Action, Answer, board, clocks, gogui, joined, records, reply, scoring, searches, settings};
 use crate::player::Player;
 use crate::rules::GameKind;
 
@@ -59,6 +59,10 @@ pub static COMMANDS: &[Command] = &[
     command("set_free_handicap", "VERTEX VERTEX...", board::set_free_handicap),
     command("showboard", "", board::show),
     command("papan-perft", "DEPTH", board::perft),
+    // Records
+    command("loadsgf", "FILE [MOVE]", records::load),
+    command("printsgf", "[FILE]", records::print),
+    command("papan-diagram", "FORMAT [numbers] [FILE]", records::diagram),
     // Searches
     command("genmove", "COLOR", searches::genmove),
     command("reg_genmove", "COLOR", searches::reg_genmove),

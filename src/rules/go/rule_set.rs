@@ -58,7 +58,7 @@ impl RuleSet {
         self != Self::TrompTaylor
     }
 
-    pub(super) fn allows_suicide(self) -> bool {
+    pub(crate) fn allows_suicide(self) -> bool {
         matches!(self, Self::NewZealand | Self::TrompTaylor)
     }
 

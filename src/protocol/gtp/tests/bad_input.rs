@@ -11,7 +11,8 @@ fn every_command_gives_one_reply_with_its_id_and_a_failure_changes_nothing() {
     let arguments =
         ["", "b", "2", "w c3", "0 0 0", "nan", "-1", "1e999", "99999999999999999999", "b z25", "é é é é", "b c3 w"];
     for start in ["boardsize 5 / play b b2", "set_game Othello / boardsize 4", "set_game TicTacToe / play b a1"] {
-        for command in COMMANDS.iter().filter(|command| command.name != "quit" && !command.name.contains("sgf")) {
+        // `printsgf` would take each argument for a file to write, and has its own tests.
+        for command in COMMANDS.iter().filter(|command| !["quit", "printsgf"].contains(&command.name)) {
             for arguments in arguments {
                 // Without a limit, a proof of Go would use its whole minute.
                 if command.name == "papan-solve" && start.starts_with("boardsize") && ["", "2"].contains(&arguments) {
@@ -35,10 +36,14 @@ fn ids_are_echoed_on_success_and_on_failure() {
 
 #[test]
 fn the_fixed_messages_stand_alone() {
-    let all =
-        replies("boardsize 26 / boardsize 1 / boardsize 99999999999999999999 / undo / NAME / play b a1 / play w a1");
+    let all = replies(
+        "boardsize 26 / boardsize 1 / boardsize 99999999999999999999 / loadsgf none.sgf / undo / NAME / play b a1 / play w a1",
+    );
     let size = "? unacceptable size";
-    assert_eq!(all, [size, size, size, "? cannot undo", "? unknown command", "=", "? illegal move"]);
+    assert_eq!(
+        all,
+        [size, size, size, "? cannot load file", "? cannot undo", "? unknown command", "=", "? illegal move"]
+    );
 }
 
 #[test]

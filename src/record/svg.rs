@@ -1,0 +1,80 @@
+//! A position drawn as SVG.
+
+use super::diagram::{marks, move_numbers, rows_from_top};
+use crate::grid::{Color, Point};
+use crate::rules::{Game, GameKind};
+
+/// The distance between neighbouring points.
+const STEP: usize = 32;
+
+/// Text made safe for XML and HTML, in an element or an attribute.
+pub fn escape(text: &str) -> String {
+    let mut escaped = String::new();
+    for c in text.chars() {
+        match c {
+            '&' | '<' | '>' | '"' | '\'' => escaped += &format!("&#{};", u32::from(c)),
+            _ if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') => escaped.push(' '),
+            _ => escaped.push(c),
+        }
+    }
+    escaped
+}
+
+fn label(x: usize, y: usize, color: &str, text: impl std::fmt::Display) -> String {
+    format!(r#"<text x="{x}" y="{}" fill="{color}">{text}</text>"#, y + 5)
+}
+
+/// The board with its coordinates, and with `numbered` the number of each move that still stands.
+pub fn draw(game: &Game, title: &str, numbered: bool) -> String {
+    let (size, kind, rows) = (game.size(), game.rules().kind(), rows_from_top(game));
+    let (width, height) = ((size.width() + 2) * STEP, (size.height() + 2) * STEP);
+    let along = |index: usize| (index + 1) * STEP + STEP / 2;
+    let centre =
+        |point: Point| (along(point.column()), along(rows.iter().position(|&row| row == point.row()).unwrap_or(0)));
+    let background = if kind == GameKind::Othello { "#3c9b62" } else { "#e3bd72" };
+    let mut parts = vec![
+        format!(
+            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="13" text-anchor="middle">"#
+        ),
+        format!("<title>{}</title>", escape(title)),
+        format!(r#"<rect width="{width}" height="{height}" fill="{background}"/>"#),
+        grid(game, along),
+    ];
+    for column in 0..size.width() {
+        parts.extend(
+            [STEP / 2, height - STEP / 2].map(|y| label(along(column), y, "#000", Point::column_letter(column))),
+        );
+    }
+    for (index, row) in rows.iter().enumerate() {
+        parts.extend([STEP / 2, width - STEP / 2].map(|x| label(x, along(index), "#000", row + 1)));
+    }
+    for (x, y) in marks(game).0.into_iter().map(centre) {
+        parts.push(if kind == GameKind::Renju {
+            label(x, y, "#c00", "&#10005;")
+        } else {
+            format!(r#"<circle cx="{x}" cy="{y}" r="3"/>"#)
+        });
+    }
+    let (numbers, last) = (move_numbers(game), game.history().last().and_then(|turn| turn.mv.point()));
+    for (color, point) in game.stones() {
+        let ((x, y), (fill, ink)) =
+            (centre(point), if color == Color::Black { ("#111", "#fff") } else { ("#fff", "#000") });
+        parts.push(format!(r##"<circle class="{color}" cx="{x}" cy="{y}" r="14.5" fill="{fill}" stroke="#000"/>"##));
+        if numbered && numbers[point] > 0 {
+            parts.push(label(x, y, ink, numbers[point]));
+        } else if Some(point) == last {
+            parts.push(format!(r#"<circle cx="{x}" cy="{y}" r="6" fill="none" stroke="{ink}" stroke-width="2"/>"#));
+        }
+    }
+    parts.join("\n") + "\n</svg>\n"
+}
+
+/// Othello and tic-tac-toe are played in the squares, and the others on the crossings.
+fn grid(game: &Game, along: impl Fn(usize) -> usize) -> String {
+    let in_squares = usize::from(matches!(game.rules().kind(), GameKind::Othello | GameKind::TicTacToe));
+    let line = |index: usize| along(index) - in_squares * STEP / 2;
+    let (columns, rows) = (game.size().width() + in_squares, game.size().height() + in_squares);
+    let down = (0..columns).map(|column| format!("M{} {}V{}", line(column), line(0), line(rows - 1)));
+    let across = (0..rows).map(|row| format!("M{} {}H{}", line(0), line(row), line(columns - 1)));
+    format!(r##"<path d="{}" stroke="#000" stroke-linecap="square"/>"##, down.chain(across).collect::<String>())
+}
