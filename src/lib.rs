@@ -13,6 +13,7 @@ mod player;
 mod protocol;
 mod random;
 mod record;
+mod referee;
 mod rules;
 mod search;
 mod time;

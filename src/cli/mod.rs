@@ -1,6 +1,7 @@
 //! The command line: one short file a subcommand.
 
 mod bench;
+mod referee;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -9,7 +10,7 @@ use anyhow::{Context, Result, anyhow};
 use clap::{Arg, ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::engine::Options;
-use crate::engine::options::{Form, SETTINGS};
+use crate::engine::options::{Form, SETTINGS, Setting};
 use crate::platform::Simd;
 use crate::player::Player;
 use crate::protocol::{gtp::Gtp, serve};
@@ -23,22 +24,40 @@ use crate::time::TimeSource;
 #[command(after_help = "Environment: PAPAN_THREADS, PAPAN_SIMD (scalar, avx2 or avx512), RUST_LOG (such as debug)")]
 struct Cli {
     #[command(flatten)]
-    engine: EngineFlags,
+    engine: EngineFlags<false>,
     #[command(subcommand)]
     command: Option<Command>,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    /// Referee a match between engines
+    Match(Box<referee::MatchArgs>),
+    /// Join the shards of a match
+    Merge(referee::MergeArgs),
     /// Time the boards and the searches
     Bench(bench::Bench),
+    /// The referee's helper, which ends the engines if the referee is killed
+    #[command(hide = true)]
+    WatchEngines,
 }
 
-/// A flag for each entry in the table of options, and the values that were given, in the table's order.
-#[derive(Clone, Debug, Default)]
-struct EngineFlags(Vec<(&'static str, String)>);
+#[derive(Debug, thiserror::Error)]
+#[error("interrupted; the same command resumes")]
+struct Interrupted;
 
-impl EngineFlags {
+// A flag for each entry in the table of options, and the values that were given, in the table's order. With
+// `RULES_ONLY`, just the options that define the game.
+#[derive(Clone, Debug, Default)]
+struct EngineFlags<const RULES_ONLY: bool>(Vec<(&'static str, String)>);
+
+impl<const RULES_ONLY: bool> EngineFlags<RULES_ONLY> {
+    fn settings() -> impl Iterator<Item = &'static Setting> {
+        SETTINGS
+            .iter()
+            .filter(|setting| !RULES_ONLY || ["game", "size", "rules", "line", "komi"].contains(&setting.name))
+    }
+
     fn options(&self) -> Result<Options> {
         let mut options = Options::from_environment().map_err(|why| anyhow!(why))?;
         for (name, value) in &self.0 {
@@ -48,9 +67,9 @@ impl EngineFlags {
     }
 }
 
-impl Args for EngineFlags {
+impl<const RULES_ONLY: bool> Args for EngineFlags<RULES_ONLY> {
     fn augment_args(command: clap::Command) -> clap::Command {
-        command.args(SETTINGS.iter().map(|setting| {
+        command.args(Self::settings().map(|setting| {
             let flag = Arg::new(setting.name).long(setting.name).value_name(setting.value).help(setting.help);
             match setting.form {
                 Form::Switch => flag.num_args(0..=1).default_missing_value("on"),
@@ -64,10 +83,9 @@ impl Args for EngineFlags {
     }
 }
 
-impl FromArgMatches for EngineFlags {
+impl<const RULES_ONLY: bool> FromArgMatches for EngineFlags<RULES_ONLY> {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let given = SETTINGS
-            .iter()
+        let given = Self::settings()
             .filter_map(|setting| Some((setting.name, matches.get_one::<String>(setting.name)?.clone())));
         Ok(EngineFlags(given.collect()))
     }
@@ -83,15 +101,15 @@ pub fn run() -> ExitCode {
     let _ = env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("warn"))
         .format(|out, record| writeln!(out, "papan: {}: {}", level_name(record.level()), record.args()))
         .try_init();
-    let cli = Cli::from_arg_matches(&Cli::command().get_matches()).unwrap_or_else(|error| error.exit());
-    match execute(cli) {
+    let matches = Cli::command().get_matches();
+    match execute(Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()), &matches) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if error.downcast_ref::<io::Error>().is_some_and(|io| io.kind() == io::ErrorKind::BrokenPipe) => {
             ExitCode::SUCCESS
         }
         Err(error) => {
             let _ = writeln!(io::stderr(), "papan: error: {error:#}");
-            ExitCode::from(2)
+            ExitCode::from(if error.is::<Interrupted>() { 130 } else { 2 })
         }
     }
 }
@@ -100,10 +118,16 @@ fn level_name(level: log::Level) -> String {
     if level == log::Level::Warn { "warning".to_owned() } else { level.as_str().to_lowercase() }
 }
 
-fn execute(cli: Cli) -> Result<()> {
+fn execute(cli: Cli, matches: &ArgMatches) -> Result<()> {
     Simd::cap().map_err(|why| anyhow!(why))?;
     match cli.command {
+        Some(Command::Match(arguments)) => arguments.run(matches.subcommand().map_or(matches, |(_, own)| own)),
+        Some(Command::Merge(arguments)) => arguments.run(),
         Some(Command::Bench(bench)) => bench.run(),
+        Some(Command::WatchEngines) => {
+            crate::referee::guard::watch(io::stdin().lock());
+            Ok(())
+        }
         None => {
             let time = TimeSource::real();
             let player = Player::new(cli.engine.options()?, time.clone()).map_err(|why| anyhow!(why))?;

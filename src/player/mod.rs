@@ -26,6 +26,8 @@ const TIME_FOR_THREADS: Duration = Duration::from_millis(4);
 pub enum Request {
     /// A move that will be played.
     Move(Color),
+    /// The same, in a game of Go whose dead stones must be captured.
+    CleanUp(Color),
     /// A move that depends on no earlier search, and is not played.
     Advice(Color),
     Explanation(Color),
@@ -197,13 +199,14 @@ impl Player {
     pub fn prepare(&mut self, request: Request, start: Duration) -> Option<Task> {
         let (color, purpose) = match request {
             Request::Move(color) | Request::Advice(color) => (color, Purpose::Play),
+            Request::CleanUp(color) => (color, Purpose::CleanUp),
             Request::Explanation(color) => (color, Purpose::Explain),
             Request::Proof(_) => (self.record.game.to_move(), Purpose::Solve),
         };
         let rules = self.game().rules();
         let over = self.record.game.outcome().is_some() && (rules.kind() != GameKind::Go || purpose == Purpose::Solve);
         let out_of_turn =
-            rules.kind() == GameKind::Othello && purpose == Purpose::Play && color != self.record.game.to_move();
+            rules.kind() == GameKind::Othello && purpose.is_to_play() && color != self.record.game.to_move();
         if over || out_of_turn || self.game().moves_for(color).is_empty() {
             return None;
         }

@@ -5,6 +5,8 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 
 const LARGEST: u64 = 64 << 20;
+/// How the name of a file that is still being written begins.
+pub const UNFINISHED: &str = ".papan-";
 
 /// Reads an ordinary file of at most 64 MiB. A pipe or a device could block, or never end.
 pub fn read(path: &Path) -> io::Result<Vec<u8>> {
@@ -26,11 +28,6 @@ pub fn read(path: &Path) -> io::Result<Vec<u8>> {
 /// Writes a file whole or not at all, by renaming a finished copy over it. A link is followed, and an existing
 /// file keeps its permissions.
 pub fn write(path: &Path, text: &str) -> io::Result<()> {
-    replace(path, text, true)
-}
-
-/// As [`write`]. Without `durable`, the file is whole after any crash of the program, but not of the machine.
-pub fn replace(path: &Path, text: &str, durable: bool) -> io::Result<()> {
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let existing = fs::metadata(&path).ok();
     if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
@@ -39,13 +36,11 @@ pub fn replace(path: &Path, text: &str, durable: bool) -> io::Result<()> {
         return Err(io::Error::other("it is read-only"));
     }
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let mut copy = tempfile::Builder::new().prefix(".papan-").make_in(folder, |path| File::create_new(path))?;
+    let mut copy = tempfile::Builder::new().prefix(UNFINISHED).make_in(folder, |path| File::create_new(path))?;
     copy.write_all(text.as_bytes())?;
     if let Some(metadata) = existing {
         copy.as_file().set_permissions(metadata.permissions())?;
     }
-    if durable {
-        copy.as_file().sync_data()?;
-    }
+    copy.as_file().sync_data()?;
     copy.persist(path).map(drop).map_err(|error| error.error)
 }

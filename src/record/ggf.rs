@@ -5,15 +5,15 @@ use super::replay::Replay;
 use super::sgf::Tree;
 use super::source::{Problem, Source};
 use super::{Context, Info, Record};
-use crate::grid::{ByColor, Color, Size, quoted};
-use crate::rules::{Outcome, Rules, Variant};
+use crate::grid::{ByColor, Color, Move, Size, quoted};
+use crate::rules::{Game, Outcome, Rules, Variant};
 
-pub fn is_ggf(tree: &Tree) -> bool {
+pub(super) fn is_ggf(tree: &Tree) -> bool {
     let named = |name: &str| ["othello", "reversi"].iter().any(|game| name.eq_ignore_ascii_case(game));
     tree.find("GM").is_some_and(|game| named(game.value()))
 }
 
-pub fn read(tree: &Tree, source: &mut Source, context: Context) -> Result<Record, Problem> {
+pub(super) fn read(tree: &Tree, source: &mut Source, context: Context) -> Result<Record, Problem> {
     if !tree.is_closed() {
         // Unlike SGF, a game has no nodes to show where a cut fell, and servers never leave the end off.
         source.warn(&source.text[source.text.len()..], "the game may have been cut short");
@@ -53,4 +53,33 @@ fn result(text: &str) -> Option<String> {
         (Some(winner), "r" | "t") => format!("{}+{}", winner.letter(), how.to_uppercase()),
         _ => outcome.to_string(),
     })
+}
+
+/// A move as GGF and NBoard name it, where the letters include I.
+pub fn move_name(mv: Move) -> String {
+    mv.point()
+        .map_or("PA".to_owned(), |point| format!("{}{}", char::from(b'A' + point.column() as u8), point.row() + 1))
+}
+
+/// An Othello game on one line, with every pass written out, and a clock of so many seconds if there is one.
+pub fn write(game: &Game, seconds: Option<f64>) -> String {
+    let (side, setup) = (game.size().width(), game.setup());
+    let symbol = |color| if color == Color::Black { '*' } else { 'O' };
+    let cell = |point| setup.stones.iter().find(|stone| stone.1 == point).map_or('-', |stone| symbol(stone.0));
+    let cells: String = game.size().points().map(cell).collect();
+    let clock =
+        seconds.map(|seconds| format!("TI[{}:{:02}]", seconds as u64 / 60, seconds as u64 % 60)).unwrap_or_default();
+    let mut text = format!(
+        "(;GM[Othello]PC[papan]PB[Black]PW[White]RE[?]{clock}TY[{side}]BO[{side} {cells} {}]",
+        symbol(setup.to_move)
+    );
+    let mut due = setup.to_move;
+    for (color, mv) in game.history().iter().map(|turn| (turn.color, Some(turn.mv))).chain([(game.to_move(), None)]) {
+        if color != due {
+            text += &format!("{}[PA]", due.letter());
+        }
+        text.extend(mv.map(|mv| format!("{}[{}]", color.letter(), move_name(mv))));
+        due = !color;
+    }
+    text + ";)"
 }

@@ -6,7 +6,7 @@
 mod decode;
 pub mod diagram;
 pub mod file;
-mod ggf;
+pub mod ggf;
 mod plain;
 mod replay;
 pub mod sgf;
@@ -15,6 +15,7 @@ pub mod svg;
 #[cfg(test)]
 mod tests;
 
+pub use plain::named_move;
 pub use source::Problem;
 
 use crate::grid::ByColor;
@@ -95,4 +96,37 @@ pub fn read(bytes: &[u8], context: Context) -> Result<Loaded, Problem> {
         plain::read(&mut source, context)
     }?;
     Ok(Loaded { record, warnings: source.into_warnings() })
+}
+
+/// A file's text, whatever its encoding and line ends.
+pub fn text(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
+    decode::decode(bytes).0
+}
+
+/// The games of a collection, or else the lines that are neither blank nor comments, each after its line number.
+pub fn split(text: &str) -> Vec<(usize, &str)> {
+    let Some(first) = sgf::find_start(text) else {
+        let lines = (1..).zip(text.lines().map(str::trim));
+        return lines.filter(|(_, line)| !line.is_empty() && !line.starts_with(['#', '%'])).collect();
+    };
+    let newlines = |text: &str| text.matches('\n').count();
+    let (mut games, mut line, mut rest) = (Vec::new(), 1 + newlines(&text[..first]), &text[first..]);
+    while !rest.is_empty() {
+        // A damaged game takes all the rest with it, and is refused when it is read.
+        let end = sgf::Tree::length(rest).unwrap_or(rest.len());
+        let (game, after) = rest.split_at(sgf::find_start(&rest[end..]).map_or(rest.len(), |next| end + next));
+        games.push((line, game));
+        (line, rest) = (line + newlines(game), after);
+    }
+    games
+}
+
+/// Rows of cells as lines of aligned text: the first column to the left, and the others to the right.
+pub fn columns(rows: &[Vec<String>]) -> Vec<String> {
+    let width = |column: usize| rows.iter().filter_map(|row| Some(row.get(column)?.chars().count())).max().unwrap_or(0);
+    let cell = |(column, text): (usize, &String)| match column {
+        0 => format!("{text:<0$}", width(0)),
+        _ => format!("  {text:>0$}", width(column)),
+    };
+    rows.iter().map(|row| row.iter().enumerate().map(cell).collect()).collect()
 }

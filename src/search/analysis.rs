@@ -10,10 +10,18 @@ use crate::rules::Outcome;
 pub enum Purpose {
     /// Find the best move. The others need only be shown to be worse.
     Play,
+    /// The same, but in Go without passing while the opponent has dead stones on the board.
+    CleanUp,
     /// Give every root move its own value.
     Explain,
     /// Prove the result with best play, using nothing that could make the proof false.
     Solve,
+}
+
+impl Purpose {
+    pub fn is_to_play(self) -> bool {
+        matches!(self, Purpose::Play | Purpose::CleanUp)
+    }
 }
 
 /// What a move is worth to the player who makes it. Each kind keeps its unit until it is printed.

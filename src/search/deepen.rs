@@ -79,7 +79,7 @@ struct Deepening<'a, 'p, S> {
 impl<'a, 'p, S: Searcher<'a>> Deepening<'a, 'p, S> {
     fn new(plan: &'p Plan, budget: &'a Budget, searcher: S, thread: usize) -> Self {
         let mut random = Random::new(plan.seed);
-        let variety = if plan.purpose == Purpose::Play { plan.variety } else { 0 };
+        let variety = if plan.purpose.is_to_play() { plan.variety } else { 0 };
         let root_move = |&mv| RootMove {
             candidate: Candidate::new(mv, Value::Unknown),
             score: 0,
@@ -109,7 +109,7 @@ impl<'a, 'p, S: Searcher<'a>> Deepening<'a, 'p, S> {
             depth = if depth >= self.plan.leap_from { last } else { (depth + step).min(last) };
         }
         // An unfinished pass may still have found a better move, but leaves the other values uneven.
-        if self.plan.purpose == Purpose::Play {
+        if self.plan.purpose.is_to_play() {
             analysis = self.analysis(analysis.depth as i32);
         }
         ((false, analysis.depth), analysis)
@@ -125,7 +125,7 @@ impl<'a, 'p, S: Searcher<'a>> Deepening<'a, 'p, S> {
     }
 
     fn is_enough(&self) -> bool {
-        let forced = self.moves.len() == 1 && self.plan.purpose == Purpose::Play && self.budget.limits.time.is_some();
+        let forced = self.moves.len() == 1 && self.plan.purpose.is_to_play() && self.budget.limits.time.is_some();
         // A pass takes about as long as all those before it, so one begun now would end near the target.
         forced || self.budget.could_save_time_after(0.55)
     }

@@ -5,4 +5,6 @@ mod layers;
 mod peers;
 mod process;
 mod records;
+#[cfg(unix)]
+mod referee;
 mod support;

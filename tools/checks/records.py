@@ -103,7 +103,7 @@ def othello_records(papan: Engine, data: Path, folder: Path) -> None:
 
 def gomoku_records(papan: Engine, data: Path) -> None:
     expected = {
-        "c-gomoku-cli-rapfi-pentazen.sgf": ("Gomoku", "15", 36, ("w", "E8"), "white"),
+        "c-gomoku-cli-rapfi-pentazen.sgf": ("Gomoku", "15", 34, ("w", "E8"), "white"),
         "gomocup-pisq7-renjusolver.psq": ("Gomoku", "20", 16, ("w", "P9"), "white"),
         "yixin-qiguan-2018-game4.sgf": ("Renju", "15", 21, ("b", "M5"), "unknown"),
     }

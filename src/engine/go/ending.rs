@@ -8,6 +8,7 @@ use crate::engine::Job;
 use crate::grid::{Cell, Color, Point, PointMap};
 use crate::rules::go::{self, Status};
 use crate::rules::{Outcome, Position};
+use crate::search::Purpose;
 
 const PLAYOUTS_TO_SCORE: u32 = 1000;
 const PLAYOUTS_TO_PASS: u32 = 160;
@@ -115,6 +116,10 @@ pub fn consider(position: &go::Board, job: &Job) -> Option<Outcome> {
         return None;
     }
     let status = survey.status();
+    let must_be_taken = |point| status[point] == Status::Dead && position.stone(point) == Some(!job.color);
+    if job.purpose == Purpose::CleanUp && position.size().points().any(must_be_taken) {
+        return None;
+    }
     let (outcome, open) = (position.count(&status), survey.open_points(&status));
     // After the opponent's pass, a few open points do not matter if they could not change the result.
     let out_of_reach = outcome.margin_for(job.color) > 2.0 * open as f64 && 12 * open <= position.size().area();

@@ -64,7 +64,7 @@ impl Engine for GoEngine {
         if job.purpose == Purpose::Solve {
             return prove(&mut position, &job.budget);
         }
-        let ending = if job.purpose == Purpose::Play { ending::consider(&position, job) } else { None };
+        let ending = if job.purpose.is_to_play() { ending::consider(&position, job) } else { None };
         if ending.is_some_and(|outcome| outcome.winner() == Some(job.color)) {
             let candidates = vec![Candidate::new(Move::Pass, Value::WinRate(1.0))];
             return Analysis { candidates, nodes: job.budget.nodes(), ..Analysis::default() };
@@ -73,7 +73,7 @@ impl Engine for GoEngine {
         self.move_root(job, &legal);
         let search = Search { tree: &self.tree, root: Board::from(&position), legal: &legal, job };
         let mut analysis = search.run(|seed| Playouts::new(&position, seed), report);
-        if job.purpose == Purpose::Play {
+        if job.purpose.is_to_play() {
             choose_whether_to_pass(&mut analysis.candidates, ending.is_some());
             let late = 5 * job.game.stones().count() >= 2 * position.size().area();
             let lost = analysis.best().is_some_and(|best| win_rate(best) < RESIGN_BELOW);

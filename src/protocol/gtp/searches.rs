@@ -14,6 +14,10 @@ pub fn genmove(_: &mut Player, arguments: &[&str]) -> Answer {
     Ok(Action::Search(Request::Move(arguments[0].parse()?)))
 }
 
+pub fn genmove_cleanup(_: &mut Player, arguments: &[&str]) -> Answer {
+    Ok(Action::Search(Request::CleanUp(arguments[0].parse()?)))
+}
+
 pub fn reg_genmove(_: &mut Player, arguments: &[&str]) -> Answer {
     Ok(Action::Search(Request::Advice(arguments[0].parse()?)))
 }
@@ -35,9 +39,9 @@ pub fn stats(player: &mut Player, _: &[&str]) -> Answer {
 /// The reply to a request, from its search if there was one.
 pub fn answer(player: &mut Player, request: Request, analysis: Option<&Analysis>, start: Duration) -> String {
     match request {
-        Request::Move(color) | Request::Advice(color) => {
+        Request::Move(color) | Request::CleanUp(color) | Request::Advice(color) => {
             let decision = player.decide(color, analysis);
-            if request == Request::Move(color) {
+            if request != Request::Advice(color) {
                 player.commit(color, decision, start);
             }
             if let Decision::Play(mv) = decision { mv.to_string() } else { "resign".to_owned() }

@@ -65,6 +65,7 @@ pub static COMMANDS: &[Command] = &[
     command("papan-diagram", "FORMAT [numbers] [FILE]", records::diagram),
     // Searches
     command("genmove", "COLOR", searches::genmove),
+    command("kgs-genmove_cleanup", "COLOR", searches::genmove_cleanup),
     command("reg_genmove", "COLOR", searches::reg_genmove),
     command("papan-explain", "[COLOR]", searches::explain),
     command("papan-solve", "[SECONDS]", searches::solve),

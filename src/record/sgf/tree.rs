@@ -132,6 +132,12 @@ impl<'a> Tree<'a> {
         Ok(tree)
     }
 
+    /// The length of the tree at the start of a text, if it is sound.
+    pub fn length(text: &'a str) -> Option<usize> {
+        let mut tree = Tree { text, nodes: Vec::new(), properties: Vec::new(), closed: false };
+        tree.parse_nodes(&mut Source::new(text)).ok().map(|rest| text.len() - rest.len())
+    }
+
     /// Returns the text after the tree.
     fn parse_nodes(&mut self, source: &mut Source<'a>) -> Result<&'a str, Problem> {
         // For each open bracket, the node that it branches from.

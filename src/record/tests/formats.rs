@@ -87,3 +87,10 @@ fn diagrams_number_the_stones_that_stand_and_keep_a_title_as_text() {
     assert!(picture.contains("fill=\"#fff\">3</text>") && picture.contains("<title>&#60;script&#62;&#38;</title>"));
     assert!(!svg::draw(&game, "", false).contains("fill=\"#fff\">3</text>"));
 }
+
+#[test]
+fn ggf_is_written_with_its_passes_and_reads_back() {
+    let text = crate::record::ggf::write(&game("othello 8", "d3 c3 b3 b2 f5 a3 a1 c1"), Some(75.5));
+    assert!(text.contains("TI[1:15]") && text.ends_with("W[C1]B[PA];)"), "{text}");
+    assert_eq!(read("chinese 19", &text), "Othello 8x8 B:D3 W:C3 B:B3 W:B2 B:F5 W:A3 B:A1 W:C1 B:pass");
+}

@@ -69,3 +69,9 @@ fn a_lost_game_is_resigned_unless_that_is_off() {
     assert_eq!(last(&format!("{lost} / genmove b")), "resign");
     assert_ne!(last(&format!("{lost} / papan-set resign off / genmove b")), "resign");
 }
+
+#[test]
+fn cleaning_up_captures_dead_stones_before_passing() {
+    let script = format!("{} / komi 0.5 / {}", set_up(SETTLED), ["play w pass / kgs-genmove_cleanup b"; 8].join(" / "));
+    assert_eq!([last(&script), last(&format!("{script} / gogui-rules_captured_count"))], ["pass", "1 0"]);
+}

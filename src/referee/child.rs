@@ -1,0 +1,235 @@
+//! An engine as a process, which may do anything at all: crash, hang, babble or stop reading.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::{self, ChildStdin, Command, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+use std::{env, thread};
+
+use super::MatchError;
+use super::guard::Guard;
+use super::settings::EngineSettings;
+use super::verdict::{Fault, Reason};
+use crate::grid::quoted;
+
+const LONGEST_LINE: usize = 1 << 16;
+/// More than this in answer to one request is a flood.
+const MOST_OUTPUT: usize = 4 << 20;
+/// How often a silent engine is checked for life.
+const PULSE: Duration = Duration::from_millis(50);
+/// How long an engine has to leave by itself.
+const FAREWELL: Duration = Duration::from_millis(500);
+
+/// Finds an engine's program: on the `PATH`, or if it is a path, from here or else from its working folder.
+pub fn locate(engine: &EngineSettings) -> Result<PathBuf, MatchError> {
+    let program = Path::new(engine.command.first().map_or("", String::as_str));
+    let folders: Vec<PathBuf> = match program.components().count() {
+        1 => env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect(),
+        _ => [PathBuf::new()].into_iter().chain(engine.dir.clone()).collect(),
+    };
+    let spellings =
+        |folder: PathBuf| [folder.join(program), folder.join(program).with_extension(env::consts::EXE_EXTENSION)];
+    let exact_only = if env::consts::EXE_EXTENSION.is_empty() { 1 } else { 2 };
+    let found = folders
+        .into_iter()
+        .flat_map(|folder| spellings(folder).into_iter().take(exact_only))
+        .find(|path| path.is_file());
+    match (found, &engine.dir) {
+        (_, Some(dir)) if !dir.is_dir() => {
+            Err(cannot_start(engine, format_args!("there is no folder {}", dir.display())))
+        }
+        (Some(path), _) => std::path::absolute(path).map_err(|error| cannot_start(engine, error)),
+        (None, _) => Err(cannot_start(engine, format_args!("there is no program {}", program.display()))),
+    }
+}
+
+pub fn cannot_start(engine: &EngineSettings, cause: impl std::fmt::Display) -> MatchError {
+    MatchError(format!("cannot start the engine '{}': {cause}", engine.name))
+}
+
+pub struct Child {
+    process: process::Child,
+    guard: Guard,
+    input: Option<ChildStdin>,
+    lines: Receiver<Vec<u8>>,
+    /// The end of what it wrote to stderr.
+    complaint: Arc<Mutex<Vec<u8>>>,
+    /// The bytes read since the last `send`.
+    received: usize,
+    asked: String,
+}
+
+impl Child {
+    pub fn start(engine: &EngineSettings, threads: usize, guard: &Guard) -> Result<Child, MatchError> {
+        let mut command = Command::new(locate(engine)?);
+        command.args(&engine.command[1..]).env("PAPAN_THREADS", threads.to_string());
+        command.current_dir(engine.dir.as_deref().unwrap_or(Path::new(".")));
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut process = guard.spawn(&mut command).map_err(|error| cannot_start(engine, error))?;
+        let (input, output, errors) = (process.stdin.take(), process.stdout.take(), process.stderr.take());
+        input.iter().for_each(never_block);
+
+        // The channel is short, so a flood waits in the pipe and not in memory.
+        let (sender, lines) = mpsc::sync_channel(16);
+        let complaint = Arc::new(Mutex::new(Vec::new()));
+        let child = Child {
+            process,
+            guard: guard.clone(),
+            input,
+            lines,
+            complaint: Arc::clone(&complaint),
+            received: 0,
+            asked: String::new(),
+        };
+        let read = move || output.map(|output| read_lines(output, |line| sender.send(line).is_ok()));
+        let drain = move || {
+            errors
+                .map(|errors| read_lines(errors, |line| complaint.lock().map(|mut last| keep(line, &mut last)).is_ok()))
+        };
+        let started = thread::Builder::new().spawn(read).and_then(|_| thread::Builder::new().spawn(drain));
+        started.map(|_| child).map_err(|error| cannot_start(engine, error))
+    }
+
+    /// Sends one or more lines.
+    pub fn send(&mut self, text: &str) -> Result<(), Fault> {
+        log::trace!("{} < {text}", self.process.id());
+        self.received = 0;
+        text.lines().next_back().unwrap_or_default().clone_into(&mut self.asked);
+        match self.input.as_mut().map(|input| input.write_all(format!("{text}\n").as_bytes())) {
+            Some(Ok(())) => Ok(()),
+            Some(Err(error)) if error.kind() == io::ErrorKind::WouldBlock => {
+                Err(self.protocol_fault("it does not read its input"))
+            }
+            _ => Err(self.crash()),
+        }
+    }
+
+    /// The next line, trimmed at its end.
+    pub fn line(&mut self, deadline: Instant) -> Result<String, Fault> {
+        loop {
+            let left = deadline.saturating_duration_since(Instant::now());
+            match self.lines.recv_timeout(left.min(PULSE)) {
+                Ok(line) if line.len() >= LONGEST_LINE || self.received > MOST_OUTPUT => {
+                    return Err(self.protocol_fault("it floods its output"));
+                }
+                // Chatter must not hold off the deadline. A reply that was in time has at most a few lines waiting.
+                Ok(_) if Instant::now() > deadline + PULSE => return Err(self.timeout()),
+                Ok(line) => {
+                    self.received += line.len();
+                    let line = String::from_utf8_lossy(&line).trim_end().to_owned();
+                    log::trace!("{} > {line}", self.process.id());
+                    return Ok(line);
+                }
+                Err(RecvTimeoutError::Disconnected) => return Err(self.crash()),
+                // Something that the engine started may keep the pipe open after it has gone.
+                Err(_) if self.guard.is_stopped() || matches!(self.process.try_wait(), Ok(Some(_))) => {
+                    return Err(self.crash());
+                }
+                Err(_) if left <= PULSE => return Err(self.timeout()),
+                Err(_) => {}
+            }
+        }
+    }
+
+    pub fn protocol_fault(&self, what: impl std::fmt::Display) -> Fault {
+        Fault::new(Reason::Protocol, format_args!("{what}, after {}", quoted(&self.asked)))
+    }
+
+    fn timeout(&self) -> Fault {
+        Fault::new(Reason::Time, format_args!("no reply in time to {}", quoted(&self.asked)))
+    }
+
+    fn crash(&mut self) -> Fault {
+        let status = self.wait(PULSE).map_or("it closed its pipes".to_owned(), |status| format!("it ended ({status})"));
+        // The thread that reads stderr drops its share when it has read it all.
+        let patience = Instant::now() + PULSE;
+        while Arc::strong_count(&self.complaint) > 1 && Instant::now() < patience {
+            thread::sleep(Duration::from_millis(1));
+        }
+        let complaint =
+            self.complaint.lock().map(|text| String::from_utf8_lossy(&text).into_owned()).unwrap_or_default();
+        let complaint: String = complaint
+            .split_whitespace()
+            .flat_map(|word| word.chars().chain([' ']))
+            .filter(|c| !c.is_control())
+            .collect();
+        let said =
+            if complaint.is_empty() { String::new() } else { format!("; it last said: {}", complaint.trim_end()) };
+        Fault::new(Reason::Crash, format_args!("{status} after {}{said}", quoted(&self.asked)))
+    }
+
+    fn wait(&mut self, patience: Duration) -> Option<process::ExitStatus> {
+        let deadline = Instant::now() + patience;
+        loop {
+            match self.process.try_wait() {
+                Ok(None) if Instant::now() < deadline => thread::sleep(Duration::from_millis(1)),
+                result => return result.ok().flatten(),
+            }
+        }
+    }
+
+    /// Lets the engine save what it wants and leave, before it is made to.
+    pub fn dismiss(&mut self, farewell: &str) {
+        if self.send(farewell).is_ok() && self.input.take().is_some() && !self.guard.is_stopped() {
+            self.wait(FAREWELL);
+        }
+    }
+
+    /// The CPU time of the engine and whatever it has started, where the system tells.
+    pub fn cpu_time(&self) -> Option<Duration> {
+        cpu_time(self.process.id())
+    }
+}
+
+impl Drop for Child {
+    fn drop(&mut self) {
+        self.guard.end(&mut self.process);
+    }
+}
+
+/// Passes on each line, or each `LONGEST_LINE` bytes of one, for as long as `take` wants more.
+fn read_lines(source: impl Read, mut take: impl FnMut(Vec<u8>) -> bool) {
+    let mut source = BufReader::new(source);
+    loop {
+        let mut line = Vec::new();
+        if !matches!(source.by_ref().take(LONGEST_LINE as u64).read_until(b'\n', &mut line), Ok(1..)) || !take(line) {
+            break;
+        }
+    }
+}
+
+/// Appends a line, and keeps only the last few.
+fn keep(line: Vec<u8>, kept: &mut Vec<u8>) {
+    kept.extend(line);
+    kept.drain(..kept.len().saturating_sub(300));
+}
+
+/// A full pipe then fails a write, where it would have hung the referee.
+#[cfg(unix)]
+fn never_block(input: &ChildStdin) {
+    use std::os::fd::AsRawFd;
+    // SAFETY: the descriptor is open for as long as `input` is borrowed, and `F_SETFL` takes only an integer.
+    unsafe { libc::fcntl(input.as_raw_fd(), libc::F_SETFL, libc::O_NONBLOCK) };
+}
+
+#[cfg(not(unix))]
+fn never_block(_: &ChildStdin) {}
+
+#[cfg(target_os = "linux")]
+fn cpu_time(process: u32) -> Option<Duration> {
+    let (mut clock, mut time) = (0, libc::timespec { tv_sec: 0, tv_nsec: 0 });
+    // SAFETY: each call writes only to the local that it is given.
+    let known = unsafe {
+        libc::clock_getcpuclockid(process as libc::pid_t, &mut clock) == 0 && libc::clock_gettime(clock, &mut time) == 0
+    };
+    let children = std::fs::read_to_string(format!("/proc/{process}/task/{process}/children")).unwrap_or_default();
+    let theirs: Duration = children.split_whitespace().filter_map(|child| cpu_time(child.parse().ok()?)).sum();
+    known.then(|| Duration::new(time.tv_sec as u64, time.tv_nsec as u32) + theirs)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn cpu_time(_: u32) -> Option<Duration> {
+    None
+}

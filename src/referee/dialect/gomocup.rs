@@ -1,0 +1,111 @@
+//! Driving an engine over the Gomocup protocol, whose points are `x,y` from zero at the top left.
+
+use std::time::Instant;
+
+use super::{Dialect, Terms};
+use crate::grid::{Point, quoted};
+use crate::player::Decision;
+use crate::referee::child::Child;
+use crate::referee::verdict::{Fault, Reason};
+use crate::rules::{Game, Turn, Variant};
+
+/// `time_left` for a game without a clock.
+const UNLIMITED: u64 = i32::MAX as u64;
+
+pub struct Gomocup {
+    child: Child,
+    /// Whether the engine has moved in this game, and so lacks only the opponent's reply.
+    in_step: bool,
+}
+
+fn milliseconds(seconds: f64) -> u64 {
+    (seconds * 1000.0) as u64
+}
+
+impl Gomocup {
+    pub fn new(child: Child) -> Gomocup {
+        Gomocup { child, in_step: false }
+    }
+
+    /// The first line that is not meant for people.
+    fn ask(&mut self, command: &str, deadline: Instant) -> Result<String, Fault> {
+        self.child.send(command)?;
+        loop {
+            let line = self.child.line(deadline)?;
+            let word = line.split_whitespace().next().unwrap_or_default().to_uppercase();
+            if !["", "MESSAGE", "DEBUG"].contains(&word.as_str()) {
+                return Ok(line.trim().to_owned());
+            }
+        }
+    }
+}
+
+impl Dialect for Gomocup {
+    fn child(&mut self) -> &mut Child {
+        &mut self.child
+    }
+
+    fn greet(&mut self, deadline: Instant) -> Result<(), Fault> {
+        self.ask("ABOUT", deadline).map(drop)
+    }
+
+    fn new_game(&mut self, terms: Terms, init: &[String], deadline: Instant) -> Result<(), Fault> {
+        let rule = match terms.rules.variant() {
+            Variant::StandardGomoku => 1,
+            Variant::Renju => 4,
+            _ => 0,
+        };
+        let mut lines = vec![format!("INFO rule {rule}")];
+        if let Some(longest) = terms.move_time.or(terms.time.map(|time| time.main)) {
+            lines.push(format!("INFO timeout_turn {}", milliseconds(longest)));
+            lines.push(format!("INFO timeout_match {}", terms.time.map_or(0, |time| milliseconds(time.main).max(1))));
+            lines.push(format!("INFO time_left {}", terms.time.map_or(UNLIMITED, |time| milliseconds(time.main))));
+        }
+        lines.extend_from_slice(init);
+        // Some engines need the rule before the board, and others forget it with a new one.
+        let settings = lines.join("\n");
+        let (width, height) = (terms.rules.size().width(), terms.rules.size().height());
+        let start = if width == height { format!("START {width}") } else { format!("RECTSTART {width},{height}") };
+        let reply = self.ask(&format!("{}\n{start}", lines[0]), deadline)?;
+        if !reply.eq_ignore_ascii_case("OK") {
+            return Err(self.child.protocol_fault(format_args!("it refused with {}", quoted(&reply))));
+        }
+        self.in_step = false;
+        self.child.send(&settings)
+    }
+
+    fn prepare(&mut self, _: &Game, time_left: Option<f64>, _: Instant) -> Result<(), Fault> {
+        time_left.map_or(Ok(()), |seconds| self.child.send(&format!("INFO time_left {}", milliseconds(seconds))))
+    }
+
+    fn choose(&mut self, game: &Game, _: bool, deadline: Instant) -> Result<Decision, Fault> {
+        let height = game.size().height();
+        let place =
+            |turn: &Turn| turn.mv.point().map(|point| format!("{},{}", point.column(), height - 1 - point.row()));
+        let listed =
+            |turn: &Turn| Some(format!("{},{}\n", place(turn)?, if turn.color == game.to_move() { 1 } else { 2 }));
+        let request = match game.history().last().and_then(place) {
+            None => "BEGIN".to_owned(),
+            Some(last) if self.in_step => format!("TURN {last}"),
+            Some(_) => format!("BOARD\n{}DONE", game.history().iter().filter_map(listed).collect::<String>()),
+        };
+        self.in_step = true;
+        let mut reply = self.ask(&request, deadline)?;
+        if let Some(suggestion) = reply.strip_prefix("SUGGEST ") {
+            reply = self.ask(&format!("PLAY {suggestion}"), deadline)?;
+        }
+        let numbers = reply
+            .split_once(',')
+            .and_then(|(x, y)| Some((x.trim().parse::<i64>().ok()?, y.trim().parse::<i64>().ok()?)));
+        let (x, y) =
+            numbers.ok_or_else(|| self.child.protocol_fault(format_args!("{} is not a move", quoted(&reply))))?;
+        let point = || Point::new(x.try_into().ok()?, (height - 1).checked_sub(y.try_into().ok()?)?);
+        point()
+            .map(|point| Decision::Play(point.into()))
+            .ok_or_else(|| Fault::new(Reason::Illegal, format_args!("{x},{y} is off the board")))
+    }
+
+    fn farewell(&self) -> &'static str {
+        "END"
+    }
+}

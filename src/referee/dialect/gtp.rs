@@ -1,0 +1,198 @@
+//! Driving a GTP engine. Beyond the required commands, it is sent only what it lists.
+
+use std::collections::HashSet;
+use std::time::Instant;
+
+use super::{Dialect, Terms};
+use crate::grid::{Point, quoted};
+use crate::player::Decision;
+use crate::referee::child::Child;
+use crate::referee::settings::GameTime;
+use crate::referee::verdict::Fault;
+use crate::rules::go::RuleSet;
+use crate::rules::{Game, GameKind, Rules, Variant};
+
+pub struct Gtp {
+    child: Child,
+    commands: HashSet<String>,
+    /// How many moves of the game the engine has.
+    moves_known: usize,
+    /// Whether the game, rules and clock have been sent. They last from game to game.
+    configured: bool,
+}
+
+impl Gtp {
+    pub fn new(child: Child) -> Gtp {
+        Gtp { child, commands: HashSet::new(), moves_known: 0, configured: false }
+    }
+
+    fn knows(&self, command: &str) -> bool {
+        self.commands.contains(command)
+    }
+
+    /// The engine's reply, which is an error if it refuses.
+    fn try_ask(&mut self, command: &str, deadline: Instant) -> Result<Result<String, String>, Fault> {
+        self.child.send(command)?;
+        let mut reply = String::new();
+        while reply.is_empty() {
+            reply = self.child.line(deadline)?;
+        }
+        if !reply.starts_with(['=', '?']) {
+            return Err(self.child.protocol_fault(format_args!("{} is not a GTP reply", quoted(&reply))));
+        }
+        while let Some(line) = Some(self.child.line(deadline)?).filter(|line| !line.is_empty()) {
+            reply.push('\n');
+            reply.push_str(&line);
+        }
+        let text = reply[1..].trim().to_owned();
+        Ok(if reply.starts_with('=') { Ok(text) } else { Err(text) })
+    }
+
+    fn ask(&mut self, command: &str, deadline: Instant) -> Result<String, Fault> {
+        self.try_ask(command, deadline)?
+            .map_err(|message| self.child.protocol_fault(format_args!("it refused with {}", quoted(&message))))
+    }
+
+    /// Sends a command if the engine lists it, and says whether it was accepted.
+    fn offer(&mut self, command: &str, deadline: Instant) -> Result<bool, Fault> {
+        Ok(self.knows(command.split(' ').next().unwrap_or_default()) && self.try_ask(command, deadline)?.is_ok())
+    }
+
+    fn send_rules(&mut self, rules: Rules, deadline: Instant) -> Result<(), Fault> {
+        if self.knows("set_game") {
+            self.ask(&format!("set_game {}", rules.kind().title()), deadline)?;
+        }
+        let (width, height) = (rules.size().width(), rules.size().height());
+        let size = if width == height {
+            format!("boardsize {width}")
+        } else {
+            format!("rectangular_boardsize {width} {height}")
+        };
+        self.ask(&size, deadline)?;
+        let spellings = match rules.variant() {
+            Variant::Go(rule_set) => {
+                self.ask(&format!("komi {}", rules.komi()), deadline)?;
+                // KataGo's plain `chinese` has no superko.
+                let (name, kata) =
+                    (rule_set.name(), if rule_set == RuleSet::Chinese { "chinese-kgs" } else { rule_set.name() });
+                vec![
+                    format!("papan-set rules {name}"),
+                    format!("kata-set-rules {kata}"),
+                    format!("kgs-rules {}", name.replace('-', "_")),
+                ]
+            }
+            Variant::TicTacToe(line) => vec![format!("papan-set line {line}")],
+            Variant::Othello => Vec::new(),
+            variant => {
+                let name = variant.rules_name().unwrap_or("renju");
+                let ours = (rules.kind() == GameKind::Gomoku).then(|| format!("papan-set rules {name}"));
+                ours.into_iter().chain([format!("kata-set-rule basicrule {}", name.to_uppercase())]).collect()
+            }
+        };
+        self.offer_first(&spellings, deadline)
+    }
+
+    fn offer_first(&mut self, commands: &[String], deadline: Instant) -> Result<(), Fault> {
+        for command in commands {
+            if self.offer(command, deadline)? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Plain GTP has whole seconds and no increment, so `time_left` carries the increment.
+    fn send_clock(&mut self, terms: Terms, deadline: Instant) -> Result<(), Fault> {
+        let whole = |seconds: f64| seconds.floor().max(1.0);
+        let told_move_time =
+            terms.move_time.map_or(Ok(true), |time| self.offer(&format!("papan-set move-time {time}"), deadline))?;
+        let spellings = match (terms.time, terms.move_time) {
+            (Some(GameTime { main, increment }), longest) => [
+                match longest.filter(|_| !told_move_time) {
+                    Some(longest) => format!("kata-time_settings fischer-capped {main} {increment} -1 {longest}"),
+                    None if increment > 0.0 => format!("kata-time_settings fischer {main} {increment}"),
+                    None => format!("kata-time_settings absolute {main}"),
+                },
+                format!("time_settings {} 0 0", whole(main)),
+            ],
+            (None, Some(time)) if !told_move_time => {
+                [format!("kata-time_settings byoyomi 0 {time} 1"), format!("time_settings 0 {} 1", whole(time))]
+            }
+            _ => return Ok(()),
+        };
+        self.offer_first(&spellings, deadline)
+    }
+
+    /// The stones of a status at the end of a game of Go; `None` if the engine will not say.
+    pub fn stones(&mut self, status: &str, game: &Game, deadline: Instant) -> Result<Option<Vec<Point>>, Fault> {
+        self.prepare(game, None, deadline)?;
+        if !self.knows("final_status_list") {
+            return Ok(None);
+        }
+        let reply = self.try_ask(&format!("final_status_list {status}"), deadline)?;
+        Ok(reply.ok().and_then(|list| list.split_whitespace().map(|name| name.parse().ok()).collect()))
+    }
+}
+
+impl Dialect for Gtp {
+    fn child(&mut self) -> &mut Child {
+        &mut self.child
+    }
+
+    fn greet(&mut self, deadline: Instant) -> Result<(), Fault> {
+        self.commands = self
+            .try_ask("list_commands", deadline)?
+            .unwrap_or_default()
+            .split_whitespace()
+            .map(str::to_owned)
+            .collect();
+        Ok(())
+    }
+
+    fn new_game(&mut self, terms: Terms, init: &[String], deadline: Instant) -> Result<(), Fault> {
+        if !std::mem::replace(&mut self.configured, true) {
+            self.send_rules(terms.rules, deadline)?;
+            self.send_clock(terms, deadline)?;
+        }
+        init.iter().try_for_each(|command| self.ask(command, deadline).map(drop))?;
+        if let Some(seed) = terms.seed {
+            self.offer(&format!("papan-set seed {seed}"), deadline)?;
+        }
+        self.moves_known = 0;
+        self.ask("clear_board", deadline).map(drop)
+    }
+
+    fn prepare(&mut self, game: &Game, time_left: Option<f64>, deadline: Instant) -> Result<(), Fault> {
+        while let Some(turn) = game.history().get(self.moves_known) {
+            self.ask(&format!("play {} {}", turn.color.letter().to_ascii_lowercase(), turn.mv), deadline)?;
+            self.moves_known += 1;
+        }
+        if let Some(seconds) = time_left {
+            let seconds =
+                if self.knows("kata-time_settings") { format!("{seconds:.3}") } else { seconds.floor().to_string() };
+            self.offer(&format!("time_left {} {seconds} 0", game.to_move().letter().to_ascii_lowercase()), deadline)?;
+        }
+        Ok(())
+    }
+
+    fn choose(&mut self, game: &Game, cleanup: bool, deadline: Instant) -> Result<Decision, Fault> {
+        let command = if cleanup && self.knows("kgs-genmove_cleanup") { "kgs-genmove_cleanup" } else { "genmove" };
+        let reply = self.ask(&format!("{command} {}", game.to_move().letter().to_ascii_lowercase()), deadline)?;
+        self.moves_known += 1;
+        if reply.eq_ignore_ascii_case("resign") {
+            return Ok(Decision::Resign);
+        }
+        reply
+            .parse()
+            .map(Decision::Play)
+            .map_err(|_| self.child.protocol_fault(format_args!("{} is not a move", quoted(&reply))))
+    }
+
+    fn farewell(&self) -> &'static str {
+        "quit"
+    }
+
+    fn as_gtp(&mut self) -> Option<&mut Gtp> {
+        Some(self)
+    }
+}

@@ -1,0 +1,169 @@
+//! A match's folder: `match.json`, `games.jsonl` and an SGF file for each game.
+//!
+//! A game counts once its line is in `games.jsonl`, and its SGF file is written first. So whenever the referee is
+//! killed, the worst that it leaves is a record that will be written again, and half a line that is cut off.
+
+use std::fmt::Display;
+use std::fs::{self, File, TryLockError};
+use std::io::{BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::MatchError;
+use super::settings::Settings;
+use super::standings::Standings;
+use super::verdict::GameLine;
+use crate::record::file;
+
+/// The version of the folder's format.
+const FORMAT: u32 = 1;
+const SETTINGS: &str = "match.json";
+const RESULTS: &str = "games.jsonl";
+
+#[derive(Serialize, Deserialize)]
+struct Stored<S> {
+    format: u32,
+    settings: S,
+}
+
+fn at<E: Display>(path: &Path) -> impl Fn(E) -> MatchError {
+    move |error| MatchError(format!("{}: {error}", path.display()))
+}
+
+fn record_name(game: u64) -> String {
+    format!("game-{game:06}.sgf")
+}
+
+fn read_settings(folder: &Path) -> Result<Settings, MatchError> {
+    let path = folder.join(SETTINGS);
+    let bytes = file::read(&path).map_err(at(&path))?;
+    let stored: Stored<serde_json::Value> = serde_json::from_str(&crate::record::text(&bytes)).map_err(at(&path))?;
+    if stored.format != FORMAT {
+        return Err(at(&path)(format!(
+            "its format is version {}, and this papan reads version {FORMAT}",
+            stored.format
+        )));
+    }
+    let settings: Settings = serde_json::from_value(stored.settings).map_err(at(&path))?;
+    settings.check().map(|()| settings).map_err(at(&path))
+}
+
+/// Passes each game to `take`, and returns the length of the file without any half-written last line.
+fn read_results(path: &Path, mut take: impl FnMut(GameLine) -> Result<(), String>) -> Result<u64, MatchError> {
+    let (mut reader, mut bytes, mut whole) = (BufReader::new(File::open(path).map_err(at(path))?), Vec::new(), 0);
+    for number in 1.. {
+        bytes.clear();
+        if reader.read_until(b'\n', &mut bytes).map_err(at(path))? == 0 {
+            break;
+        }
+        let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii();
+        match serde_json::from_slice(json) {
+            Err(_) if !bytes.ends_with(b"\n") => break,
+            Err(_) if json.is_empty() => {}
+            line => line
+                .map_err(|error| error.to_string())
+                .and_then(&mut take)
+                .map_err(|cause| at(path)(format!("line {number}: {cause}")))?,
+        }
+        whole += bytes.len() as u64;
+    }
+    Ok(whole)
+}
+
+fn refuse_differences(folder: &Path, settings: &Settings, stored: &Settings) -> Result<(), MatchError> {
+    match settings.differences(stored) {
+        same if same.is_empty() => Ok(()),
+        lines => Err(MatchError(format!(
+            "{} holds a match with other settings:\n  {}",
+            folder.display(),
+            lines.join("\n  ")
+        ))),
+    }
+}
+
+pub struct Folder {
+    path: PathBuf,
+    /// Locked for as long as the match runs.
+    results: File,
+}
+
+impl Folder {
+    /// Starts a match or resumes one, whose opening seed then replaces that of `settings`.
+    pub fn open(path: &Path, settings: &mut Settings) -> Result<(Folder, Standings), MatchError> {
+        let (settings_path, results_path) = (path.join(SETTINGS), path.join(RESULTS));
+        fs::create_dir_all(path).map_err(at(path))?;
+        let names = || {
+            fs::read_dir(path)
+                .into_iter()
+                .flatten()
+                .flatten()
+                .map(|entry| entry.file_name().to_string_lossy().into_owned())
+        };
+        if !settings_path.exists() && names().any(|name| name.starts_with("game-") && name.ends_with(".sgf")) {
+            return Err(at(path)(format!("it holds games but no {SETTINGS}, and they would be overwritten")));
+        }
+        let mut results = File::options().append(true).create(true).open(&results_path).map_err(at(&results_path))?;
+        if let Err(TryLockError::WouldBlock) = results.try_lock() {
+            return Err(at(path)("another referee is using this folder"));
+        }
+        // Until a game has been recorded, a mistake in the command can simply be corrected.
+        if results.metadata().map_err(at(&results_path))?.len() > 0 {
+            let stored = read_settings(path)?;
+            refuse_differences(path, settings, &stored)?;
+            settings.opening_seed = stored.opening_seed;
+        } else {
+            let json = serde_json::to_string_pretty(&Stored { format: FORMAT, settings: &*settings })
+                .map_err(at(&settings_path))?;
+            file::write(&settings_path, &(json + "\n")).map_err(at(&settings_path))?;
+        }
+        let mut standings = Standings::new(settings);
+        let whole = read_results(&results_path, |line| standings.add(&line))?;
+        results.set_len(whole).map_err(at(&results_path))?;
+        if whole > 0 && !ends_with_line_feed(&results_path).map_err(at(&results_path))? {
+            results.write_all(b"\n").map_err(at(&results_path))?;
+        }
+        for unfinished in names().filter(|name| name.starts_with(file::UNFINISHED)) {
+            let _ = fs::remove_file(path.join(unfinished));
+        }
+        Ok((Folder { path: path.to_owned(), results }, standings))
+    }
+
+    /// Stores a game. It is on the disk when this returns.
+    pub fn add(&mut self, line: &GameLine, sgf: &str) -> Result<(), MatchError> {
+        let (record, results) = (self.path.join(record_name(line.game)), self.path.join(RESULTS));
+        file::write(&record, sgf).map_err(at(&record))?;
+        let json = serde_json::to_string(line).map_err(at(&results))? + "\n";
+        self.results.write_all(json.as_bytes()).and_then(|()| self.results.sync_data()).map_err(at(&results))
+    }
+}
+
+fn ends_with_line_feed(path: &Path) -> std::io::Result<bool> {
+    use std::io::{Read, Seek, SeekFrom};
+    let (mut file, mut last) = (File::open(path)?, [0]);
+    file.seek(SeekFrom::End(-1))?;
+    file.read_exact(&mut last).map(|()| last == *b"\n")
+}
+
+/// Gathers shards of one match into a folder, as if it had been played there. Games that it already has are kept.
+pub fn merge(shards: &[PathBuf], out: &Path) -> Result<Standings, MatchError> {
+    let mut settings: Option<Settings> = None;
+    let mut games: Vec<(GameLine, &Path)> = Vec::new();
+    for shard in shards {
+        let own = Settings { shard: None, ..read_settings(shard)? };
+        refuse_differences(shard, settings.get_or_insert_with(|| own.clone()), &own)?;
+        let mut standings = Standings::new(&own);
+        read_results(&shard.join(RESULTS), |line| standings.add(&line).map(|()| games.push((line, shard))))?;
+    }
+    games.sort_by_key(|(line, _)| line.game);
+    let (mut folder, mut standings) =
+        Folder::open(out, &mut settings.ok_or(MatchError("no folder to merge".to_owned()))?)?;
+    for (line, shard) in games {
+        if !standings.played.contains(line.game) {
+            let record = shard.join(record_name(line.game));
+            folder.add(&line, &fs::read_to_string(&record).map_err(at(&record))?)?;
+            standings.add(&line).map_err(MatchError)?;
+        }
+    }
+    Ok(standings)
+}

@@ -1,0 +1,109 @@
+//! The referee: matches between any engines, with enforced clocks and honest statistics.
+//!
+//! `settings` says what is played and `schedule` in which order. Each `table` runs games between engines, which are
+//! `child` processes that speak a `dialect`. Results go to the `folder` and the `standings`, and end in a `report`.
+
+mod child;
+mod counting;
+mod dialect;
+pub mod folder;
+pub mod guard;
+pub mod openings;
+pub mod report;
+mod schedule;
+pub mod settings;
+pub mod standings;
+pub mod statistics;
+mod table;
+mod verdict;
+
+use std::path::Path;
+use std::sync::{Mutex, mpsc};
+use std::thread;
+
+use folder::Folder;
+use guard::Guard;
+use openings::Openings;
+use settings::Settings;
+use standings::Standings;
+use table::Table;
+
+use crate::search::Stop;
+
+/// What keeps a match from starting or going on.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct MatchError(pub String);
+
+pub struct Match {
+    pub settings: Settings,
+    pub openings: Openings,
+    /// How many games are played at once.
+    pub concurrency: usize,
+}
+
+impl Match {
+    /// Plays the games that the folder lacks, and calls `progress` with the standings at the start and after each.
+    /// If the guard is told to stop, games in flight are dropped and the rest are kept.
+    pub fn run(
+        mut self,
+        out: &Path,
+        guard: &Guard,
+        mut progress: impl FnMut(&Standings),
+    ) -> Result<Standings, MatchError> {
+        for engine in self.settings.engines.iter().chain(&self.settings.scorer) {
+            child::locate(engine)?;
+        }
+        let (mut folder, mut standings) = Folder::open(out, &mut self.settings)?;
+        progress(&standings);
+
+        let (done, decided) = (standings.played.clone(), Stop::default());
+        if standings.sprt_verdict.is_some() {
+            decided.raise();
+        }
+        // Once the test has decided, only pairs that have begun are finished.
+        let wanted =
+            |fixture: &schedule::Fixture| !done.contains(fixture.number) && (fixture.is_return || !decided.is_raised());
+        let begun = std::cell::Cell::new(0);
+        let fixtures = Mutex::new(schedule::fixtures(&self.settings).filter({
+            let done = &done;
+            move |fixture| {
+                let paired =
+                    !fixture.is_return || begun.get() == fixture.number - 1 || done.contains(fixture.number - 1);
+                (wanted(fixture) && paired).then(|| begun.set(fixture.number)).is_some()
+            }
+        }));
+        let next = || fixtures.lock().ok()?.next().filter(|_| !guard.is_stopped());
+
+        // With no buffer, a table waits until its last result has been taken for writing.
+        let (sender, results) = mpsc::sync_channel(0);
+        thread::scope(|scope| {
+            let _no_engine_outlives_a_failure = guard.stop_on_drop();
+            for _ in 0..self.concurrency {
+                let (sender, this, next) = (sender.clone(), &self, &next);
+                let work = move || {
+                    let mut table = Table::new(this, guard);
+                    while let Some(result) = next().map(|fixture| table.play(&fixture))
+                        && !guard.is_stopped()
+                        && sender.send(result).is_ok()
+                    {}
+                };
+                thread::Builder::new()
+                    .spawn_scoped(scope, work)
+                    .map_err(|error| MatchError(format!("cannot start a thread: {error}")))?;
+            }
+            drop(sender);
+            for result in results {
+                let (line, sgf) = result?;
+                folder.add(&line, &sgf)?;
+                standings.add(&line).map_err(MatchError)?;
+                if standings.sprt_verdict.is_some() {
+                    decided.raise();
+                }
+                progress(&standings);
+            }
+            Ok(())
+        })?;
+        Ok(standings)
+    }
+}

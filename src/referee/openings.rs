@@ -1,0 +1,125 @@
+//! The first moves of each round: from a file, or at random.
+
+use std::path::Path;
+
+use super::MatchError;
+use super::settings::Settings;
+use crate::grid::{Move, Point, keys};
+use crate::random::Random;
+use crate::record::{self, Context, file};
+use crate::rules::go::RuleSet;
+use crate::rules::{Game, GameKind, Rules, Setup, Turn};
+
+/// The openings of a file; none without one.
+#[derive(Default)]
+pub struct Openings(Vec<Vec<Turn>>);
+
+/// A number that stands for a sequence of moves.
+pub fn digest<'a>(turns: impl IntoIterator<Item = &'a Turn>) -> u64 {
+    turns
+        .into_iter()
+        .fold(0, |hash, turn| keys::mix(hash) ^ keys::stone(turn.color, turn.mv.point().unwrap_or(Point::NOWHERE)))
+}
+
+impl Openings {
+    /// Reads SGF or GGF games, or lines of move strings or Gomocup offsets. With a seed they are shuffled.
+    pub fn read(path: &Path, rules: Rules, seed: Option<u64>) -> Result<Openings, MatchError> {
+        let failure = |cause: String| MatchError(format!("cannot use the openings in {}: {cause}", path.display()));
+        let bytes = file::read(path).map_err(|error| failure(error.to_string()))?;
+        let text = record::text(&bytes);
+        let opening =
+            |(line, text)| opening(text, rules).map_err(|cause| failure(format!("the one at line {line}: {cause}")));
+        let mut openings: Vec<Vec<Turn>> = record::split(&text).into_iter().map(opening).collect::<Result<_, _>>()?;
+        if let Some(seed) = seed {
+            Random::new(seed).shuffle(&mut openings);
+        }
+        if openings.is_empty() { Err(failure("the file holds none".to_owned())) } else { Ok(Openings(openings)) }
+    }
+
+    pub fn digest(&self) -> Option<String> {
+        let digest = self.0.iter().map(digest).fold(0, |all, one| keys::mix(all) ^ one);
+        (!self.0.is_empty()).then(|| format!("{} openings, {digest:016x}", self.0.len()))
+    }
+
+    /// The game after a round's opening: the file's next, and then any random moves.
+    pub fn start(&self, rules: Rules, settings: &Settings, round: u64) -> Game {
+        let mut game = Game::new(rules);
+        for turn in self.0.get(round as usize % self.0.len().max(1)).into_iter().flatten() {
+            game.force(turn.color, turn.mv);
+        }
+        let mut random = Random::new(keys::mix(settings.opening_seed) ^ round);
+        for _ in 0..settings.random_openings {
+            let mut moves = game.legal_moves();
+            random.shuffle(&mut moves);
+            moves.sort_by_key(|&mv| !is_plausible(rules, mv));
+            // An opening must leave a game to play.
+            let goes_on = |mv: &Move| {
+                game.play(game.to_move(), *mv).is_ok() && (game.outcome().is_none() || game.undo().is_none())
+            };
+            if !moves.iter().filter(|&&mv| mv != Move::Pass).any(goes_on) {
+                break;
+            }
+        }
+        game
+    }
+}
+
+/// Whether a random opening may use the move: not Go's first two lines, nor far from Gomoku's centre.
+fn is_plausible(rules: Rules, mv: Move) -> bool {
+    let (size, centre) = (rules.size(), rules.size().centre());
+    mv.point().is_some_and(|point| match rules.kind() {
+        GameKind::Go => size.line_of(point) >= 3,
+        GameKind::Othello => true,
+        _ => point.column().abs_diff(centre.column()).max(point.row().abs_diff(centre.row())) <= 3,
+    })
+}
+
+fn opening(text: &str, rules: Rules) -> Result<Vec<Turn>, String> {
+    let is_offsets =
+        text.contains(',') && text.chars().all(|c| c.is_ascii_digit() || c.is_whitespace() || ",+-".contains(c));
+    let moves = if is_offsets { offsets(text, rules)? } else { recorded(text, rules)? };
+    let mut game = Game::new(rules);
+    // The referee leaves Othello's passes out.
+    for (color, mv) in moves.into_iter().filter(|&(_, mv)| mv != Move::Pass || rules.kind() != GameKind::Othello) {
+        let color = color.unwrap_or(game.to_move());
+        if rules.variant().goal().is_some() && color != game.to_move() {
+            return Err(format!("{color} {mv} is out of turn"));
+        }
+        game.judge(color, mv).and_then(|()| game.play(color, mv)).map_err(|cause| format!("{color} {mv}: {cause}"))?;
+    }
+    if game.outcome().is_some() { Err("the game is already over".to_owned()) } else { Ok(game.history().to_vec()) }
+}
+
+type Moves = Vec<(Option<crate::grid::Color>, Move)>;
+
+fn recorded(text: &str, rules: Rules) -> Result<Moves, String> {
+    let context = Context { current: rules, go_rules: RuleSet::Chinese, stop_before: None };
+    let game = record::read(text.as_bytes(), context).map_err(|problem| problem.cause)?.record.game;
+    let same_family =
+        game.rules().kind() == rules.kind() || game.rules().variant().goal().and(rules.variant().goal()).is_some();
+    if !same_family || game.size() != rules.size() {
+        Err(format!("it is for {} {}", game.rules().kind().title(), game.size()))
+    } else if game.setup().stones != Setup::usual(rules).stones {
+        Err("it sets stones up, and an opening must be made of moves".to_owned())
+    } else {
+        Ok(game.history().iter().map(|turn| (Some(turn.color), turn.mv)).collect())
+    }
+}
+
+/// `dx,dy` pairs from the centre, with y growing downwards.
+fn offsets(text: &str, rules: Rules) -> Result<Moves, String> {
+    let (width, height) = (rules.size().width(), rules.size().height());
+    let numbers: Vec<&str> =
+        text.split(|c: char| c == ',' || c.is_whitespace()).filter(|word| !word.is_empty()).collect();
+    let point = |pair: &[&str]| {
+        let x = (width / 2).checked_add_signed(pair[0].parse().ok()?)?;
+        let y = (height / 2).checked_add_signed(pair.get(1)?.parse().ok()?)?;
+        Point::new(x, (height - 1).checked_sub(y)?)
+    };
+    let mv = |pair| {
+        point(pair)
+            .map(|point| (None, point.into()))
+            .ok_or_else(|| format!("{} is not a point of the board", pair.join(",")))
+    };
+    numbers.chunks(2).map(mv).collect()
+}

@@ -1,0 +1,48 @@
+//! Who plays whom in each game. A game's number alone decides this, so any part of a match can be played anywhere.
+
+use super::settings::Settings;
+use crate::grid::ByColor;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fixture {
+    /// From 1.
+    pub number: u64,
+    /// Games of one round share an opening.
+    pub round: u64,
+    /// Indices into the list of engines.
+    pub engines: ByColor<usize>,
+    /// Whether this is the second game of a pair: the one before it with colours swapped.
+    pub is_return: bool,
+}
+
+/// The engines that meet, the one listed earlier first.
+pub fn pairings(settings: &Settings) -> Vec<(usize, usize)> {
+    let count = settings.engines.len();
+    let firsts = 0..if settings.gauntlet { 1 } else { count };
+    firsts.flat_map(|first| (first + 1..count).map(move |second| (first, second))).collect()
+}
+
+/// The games of this shard, in order. Every pairing plays a pair before any plays its next.
+pub fn fixtures(settings: &Settings) -> impl Iterator<Item = Fixture> + use<> {
+    let (pairings, games, shard) = (pairings(settings), settings.games, settings.shard);
+    let per_round = pairings.len() as u64;
+    let (first, step) = shard.map_or((0, 1), |shard| (shard.index - 1, shard.of));
+    (first..games.div_ceil(2) * per_round).step_by(step as usize).flat_map(move |pair| {
+        let (round, pairing) = (pair / per_round, pair % per_round);
+        let (first, second) = pairings[pairing as usize];
+        // An odd number of games leaves the last round with one game for each pairing.
+        let length = (games - 2 * round).min(2);
+        let number = 2 * round * per_round + length * pairing + 1;
+        let there = Fixture { number, round, engines: ByColor([first, second]), is_return: false };
+        let back = Fixture { number: number + 1, round, engines: ByColor([second, first]), is_return: true };
+        [there, back].into_iter().take(length as usize)
+    })
+}
+
+/// How many games [`fixtures`] has.
+pub fn length(settings: &Settings) -> u64 {
+    let per_round = pairings(settings).len() as u64;
+    let (first, step) = settings.shard.map_or((0, 1), |shard| (shard.index - 1, shard.of));
+    let pairs_within = |rounds: u64| (rounds * per_round).saturating_sub(first).div_ceil(step);
+    pairs_within(settings.games / 2) + pairs_within(settings.games.div_ceil(2))
+}

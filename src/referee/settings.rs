@@ -1,0 +1,177 @@
+//! All that defines a match. It is stored with the results, and a match resumes only under the same settings.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::statistics::Sprt;
+use crate::engine::Options;
+use crate::grid::quoted;
+use crate::rules::{GameKind, Rules};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Protocol {
+    Gtp,
+    Gomocup,
+    Nboard,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct EngineSettings {
+    pub name: String,
+    /// The program and its arguments. No shell ever sees them.
+    pub command: Vec<String>,
+    pub protocol: Protocol,
+    pub dir: Option<PathBuf>,
+    /// Sent each time the engine starts.
+    pub init: Vec<String>,
+    /// The engine plays by limits of its own: it is neither told the clock nor held to it.
+    pub unclocked: bool,
+}
+
+impl EngineSettings {
+    /// An engine from a command line, named after it. A program called `pbrain-...` speaks Gomocup.
+    pub fn new(command_line: &str) -> Result<EngineSettings, String> {
+        let command = shlex::split(command_line).filter(|words| !words.is_empty());
+        let command = command
+            .ok_or_else(|| format!("{} is not a command: it is empty, or a quote is open", quoted(command_line)))?;
+        let program = command[0].rsplit(['/', '\\']).next().unwrap_or_default();
+        let protocol = if program.starts_with("pbrain-") { Protocol::Gomocup } else { Protocol::Gtp };
+        let name = [program].into_iter().chain(command[1..].iter().map(String::as_str)).collect::<Vec<_>>().join(" ");
+        Ok(EngineSettings { name, command, protocol, dir: None, init: Vec::new(), unclocked: false })
+    }
+}
+
+/// Seconds for the game, and seconds added after each move.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GameTime {
+    pub main: f64,
+    pub increment: f64,
+}
+
+/// Every `of`th pair of games, from pair `index` on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Shard {
+    pub index: u64,
+    pub of: u64,
+}
+
+impl FromStr for Shard {
+    type Err = String;
+
+    /// Shard 0 is the same as shard N, so shards may be counted from either 0 or 1.
+    fn from_str(text: &str) -> Result<Shard, String> {
+        let numbers = text.split_once('/').and_then(|(index, of)| Some((index.parse().ok()?, of.parse().ok()?)));
+        match numbers {
+            Some((index, of @ 1..)) if index <= of => Ok(Shard { index: if index == 0 { of } else { index }, of }),
+            _ => Err("a shard is I/N, with I from 1 to N".to_owned()),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    pub game: String,
+    pub size: String,
+    pub rules: Option<String>,
+    pub line: Option<u8>,
+    pub komi: Option<f64>,
+    pub engines: Vec<EngineSettings>,
+    /// Settles which stones are dead when the players of Go disagree.
+    pub scorer: Option<EngineSettings>,
+    /// The first engine plays each of the others, who do not play each other.
+    pub gauntlet: bool,
+    /// For each two engines that meet.
+    pub games: u64,
+    pub move_time: Option<f64>,
+    pub time: Option<GameTime>,
+    pub margin: f64,
+    pub startup_time: f64,
+    pub hang_time: f64,
+    pub move_limit: usize,
+    /// A digest of the opening file's moves.
+    pub openings: Option<String>,
+    pub random_openings: usize,
+    pub seed: Option<u64>,
+    /// The seed, or without one a number drawn when the match first began.
+    pub opening_seed: u64,
+    pub sprt: Option<Sprt>,
+    pub shard: Option<Shard>,
+}
+
+impl Settings {
+    pub fn game_rules(&self) -> Result<Rules, String> {
+        let mut options = Options::default();
+        options.set("game", &self.game)?;
+        options.set("size", &self.size)?;
+        self.rules.iter().try_for_each(|rules| options.set("rules", rules))?;
+        Options { line: self.line.unwrap_or(options.line), komi: self.komi, ..options }.rules()
+    }
+
+    /// Refuses what could not work, before any engine starts.
+    pub fn check(&self) -> Result<(), String> {
+        let rules = self.game_rules()?;
+        for (index, engine) in self.engines.iter().enumerate() {
+            let plays = match engine.protocol {
+                Protocol::Gtp => true,
+                Protocol::Gomocup => matches!(rules.kind(), GameKind::Gomoku | GameKind::Renju),
+                Protocol::Nboard => rules.kind() == GameKind::Othello,
+            };
+            if !plays {
+                return Err(format!("{} cannot play {} in its protocol", quoted(&engine.name), rules.kind().title()));
+            } else if self.engines[..index].iter().any(|earlier| earlier.name == engine.name) {
+                return Err(format!("two engines are named {}", quoted(&engine.name)));
+            } else if engine
+                .init
+                .iter()
+                .any(|line| line.contains('\n') || line.trim().is_empty() || line.trim().starts_with('#'))
+            {
+                return Err(format!("each --init of {} must be one command", quoted(&engine.name)));
+            }
+        }
+        match self.engines.len() {
+            0 | 1 => Err("a match needs at least two engines".to_owned()),
+            3.. if self.sprt.is_some() => Err("--sprt compares exactly two engines".to_owned()),
+            _ if self.scorer.is_some() && rules.kind() != GameKind::Go => Err("only Go needs a --scorer".to_owned()),
+            _ if self.shard.is_some_and(|shard| shard.of == 0) => Err("there are no shards".to_owned()),
+            _ => Ok(()),
+        }
+    }
+
+    /// How these settings differ from stored ones, a line for each difference.
+    pub fn differences(&self, stored: &Settings) -> Vec<String> {
+        let [now, then] = [self, stored]
+            .map(|settings| serde_json::to_value(Settings { opening_seed: 0, ..settings.clone() }).unwrap_or_default());
+        let mut lines = Vec::new();
+        compare("", &then, &now, &mut lines);
+        lines
+    }
+}
+
+fn compare(path: &str, then: &Value, now: &Value, lines: &mut Vec<String>) {
+    match (then, now) {
+        _ if then == now => {}
+        (Value::Object(then), Value::Object(now)) => {
+            for (key, value) in now {
+                compare(
+                    &format!("{path} {}", key.replace('_', "-")),
+                    then.get(key).unwrap_or(&Value::Null),
+                    value,
+                    lines,
+                );
+            }
+        }
+        (Value::Array(then), Value::Array(now)) if then.len() == now.len() && path == " engines" => {
+            for (number, (then, now)) in (1..).zip(then.iter().zip(now)) {
+                compare(&format!(" engine {number}"), then, now, lines);
+            }
+        }
+        _ => {
+            let show = |value: &Value| if value.is_null() { "not set".to_owned() } else { value.to_string() };
+            lines.push(format!("{} was {} and is now {}", path.trim(), show(then), show(now)));
+        }
+    }
+}

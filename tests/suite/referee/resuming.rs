@@ -1,0 +1,118 @@
+//! A match survives being killed, split and merged.
+
+use std::fs;
+use std::process::{Command, Stdio};
+
+use rand_xoshiro::Xoshiro256PlusPlus;
+use rand_xoshiro::rand_core::{Rng, SeedableRng};
+
+use super::{Arena, engine, mock, wait_until};
+use crate::support::{papan, run, text};
+
+const SEEDED: &str = "--game othello --size 6 --seed 7 --random-openings 3 --concurrency 2";
+const FIELDS: &str = "game black white winner reason result digest";
+
+fn players() -> [String; 2] {
+    [engine("--nodes 300 --threads 1 --hash 1"), engine("--nodes 50 --threads 1 --hash 1")]
+}
+
+#[test]
+fn killing_the_referee_twenty_times_gives_each_game_exactly_once() {
+    let (arena, flags, mut random) =
+        (Arena::new(), format!("{SEEDED} --games 400"), Xoshiro256PlusPlus::seed_from_u64(1));
+    let recorded = || arena.read("out/games.jsonl").lines().count();
+    for _ in 0..20 {
+        // Some kills fall during the start, and the others a moment after a few more games.
+        let enough = (recorded() + random.next_u32() as usize % 4).min(400);
+        let mut referee =
+            arena.command(&players(), &flags).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        wait_until("more games are recorded", || recorded() >= enough);
+        std::thread::sleep(std::time::Duration::from_micros(u64::from(random.next_u32() % 8000)));
+        referee.kill().unwrap();
+        referee.wait().unwrap();
+    }
+    arena.play(&players(), &flags);
+    arena.play(&players(), &format!("{flags} --out whole"));
+    assert_eq!(arena.games("out", "game"), (1..=400).map(|game| game.to_string()).collect::<Vec<_>>());
+    assert_eq!(arena.games("out", FIELDS), arena.games("whole", FIELDS));
+    assert_eq!(fs::read_dir(arena.path("out")).unwrap().count(), 400 + 3);
+}
+
+#[test]
+fn an_interrupt_or_a_kill_records_no_game_in_flight_and_leaves_no_engine() {
+    for (signal, code) in [("INT", Some(130)), ("TERM", Some(130)), ("KILL", None)] {
+        let arena = Arena::new();
+        let mut command = arena.command(&[mock("none"), mock("hang")], "--game tictactoe");
+        let mut referee = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        wait_until("the engine hangs", || arena.read("log").matches("pid ").count() == 3);
+        let second = arena.try_play(&[mock("none"), mock("hang")], "--game tictactoe");
+        assert!(text(&second.stderr).contains("another referee is using this folder"));
+        Command::new("sh").args(["-c", &format!("kill -{signal} {}", referee.id())]).status().unwrap();
+        assert_eq!((referee.wait().unwrap().code(), arena.read("out/games.jsonl").as_str()), (code, ""));
+        arena.assert_no_mock_survives();
+    }
+}
+
+#[test]
+fn half_a_line_is_played_again_but_damage_further_up_is_refused() {
+    let (arena, flags) = (Arena::new(), format!("{SEEDED} --games 4"));
+    arena.play(&players(), &flags);
+    let (whole, results) = (arena.games("out", FIELDS), arena.read("out/games.jsonl"));
+    let without_last = results.trim_end().rsplit_once('\n').unwrap().0;
+    for cut in [&results[..results.len() - 20], without_last, &without_last.replace('\n', "\r\n")] {
+        fs::write(arena.path("out/games.jsonl"), cut).unwrap();
+        arena.play(&players(), &flags);
+        assert_eq!(arena.games("out", FIELDS), whole);
+    }
+    for (damaged, cause) in
+        [(results.replacen("winner", "w", 1), "line 1: missing field `winner`"), (results.repeat(2), "recorded twice")]
+    {
+        fs::write(arena.path("out/games.jsonl"), &damaged).unwrap();
+        assert!(text(&arena.try_play(&players(), &flags).stderr).contains(cause));
+        assert_eq!(arena.read("out/games.jsonl"), damaged);
+    }
+}
+
+#[test]
+fn resuming_with_other_settings_is_refused_with_the_difference() {
+    let arena = Arena::new();
+    arena.play(&players(), SEEDED);
+    let before = (arena.read("out/games.jsonl"), arena.read("out/match.json"));
+    let output = arena.try_play(&players(), &format!("{SEEDED} --name other --move-time 2"));
+    assert_eq!(output.status.code(), Some(2));
+    for difference in ["move-time was not set and is now 2.0", "engine 2 name was \"b\" and is now \"other\""] {
+        assert!(text(&output.stderr).contains(difference), "{}", text(&output.stderr));
+    }
+    assert_eq!((arena.read("out/games.jsonl"), arena.read("out/match.json")), before);
+}
+
+#[test]
+fn merged_shards_equal_the_whole_match() {
+    let (arena, flags) = (Arena::new(), format!("{SEEDED} --games 11"));
+    let three = [players().to_vec(), vec![engine("--method random")]].concat();
+    let whole = arena.play(&three, &format!("{flags} --out whole"));
+    for shard in 1..=4 {
+        let output = arena.play(&three, &format!("{flags} --shard {shard}/4 --out part{shard} --json"));
+        let summary: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+        assert_eq!(summary["games"], summary["games_planned"]);
+    }
+    let merge = |folders: &str| run(papan(&format!("merge {folders} --out merged")).current_dir(&arena.0), "");
+    assert!(text(&merge("part1 part3").stderr).contains("games are still missing"));
+    let merged = merge("part1 part2 part3 part4 part2");
+    assert_eq!(arena.games("merged", FIELDS), arena.games("whole", FIELDS));
+    assert_eq!(arena.read("merged/game-000033.sgf"), arena.read("whole/game-000033.sgf"));
+    assert_eq!(text(&merged.stdout).split("\n\n").nth(2), text(&whole.stdout).split("\n\n").nth(2));
+
+    arena.play(&three, &format!("{flags} --seed 8 --shard 1/4 --out stranger"));
+    assert!(text(&merge("part1 stranger").stderr).contains("seed was 8 and is now 7"));
+}
+
+#[test]
+fn a_folder_of_format_1_opens_and_a_later_format_is_refused() {
+    let (arena, stored) = (Arena::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/match-format-1"));
+    let output = run(papan("merge --out copy").arg(stored).current_dir(&arena.0), "");
+    assert!(text(&output.stdout).contains("TicTacToe 3x3, 3 in a row: 2 of 2 games"), "{}", text(&output.stderr));
+    fs::write(arena.path("copy/match.json"), arena.read("copy/match.json").replace("\"format\": 1", "\"format\": 2"))
+        .unwrap();
+    assert!(text(&run(papan("merge copy --out again").current_dir(&arena.0), "").stderr).contains("version 2"));
+}

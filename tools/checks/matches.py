@@ -1,0 +1,61 @@
+"""Check the referee against outside engines, and tools/cluster.py against an unsharded match.
+
+Usage: matches.py PAPAN
+"""
+
+import json
+import os
+import shlex
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from distributed import Client, LocalCluster
+
+TIMINGS = {"seconds", "cpu_seconds"}
+
+
+def games(folder: Path) -> list[dict[str, object]]:
+    lines = [json.loads(line) for line in (folder / "games.jsonl").read_text().splitlines()]
+    return [{key: line[key] for key in line.keys() - TIMINGS} for line in sorted(lines, key=lambda line: line["game"])]
+
+
+def outside_engines(papan: str, folder: Path) -> None:
+    gnugo = "gnugo --mode gtp --level 3 --chinese-rules --positional-superko"
+    for name, flags, peer in [("go", "--size 9", gnugo), ("othello", "--game othello", "gtp-rhino -l 2 -b 0")]:
+        engines = ["--engine", shlex.join([papan, "--nodes", "2000", "--resign", "off"]), "--engine", peer]
+        command = [papan, "match", *flags.split(), *engines, "--time", "120+1", "--seed", "1", "--concurrency", "2"]
+        subprocess.run([*command, "--out", str(folder / name)], check=True)
+        assert [game["reason"] in ("score", "resign") for game in games(folder / name)] == [True, True]
+
+
+def cluster_with_a_worker_killed(papan: str, folder: Path) -> None:
+    engines = [word for nodes in (9000, 2000) for word in ("--engine", f"{shlex.quote(papan)} --nodes {nodes}")]
+    match = [papan, "match", *engines, *shlex.split("--game othello --games 64 --seed 5 --random-openings 4")]
+    subprocess.run([*match, "--out", str(folder / "whole")], check=True, env={**os.environ, "PAPAN_THREADS": "1"})
+
+    script = Path(__file__).parent.parent / "cluster.py"
+    options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None, "host": "127.0.0.1"}
+    with LocalCluster(**options) as cluster, Client(cluster) as client:
+        workers = client.run(os.getpid)
+        flags = ["--scheduler", cluster.scheduler_address, "--shards", "16", "--out", str(folder / "gathered")]
+        with subprocess.Popen([sys.executable, str(script), *flags, "--", *match]) as spreader:
+            while len(finished := list(folder.glob("gathered/shards/*/games.jsonl"))) < 3:
+                assert spreader.poll() is None
+                time.sleep(0.01)
+            os.kill(min(workers.values()), signal.SIGKILL)
+            assert len(finished) < 14, "the worker was killed too late to matter"
+        assert spreader.returncode == 0
+    assert games(folder / "gathered") == games(folder / "whole") and len(games(folder / "whole")) == 64
+    for record in (folder / "whole").glob("*.sgf"):
+        assert record.read_bytes() == (folder / "gathered" / record.name).read_bytes()
+    print("With a worker killed midway, the 64 gathered games equal the unsharded ones")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        outside_engines(os.path.abspath(sys.argv[1]), Path(scratch))
+        cluster_with_a_worker_killed(os.path.abspath(sys.argv[1]), Path(scratch))
