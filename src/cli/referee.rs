@@ -52,7 +52,7 @@ pub struct MatchArgs {
     /// Seconds after which an engine without a clock is taken to have hung
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
     hang_time: f64,
-    /// A game that reaches this many moves is drawn [default: four times the points of the board, and 50]
+    /// A game that reaches this many moves is drawn [default: ten for each point of the board, and 100]
     #[arg(long, value_name = "MOVES")]
     move_limit: Option<usize>,
     /// Openings: SGF or GGF games, or lines of move strings or Gomocup offsets
@@ -143,7 +143,7 @@ impl MatchArgs {
             margin: self.margin,
             startup_time: self.startup_time,
             hang_time: self.hang_time,
-            move_limit: self.move_limit.unwrap_or(4 * rules.size().area() + 50),
+            move_limit: self.move_limit.unwrap_or(10 * rules.size().area() + 100),
             openings: openings.digest(),
             random_openings: self.random_openings.into(),
             seed: self.seed,

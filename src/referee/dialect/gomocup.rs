@@ -1,6 +1,6 @@
 //! Driving an engine over the Gomocup protocol, whose points are `x,y` from zero at the top left.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::{Dialect, Terms};
 use crate::grid::{Point, quoted};
@@ -12,8 +12,13 @@ use crate::rules::{Game, Turn, Variant};
 /// `time_left` for a game without a clock.
 const UNLIMITED: u64 = i32::MAX as u64;
 
+/// Rapfi prints its move a moment before it listens again, and garbles a command that comes in between. The
+/// protocol has no way to ask whether an engine is ready, so it gets this long, off the clock.
+const BREATH: Duration = Duration::from_millis(15);
+
 pub struct Gomocup {
     child: Child,
+    ready_at: Instant,
     /// Whether the engine has moved in this game, and so lacks only the opponent's reply.
     in_step: bool,
 }
@@ -24,7 +29,11 @@ fn milliseconds(seconds: f64) -> u64 {
 
 impl Gomocup {
     pub fn new(child: Child) -> Gomocup {
-        Gomocup { child, in_step: false }
+        Gomocup { child, ready_at: Instant::now(), in_step: false }
+    }
+
+    fn wait_until_ready(&self) {
+        std::thread::sleep(self.ready_at.saturating_duration_since(Instant::now()));
     }
 
     /// The first line that is not meant for people.
@@ -50,6 +59,7 @@ impl Dialect for Gomocup {
     }
 
     fn new_game(&mut self, terms: Terms, init: &[String], deadline: Instant) -> Result<(), Fault> {
+        self.wait_until_ready();
         let rule = match terms.rules.variant() {
             Variant::StandardGomoku => 1,
             Variant::Renju => 4,
@@ -75,6 +85,7 @@ impl Dialect for Gomocup {
     }
 
     fn prepare(&mut self, _: &Game, time_left: Option<f64>, _: Instant) -> Result<(), Fault> {
+        self.wait_until_ready();
         time_left.map_or(Ok(()), |seconds| self.child.send(&format!("INFO time_left {}", milliseconds(seconds))))
     }
 
@@ -94,6 +105,7 @@ impl Dialect for Gomocup {
         if let Some(suggestion) = reply.strip_prefix("SUGGEST ") {
             reply = self.ask(&format!("PLAY {suggestion}"), deadline)?;
         }
+        self.ready_at = Instant::now() + BREATH;
         let numbers = reply
             .split_once(',')
             .and_then(|(x, y)| Some((x.trim().parse::<i64>().ok()?, y.trim().parse::<i64>().ok()?)));
