@@ -22,6 +22,7 @@ pub fn gtp(mut input: &[u8]) {
         let costly = [
             "loadsgf",
             "papan-perft",
+            "tree",
             "threads",
             "hash",
             "final_score",

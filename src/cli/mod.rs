@@ -1,6 +1,7 @@
 //! The command line: one short file a subcommand.
 
 mod bench;
+mod compare;
 mod referee;
 
 use std::io::{self, Write};
@@ -35,6 +36,8 @@ enum Command {
     Match(Box<referee::MatchArgs>),
     /// Join the shards of a match
     Merge(referee::MergeArgs),
+    /// Run several methods on the same positions
+    Compare(compare::Compare),
     /// Time the boards and the searches
     Bench(bench::Bench),
     /// The referee's helper, which ends the engines if the referee is killed
@@ -56,6 +59,10 @@ impl<const RULES_ONLY: bool> EngineFlags<RULES_ONLY> {
         SETTINGS
             .iter()
             .filter(|setting| !RULES_ONLY || ["game", "size", "rules", "line", "komi"].contains(&setting.name))
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.0.iter().any(|(given, _)| *given == name)
     }
 
     fn options(&self) -> Result<Options> {
@@ -123,6 +130,7 @@ fn execute(cli: Cli, matches: &ArgMatches) -> Result<()> {
     match cli.command {
         Some(Command::Match(arguments)) => arguments.run(matches.subcommand().map_or(matches, |(_, own)| own)),
         Some(Command::Merge(arguments)) => arguments.run(),
+        Some(Command::Compare(compare)) => compare.run(),
         Some(Command::Bench(bench)) => bench.run(),
         Some(Command::WatchEngines) => {
             crate::referee::guard::watch(io::stdin().lock());

@@ -113,7 +113,7 @@ impl Benchmark {
 
 /// The nodes of a few moves, and a digest of those moves and node counts.
 fn self_play(options: &Options, mut game: Game, limits: Limits, threads: usize) -> (u64, u64) {
-    let mut engine = options.method.engine(game.rules(), options.hash);
+    let mut engine = options.method.engine(game.rules(), options);
     let (mut nodes, mut digest) = (0, 0);
     for _ in 0..MOVES_SEARCHED {
         let (color, budget) = (game.to_move(), Budget::starting_now(limits));

@@ -3,11 +3,12 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::Engine;
 use super::go::GoEngine;
 use super::line::LineEngine;
 use super::othello::OthelloEngine;
 use super::random::RandomEngine;
+use super::textbook::TextbookEngine;
+use super::{Engine, Options};
 use crate::grid::quoted;
 use crate::rules::{GameKind, Rules};
 
@@ -15,24 +16,31 @@ use crate::rules::{GameKind, Rules};
 pub enum Method {
     Best,
     Random,
+    Greedy,
+    Corner,
+    Priority,
+    Minimax,
+    Negamax,
+    Alphabeta,
+    Ida,
+    Bnb,
+    Mcts,
     Rave,
 }
 
 impl Method {
-    pub const ALL: [Method; 3] = [Method::Best, Method::Random, Method::Rave];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Method::Best => "best",
-            Method::Random => "random",
-            Method::Rave => "rave",
-        }
-    }
+    pub const ALL: [Method; 12] = {
+        use Method::*;
+        [Best, Random, Greedy, Corner, Priority, Minimax, Negamax, Alphabeta, Ida, Bnb, Mcts, Rave]
+    };
 
     pub fn fits(self, game: GameKind) -> bool {
         match self {
-            Method::Best | Method::Random => true,
+            Method::Corner => game == GameKind::Othello,
+            Method::Priority => game.default_variant().goal().is_some(),
+            Method::Ida => game != GameKind::Go,
             Method::Rave => game == GameKind::Go,
+            _ => true,
         }
     }
 
@@ -46,27 +54,28 @@ impl Method {
         if self.fits(game) { Ok(()) } else { Err(refusal()) }
     }
 
-    /// An engine for these rules, whose table or tree takes at most `megabytes`.
-    pub fn engine(self, rules: Rules, megabytes: usize) -> Box<dyn Engine> {
+    /// An engine for these rules, whose table or tree stays within the option `hash`.
+    pub fn engine(self, rules: Rules, options: &Options) -> Box<dyn Engine> {
         // A tiny board has too few positions to fill a large table, and would only pay for clearing it.
         let tiny = rules.size().area() <= 12 || (rules.kind() == GameKind::Othello && rules.size().area() <= 16);
-        let bytes = if tiny { 1 << 20 } else { megabytes.saturating_mul(1 << 20) };
+        let bytes = if tiny { 1 << 20 } else { options.hash.saturating_mul(1 << 20) };
         match (self, rules.kind(), rules.variant().goal()) {
             (Method::Random, ..) => Box::new(RandomEngine),
             (Method::Rave, ..) | (Method::Best, GameKind::Go, _) => Box::new(GoEngine::new(bytes)),
             (Method::Best, _, Some(goal)) => Box::new(LineEngine::new(goal, bytes)),
             (Method::Best, _, None) => Box::new(OthelloEngine::new(bytes)),
+            _ => Box::new(TextbookEngine::new(self, options)),
         }
     }
 }
 
 fn list(methods: impl Iterator<Item = Method>) -> String {
-    methods.map(Method::name).collect::<Vec<_>>().join(", ")
+    methods.map(|method| method.to_string()).collect::<Vec<_>>().join(", ")
 }
 
 impl fmt::Display for Method {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(self.name())
+        f.pad(&format!("{self:?}").to_lowercase())
     }
 }
 
@@ -74,7 +83,7 @@ impl FromStr for Method {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Method, String> {
-        let known = Method::ALL.into_iter().find(|method| method.name().eq_ignore_ascii_case(text));
+        let known = Method::ALL.into_iter().find(|method| method.to_string().eq_ignore_ascii_case(text));
         known.ok_or_else(|| format!("{} is not a method; these are: {}", quoted(text), list(Method::ALL.into_iter())))
     }
 }

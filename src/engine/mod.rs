@@ -1,4 +1,4 @@
-//! The engines: each game's strong search, and the registry that picks one by name.
+//! The engines: each game's strong search, the textbook methods, and the registry that picks one by name.
 
 pub mod bench;
 pub mod go;
@@ -9,6 +9,7 @@ mod othello;
 mod random;
 #[cfg(test)]
 mod tests;
+mod textbook;
 
 pub use method::Method;
 pub use options::Options;

@@ -33,6 +33,12 @@ pub struct Options {
     pub hash: usize,
     pub seed: Option<u64>,
     pub resign: bool,
+    /// Whether the textbook searches try only plausible moves; `None` leaves it to the method.
+    pub filter: Option<bool>,
+    /// Whether `greedy` uses Go's whole evaluation.
+    pub strategy: bool,
+    /// The file to which a textbook search writes its tree.
+    pub tree: Option<String>,
 }
 
 impl Default for Options {
@@ -52,6 +58,9 @@ impl Default for Options {
             hash: 64,
             seed: None,
             resign: true,
+            filter: None,
+            strategy: false,
+            tree: None,
         }
     }
 }
@@ -197,7 +206,8 @@ pub static SETTINGS: &[Setting] = &[
     Setting {
         name: "method",
         value: "METHOD",
-        help: "How to choose moves: best (default), random or rave",
+        help: "How to choose moves: best (default), random, greedy, corner, priority, minimax, negamax, alphabeta, \
+               ida, bnb, mcts or rave",
         form: Form::Choice(|options| Method::fitting(options.game).map(|method| method.to_string()).collect()),
         get: |options| options.method.to_string(),
         set: |options, text| {
@@ -260,6 +270,30 @@ pub static SETTINGS: &[Setting] = &[
         form: Form::Switch,
         get: |options| u8::from(options.resign).to_string(),
         set: |options, text| switch(text).map(|resign| options.resign = resign),
+    },
+    Setting {
+        name: "filter",
+        value: "auto|on|off",
+        help: "Make a textbook search try only plausible moves [default: auto, which is on for bnb and mcts]",
+        form: Form::Choice(|_| ["auto", "on", "off"].map(str::to_owned).to_vec()),
+        get: |options| options.filter.map_or("auto", |on| if on { "on" } else { "off" }).to_owned(),
+        set: |options, text| (text != "auto").then(|| switch(text)).transpose().map(|filter| options.filter = filter),
+    },
+    Setting {
+        name: "strategy",
+        value: "on|off",
+        help: "Make greedy use Go's whole evaluation instead of area alone [default: off]",
+        form: Form::Switch,
+        get: |options| u8::from(options.strategy).to_string(),
+        set: |options, text| switch(text).map(|strategy| options.strategy = strategy),
+    },
+    Setting {
+        name: "tree",
+        value: "FILE",
+        help: "Write each textbook search's tree to this file, as Graphviz DOT",
+        form: Form::Text,
+        get: |options| or_none(options.tree.as_ref()),
+        set: |options, text| optional(text, parse).map(|tree| options.tree = tree),
     },
 ];
 

@@ -1,7 +1,8 @@
 //! The random player: the floor of every rating table.
 
+use super::go::study::fills_own_eye;
 use super::{Engine, Job};
-use crate::grid::{Cell, Move};
+use crate::grid::Move;
 use crate::rules::Board;
 use crate::search::{Analysis, Candidate, Report, Value};
 
@@ -12,12 +13,8 @@ impl Engine for RandomEngine {
         let mut moves = job.shuffled(job.game.moves_for(job.color));
         // In Go, a player who filled its own eyes would never finish a game, and one who passed at random would
         // finish it too soon.
-        if let Board::Go(board) = job.game.board() {
-            let is_own = |point| [Cell::Edge, job.color.into()].contains(&board.cells()[point]);
-            moves.sort_by_key(|mv| match mv {
-                Move::Place(point) => 2 * u8::from(point.neighbours().into_iter().all(is_own)),
-                Move::Pass => 1,
-            });
+        if let Board::Go(board) = job.board() {
+            moves.sort_by_key(|&mv| (fills_own_eye(&board, mv), mv == Move::Pass));
         }
         let candidates = moves.into_iter().map(|mv| Candidate::new(mv, Value::Unknown)).collect();
         Analysis { candidates, nodes: 1, ..Analysis::default() }

@@ -2,12 +2,16 @@
 
 use std::collections::HashMap;
 
-use super::{Engine, Job, Method};
+use super::{Engine, Job, Method, Options};
 use crate::grid::Color::{self, Black, White};
 use crate::grid::Move;
 use crate::rules::testing::{ALL_RULES, game, mv, random_game, rules};
 use crate::rules::{Game, Outcome, Position, on_board};
 use crate::search::{Analysis, Budget, Limits, Purpose, Value};
+
+fn small() -> Options {
+    Options { hash: 4, ..Options::default() }
+}
 
 fn job(game: &Game, purpose: Purpose, nodes: Option<u64>, threads: usize, seed: u64) -> Job {
     let budget = Budget::starting_now(Limits { nodes, ..Limits::default() });
@@ -15,7 +19,7 @@ fn job(game: &Game, purpose: Purpose, nodes: Option<u64>, threads: usize, seed: 
 }
 
 fn search(job: &Job) -> Analysis {
-    Method::Best.engine(job.game.rules(), 4).search(job, &mut |_| {})
+    Method::Best.engine(job.game.rules(), &small()).search(job, &mut |_| {})
 }
 
 fn solved(game: &Game, threads: usize) -> Outcome {
@@ -103,7 +107,7 @@ fn never_loses(engine: &mut dyn Engine, game: &mut Game, color: Color, seed: u64
 #[test]
 fn tic_tac_toe_never_loses_whatever_the_opponent_plays() {
     for (color, seed) in [Black, White].into_iter().flat_map(|color| (0..5).map(move |seed| (color, seed))) {
-        let mut engine = Method::Best.engine(rules("tictactoe 3"), 1);
+        let mut engine = Method::Best.engine(rules("tictactoe 3"), &small());
         assert!(never_loses(engine.as_mut(), &mut game("tictactoe 3", ""), color, seed) > 50);
     }
 }
@@ -113,7 +117,7 @@ fn every_method_plays_legal_moves_on_any_budget() {
     for (name, seed) in ALL_RULES.into_iter().zip(0..) {
         let rules = rules(name);
         for method in Method::fitting(rules.kind()) {
-            let mut engine = method.engine(rules, 1);
+            let mut engine = method.engine(rules, &small());
             let mut game = random_game(rules, rules.size().area() / 5, seed);
             for nodes in [1, 2, 30, 300, 30, 300] {
                 if game.outcome().is_none() {
@@ -133,7 +137,7 @@ fn the_best_method_beats_random_play_in_every_game() {
         [("chinese 7", 300), ("japanese 7", 300), ("othello 8", 3000), ("othello 10", 3000), ("renju 15", 2000)]
     {
         let mut game = game(name, "");
-        let mut engines = [Method::Random, Method::Best].map(|method| method.engine(game.rules(), 1));
+        let mut engines = [Method::Random, Method::Best].map(|method| method.engine(game.rules(), &small()));
         for seed in 0..400 {
             if game.outcome().is_none() {
                 let engine = &mut engines[game.to_move() as usize];
@@ -148,7 +152,7 @@ fn the_best_method_beats_random_play_in_every_game() {
 #[test]
 fn go_keeps_its_tree_when_the_game_goes_on() {
     let mut game = game("chinese 9", "e5");
-    let mut engine = Method::Best.engine(game.rules(), 8);
+    let mut engine = Method::Best.engine(game.rules(), &small());
     let mut visits = |game: &Game| {
         let analysis = engine.search(&job(game, Purpose::Explain, Some(2000), 1, 1), &mut |_| {});
         (analysis.candidates.iter().map(|candidate| candidate.nodes).sum::<u64>(), analysis.candidates[0].mv)

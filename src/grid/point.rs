@@ -71,6 +71,11 @@ impl Point {
         self.column().abs_diff(other.column()) + self.row().abs_diff(other.row())
     }
 
+    /// The number of steps to `other` if diagonal ones are allowed.
+    pub(crate) fn king_distance(self, other: Point) -> usize {
+        self.column().abs_diff(other.column()).max(self.row().abs_diff(other.row()))
+    }
+
     pub(crate) fn column_letter(column: usize) -> char {
         char::from(COLUMNS[column])
     }

@@ -12,7 +12,7 @@ pub use thinking::{Finished, Task};
 use crate::engine::{Engine, Job, Method, Options, go};
 use crate::grid::{ByColor, Color, Move, keys};
 use crate::random::Random;
-use crate::record::{Info, Record};
+use crate::record::{Info, Record, file};
 use crate::rules::{Board, Game, GameKind, IllegalMove, Outcome, Position, Rules, on_board};
 use crate::search::{Allowance, Analysis, Budget, Limits, Purpose};
 use crate::time::TimeSource;
@@ -127,7 +127,8 @@ impl Player {
                 .replayed_under(new)
                 .map_err(|why| format!("the game so far breaks those rules: {why}"))?;
         }
-        if old != new || options.hash != self.options.hash {
+        let built_with = |options: &Options| (options.hash, options.filter, options.strategy, options.tree.is_some());
+        if old != new || built_with(&options) != built_with(&self.options) {
             self.forget();
         }
         if let Some(problem) = options.unwinnable() {
@@ -216,7 +217,7 @@ impl Player {
         };
         let repeatable = matches!(request, Request::Advice(_));
         let kept = self.engine.take().filter(|kept| (kept.0, kept.1) == (method, rules) && !repeatable);
-        let engine = kept.map_or_else(|| method.engine(rules, self.options.hash), |kept| kept.2);
+        let engine = kept.map_or_else(|| method.engine(rules, &self.options), |kept| kept.2);
         let alone = limits.time.map_or(repeatable, |time| time.target < TIME_FOR_THREADS);
         let seed = self.options.seed.or(repeatable.then_some(0)).unwrap_or_else(Random::fresh_seed);
         let job = Job {
@@ -224,7 +225,7 @@ impl Player {
             color,
             purpose,
             budget: Budget::new(limits, self.time.clone(), start),
-            threads: if alone { 1 } else { self.options.threads },
+            threads: if alone || !matches!(method, Method::Best | Method::Rave) { 1 } else { self.options.threads },
             seed: keys::mix(seed) ^ on_board!(self.record.game.board(), board => board.key()),
         };
         Some(Task { engine, method, job })
@@ -236,6 +237,9 @@ impl Player {
         let (engine, analysis) = result?;
         self.engine = Some((method, job.game.rules(), engine));
         log::debug!("{method} searched {} nodes to depth {} in {time:.3?}", analysis.nodes, analysis.depth);
+        if let Some((path, tree)) = self.options.tree.as_ref().zip(analysis.tree.as_ref()) {
+            file::write(path.as_ref(), tree).unwrap_or_else(|cause| log::warn!("cannot write {path}: {cause}"));
+        }
         self.stats = Stats { method, threads: job.threads, time, analysis: analysis.clone() };
         Ok(analysis)
     }

@@ -105,6 +105,9 @@ pub fn text(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
 
 /// The games of a collection, or else the lines that are neither blank nor comments, each after its line number.
 pub fn split(text: &str) -> Vec<(usize, &str)> {
+    if plain::is_psq(text) {
+        return vec![(1, text)];
+    }
     let Some(first) = sgf::find_start(text) else {
         let lines = (1..).zip(text.lines().map(str::trim));
         return lines.filter(|(_, line)| !line.is_empty() && !line.starts_with(['#', '%'])).collect();

@@ -70,7 +70,7 @@ fn is_plausible(rules: Rules, mv: Move) -> bool {
     mv.point().is_some_and(|point| match rules.kind() {
         GameKind::Go => size.line_of(point) >= 3,
         GameKind::Othello => true,
-        _ => point.column().abs_diff(centre.column()).max(point.row().abs_diff(centre.row())) <= 3,
+        _ => point.king_distance(centre) <= 3,
     })
 }
 

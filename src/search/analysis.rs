@@ -85,13 +85,15 @@ pub struct Candidate {
     pub value: Value,
     /// The nodes or playouts spent on it.
     pub nodes: u64,
+    /// The method's own numbers, in words.
+    pub detail: String,
     /// The expected play after it.
     pub replies: Vec<Move>,
 }
 
 impl Candidate {
     pub fn new(mv: Move, value: Value) -> Candidate {
-        Candidate { mv, value, nodes: 0, replies: Vec::new() }
+        Candidate { mv, value, nodes: 0, detail: String::new(), replies: Vec::new() }
     }
 }
 
@@ -104,6 +106,8 @@ pub struct Analysis {
     pub nodes: u64,
     /// Whether the game is so clearly lost that playing on would waste the opponent's time.
     pub hopeless: bool,
+    /// The search tree in Graphviz's DOT language, if it was asked for.
+    pub tree: Option<String>,
 }
 
 impl Analysis {

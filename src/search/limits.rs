@@ -29,6 +29,13 @@ pub struct Limits {
     pub nodes: Option<u64>,
 }
 
+impl Limits {
+    /// A Monte Carlo tree has no fixed depth, so a depth limit is read as a thousand playouts a ply.
+    pub fn playouts(self) -> u64 {
+        self.depth.map_or(u64::MAX, |depth| u64::from(depth) * 1000)
+    }
+}
+
 /// A flag by which another thread ends one search.
 #[derive(Clone, Debug, Default)]
 pub struct Stop(Arc<AtomicBool>);
@@ -129,15 +136,24 @@ impl Meter<'_> {
         self.nodes
     }
 
+    /// Looks at the clock and the stop flag now, amid slow work that visits no node.
+    pub fn is_spent(&mut self) -> bool {
+        let Budget { limits, stop, .. } = self.budget;
+        self.stopped =
+            self.stopped || stop.is_raised() || limits.time.is_some_and(|time| self.budget.elapsed() >= time.most);
+        self.stopped
+    }
+
+    /// Stops the search for a reason of its own, such as a lack of memory.
+    pub fn give_up(&mut self) {
+        self.stopped = true;
+    }
+
     #[cold]
     fn check(&mut self) {
-        let Budget { limits, stop, .. } = self.budget;
         let total = self.report();
-        let nodes_left = limits.nodes.map_or(u64::MAX, |most| most.saturating_sub(total));
-        self.stopped = self.stopped
-            || nodes_left == 0
-            || stop.is_raised()
-            || limits.time.is_some_and(|time| self.budget.elapsed() >= time.most);
+        let nodes_left = self.budget.limits.nodes.map_or(u64::MAX, |most| most.saturating_sub(total));
+        self.stopped = nodes_left == 0 || self.is_spent();
         self.next_check = if self.stopped { u64::MAX } else { self.nodes + self.interval.min(nodes_left) };
     }
 

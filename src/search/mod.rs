@@ -6,6 +6,7 @@ mod limits;
 mod prove;
 pub mod score;
 mod table;
+pub mod textbook;
 
 pub use analysis::{Analysis, Candidate, Purpose, Report, Value};
 pub use limits::{Allowance, Budget, Limits, Meter, Stop};

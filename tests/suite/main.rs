@@ -2,6 +2,7 @@
 
 mod data;
 mod layers;
+mod methods;
 mod peers;
 mod process;
 mod records;

@@ -10,6 +10,7 @@ mod patterns;
 mod playout;
 mod priors;
 mod search;
+pub mod study;
 mod tactics;
 mod tree;
 

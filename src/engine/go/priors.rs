@@ -38,8 +38,7 @@ pub fn add_priors(board: &Board, out: &mut Vec<(Move, Prior)>) {
         } else {
             prior.add(if patterns.matches(board, point) { PATTERN } else { 0 });
             if last != Point::NOWHERE {
-                let longer = point.column().abs_diff(last.column()).max(point.row().abs_diff(last.row()));
-                prior.add(NEAR_LAST.get(point.distance(last) + longer).copied().unwrap_or(0));
+                prior.add(NEAR_LAST.get(point.distance(last) + point.king_distance(last)).copied().unwrap_or(0));
             }
             if let Some(&bonus) = OPEN_LINE.get(board.size().line_of(point)).filter(|_| is_open(board, point)) {
                 prior.add(bonus);

@@ -17,8 +17,6 @@ use crate::search::{Analysis, Candidate, Purpose, Report, Value};
 const EXPAND_AT: u32 = 6;
 /// After this many visits, a move's own results count as much as its AMAF results.
 const RAVE_EQUIVALENCE: f32 = 3000.0;
-/// The tree has no fixed depth, so a depth limit is read as this many playouts a ply.
-const PLAYOUTS_PER_PLY: u64 = 1000;
 
 pub struct Search<'a> {
     pub tree: &'a Tree,
@@ -61,7 +59,7 @@ impl<'a> Search<'a> {
         let _stop_all_on_leaving = budget.stop.on_drop();
         let (board, played) = (self.root.clone(), PointMap::filled(None));
         let mut worker = Worker { guide, board, path: Vec::new(), played, scratch: Vec::new() };
-        let most = budget.limits.depth.map_or(u64::MAX, |depth| u64::from(depth) * PLAYOUTS_PER_PLY);
+        let most = budget.limits.playouts();
         let mut meter = budget.meter(if self.root.size().area() > 100 { 1 } else { 4 });
         while budget.nodes() < most && self.tree.root().results.games() < Tally::MOST_GAMES && meter.visit() {
             self.visit(&mut worker);

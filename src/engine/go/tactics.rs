@@ -199,7 +199,7 @@ fn links(shape: &[Point], point: Point) -> usize {
 
 /// Whether an eye space of up to six points can be reduced to one eye: all its points touch one of them, except
 /// for one that completes a square.
-fn makes_one_eye(shape: &[Point]) -> bool {
+pub fn makes_one_eye(shape: &[Point]) -> bool {
     let most_links = shape.iter().map(|&point| links(shape, point)).max().unwrap_or(0);
     let has_square = shape.iter().map(|&point| links(shape, point)).sum::<usize>() == 2 * shape.len();
     most_links + 1 + usize::from(has_square) >= shape.len()

@@ -7,14 +7,26 @@ mod search;
 use search::Search;
 
 use super::{Engine, Job};
+use crate::grid::Size;
 use crate::platform::Simd;
-use crate::rules::othello::with_geometry;
+use crate::rules::othello::{self, Geometry, with_geometry};
 use crate::rules::{Board, Position};
 use crate::search::deepen::{Plan, deepen};
 use crate::search::{Analysis, Purpose, Report, Score, Table};
 
 /// Scores count in parts of a disc.
-const DISC: Score = 32;
+pub const DISC: Score = 32;
+
+/// The score of the side to move on boards of one size.
+pub type Evaluation = Box<dyn Fn(&othello::Board) -> Score>;
+
+/// This engine's evaluation, for other searches to use.
+pub fn evaluation(size: Size) -> Evaluation {
+    with_geometry!(size, Simd::Scalar, geometry => {
+        let landmarks = eval::Landmarks::new(geometry.layout());
+        Box::new(move |board: &othello::Board| eval::evaluate(&geometry, &landmarks, board.discs())) as Evaluation
+    })
+}
 
 pub struct OthelloEngine {
     table: Table,

@@ -61,7 +61,7 @@ pub fn answer(player: &mut Player, request: Request, analysis: Option<&Analysis>
 }
 
 fn explained(candidate: &Candidate) -> String {
-    let Candidate { mv, value, nodes, replies } = candidate;
+    let Candidate { mv, value, nodes, detail, replies } = candidate;
     let line = if replies.is_empty() { String::new() } else { format!(" then {}", joined(replies, " ")) };
-    format!("{mv} {value} nodes {nodes}{line}")
+    format!("{mv} {value} {detail}{}nodes {nodes}{line}", if detail.is_empty() { "" } else { " " })
 }

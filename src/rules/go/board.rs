@@ -102,6 +102,11 @@ impl Board {
         self.state.passes > 0
     }
 
+    /// Whether both players have passed.
+    pub fn is_over(&self) -> bool {
+        self.state.passes >= 2
+    }
+
     pub fn last_point(&self) -> Option<Point> {
         self.past.last()?.mv.point()
     }
@@ -189,7 +194,7 @@ impl Position for Board {
     }
 
     fn moves(&self, out: &mut Vec<Move>) {
-        if self.state.passes < 2 {
+        if !self.is_over() {
             let empty = self.size.points().filter(|&point| self.cells[point] == Cell::Empty);
             out.extend(empty.map(Move::Place).filter(|&mv| self.judge(self.state.to_move, mv).is_ok()));
             out.push(Move::Pass);
@@ -225,7 +230,7 @@ impl Position for Board {
     }
 
     fn outcome(&self) -> Option<Outcome> {
-        (self.state.passes >= 2).then(|| self.count(&PointMap::filled(Status::Alive)))
+        self.is_over().then(|| self.count(&PointMap::filled(Status::Alive)))
     }
 
     fn key(&self) -> u64 {

@@ -28,7 +28,6 @@ impl Region {
     }
 
     /// The points next to the region that hold `cell`, each once.
-    #[cfg(test)]
     pub fn border(&self, cells: &PointMap<Cell>, cell: Cell) -> Vec<Point> {
         let mut border: Vec<Point> = self.around().filter(|&point| cells[point] == cell).collect();
         border.sort_unstable();

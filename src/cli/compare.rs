@@ -1,0 +1,107 @@
+//! `papan compare`: several methods on the same positions.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::{Context as _, Result, anyhow, bail};
+use clap::Args;
+
+use super::EngineFlags;
+use crate::engine::{Method, Options};
+use crate::player::{Player, Request};
+use crate::record::{self, Context, Record, file};
+use crate::rules::Game;
+use crate::time::TimeSource;
+
+const HEADING: [&str; 7] = ["position", "method", "move", "value", "depth", "nodes", "seconds"];
+
+#[derive(Args)]
+pub struct Compare {
+    /// Records, each standing for its last position; or files with a position or a string of moves on each line
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// A position, as GTP vertices played in turn from the start; may be repeated [default: the start]
+    #[arg(long, value_name = "MOVES")]
+    moves: Vec<String>,
+    /// The methods, separated by commas [default: --method if it is given, else all that play the game]
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    methods: Vec<Method>,
+    /// Print comma-separated values
+    #[arg(long)]
+    csv: bool,
+    #[command(flatten)]
+    engine: EngineFlags<false>,
+}
+
+impl Compare {
+    pub fn run(self) -> Result<()> {
+        let options = self.engine.options()?;
+        let positions = self.positions(&options)?;
+        let chosen =
+            if self.methods.is_empty() && self.engine.has("method") { vec![options.method] } else { self.methods };
+        for (number, record) in (1..).zip(&positions) {
+            chosen
+                .iter()
+                .try_for_each(|method| method.check(record.game.rules().kind()))
+                .map_err(|why| anyhow!("position {number}: {why}"))?;
+        }
+        let mut rows = vec![HEADING.map(str::to_owned).to_vec()];
+        for (number, record) in (1..).zip(positions) {
+            let kind = record.game.rules().kind();
+            for method in if chosen.is_empty() { Method::fitting(kind).collect() } else { chosen.clone() } {
+                let figures = search(&options, method, record.clone()).map_err(|why| anyhow!(why))?;
+                rows.push([number.to_string(), method.to_string()].into_iter().chain(figures).collect());
+            }
+        }
+        // No cell holds outside text, a comma or a quote.
+        let lines = if self.csv { rows.iter().map(|row| row.join(",")).collect() } else { record::columns(&rows) };
+        Ok(writeln!(io::stdout(), "{}", lines.join("\n"))?)
+    }
+
+    fn positions(&self, options: &Options) -> Result<Vec<Record>> {
+        let rules = options.rules().map_err(|why| anyhow!(why))?;
+        let mut positions = Vec::new();
+        for moves in &self.moves {
+            let mut game = Game::new(rules);
+            for name in moves.split([' ', ',']).filter(|name| !name.is_empty()) {
+                game.play(game.to_move(), name.parse()?).with_context(|| format!("--moves: {name}"))?;
+            }
+            positions.push(Record::new(game));
+        }
+        for path in &self.files {
+            let bytes = file::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+            let (text, context) =
+                (record::text(&bytes), Context { current: rules, go_rules: options.go_rules, stop_before: None });
+            let parts = record::split(&text);
+            if parts.is_empty() {
+                bail!("{} holds no position", path.display());
+            }
+            for (line, part) in parts {
+                let loaded = record::read(part.as_bytes(), context);
+                positions.push(
+                    loaded
+                        .map_err(|problem| {
+                            anyhow!("{}, line {}: {}", path.display(), line + problem.line - 1, problem.cause)
+                        })?
+                        .record,
+                );
+            }
+        }
+        Ok(if positions.is_empty() { vec![Record::new(Game::new(rules))] } else { positions })
+    }
+}
+
+/// The cells from `move` to `seconds`. Each search starts from an empty table.
+fn search(options: &Options, method: Method, record: Record) -> Result<[String; 5], String> {
+    let time = TimeSource::real();
+    let mut player = Player::new(options.clone(), time.clone())?;
+    player.load(record)?;
+    player.configure(Options { method, ..player.options().clone() })?;
+    let Some(task) = player.prepare(Request::Advice(player.game().to_move()), time.now()) else {
+        return Ok(["pass", "game over", "0", "0", "0.000"].map(str::to_owned));
+    };
+    let analysis = player.conclude(task.run(&mut |_| {}))?;
+    let best = analysis.best().ok_or("the search found no move")?;
+    let seconds = format!("{:.3}", player.stats().time.as_secs_f64());
+    Ok([best.mv.to_string(), best.value.to_string(), analysis.depth.to_string(), analysis.nodes.to_string(), seconds])
+}

@@ -1,0 +1,169 @@
+//! What the textbook methods know about k in a row.
+//!
+//! All of it comes from windows: k points in a line, which a player can still fill if the opponent has none of them.
+
+use std::cmp::Reverse;
+
+use crate::grid::{ByColor, Cell, Color, Move, Point, Step};
+use crate::rules::line::Board;
+use crate::rules::{Outcome, Position};
+use crate::search::score::MOST;
+use crate::search::textbook::greedy::Rating;
+use crate::search::textbook::ida::Target;
+use crate::search::textbook::{Evaluator, MoveFilter, Walk};
+use crate::search::{Score, Value};
+
+/// A window's worth by the stones that it lacks, to the side to move and to the other. Any emptier is worth 1.
+const WORTH_TO_MOVER: [Score; 4] = [0, 5000, 120, 12];
+const WORTH_TO_OTHER: [Score; 4] = [0, 250, 40, 6];
+/// How many moves count as plausible on a board that has more.
+const PLAUSIBLE: usize = 12;
+
+pub struct LineKnowledge;
+
+#[derive(Clone, Copy)]
+struct Window {
+    first: Point,
+    step: Step,
+}
+
+impl Window {
+    fn points(self, board: &Board) -> impl Iterator<Item = Point> + use<> {
+        (0..board.goal().length as i32).map(move |index| self.first + self.step * index)
+    }
+
+    /// The stones that a player lacks; `None` if the window is blocked, or filling it would be a useless overline.
+    fn missing(self, board: &Board, color: Color) -> Option<usize> {
+        let (cells, length) = (board.cells(), board.goal().length as i32);
+        let missing = self.points(board).try_fold(0, |missing, point| match cells[point] {
+            Cell::Empty => Some(missing + 1),
+            cell => (cell == color.into()).then_some(missing),
+        })?;
+        let too_long = || [-1, length].iter().any(|&end| cells[self.first + self.step * end] == color.into());
+        (board.goal().overline_wins(color) || !too_long()).then_some(missing)
+    }
+}
+
+fn all_windows(board: &Board) -> impl Iterator<Item = Window> {
+    board.size().points().flat_map(|first| Step::LINES.map(|step| Window { first, step }))
+}
+
+fn windows_through(board: &Board, point: Point) -> impl Iterator<Item = Window> {
+    Step::LINES.into_iter().flat_map(move |step| {
+        let starts = (0..board.goal().length as i32).map(move |back| point + -step * back);
+        starts.take_while(|&first| board.cells()[first] != Cell::Edge).map(move |first| Window { first, step })
+    })
+}
+
+fn worth(table: [Score; 4], missing: usize, length: usize) -> Score {
+    if missing == length { 0 } else { table.get(missing).copied().unwrap_or((length - missing) as Score) }
+}
+
+impl Evaluator<Board> for LineKnowledge {
+    fn evaluate(&self, board: &Board) -> Score {
+        let (mover, length) = (board.to_move(), board.goal().length);
+        let of = |window: Window, color, table| {
+            window.missing(board, color).map_or(0, |missing| worth(table, missing, length))
+        };
+        let sum: Score = all_windows(board)
+            .map(|window| of(window, mover, WORTH_TO_MOVER) - of(window, !mover, WORTH_TO_OTHER))
+            .sum();
+        sum.clamp(-MOST / 2, MOST / 2)
+    }
+}
+
+impl MoveFilter<Board> for LineKnowledge {
+    /// The points whose windows are fullest, for either player.
+    fn keep_plausible(&self, board: &mut Board, moves: &mut Vec<Move>, _: bool) {
+        let (length, centre) = (board.goal().length, board.size().centre());
+        let interest = |point: Point| {
+            let of = |window: Window| {
+                Color::BOTH.map(|color| {
+                    window.missing(board, color).map_or(0, |missing| worth(WORTH_TO_MOVER, missing, length))
+                })
+            };
+            (Reverse(windows_through(board, point).flat_map(of).sum::<Score>()), point.distance(centre))
+        };
+        moves.sort_by_cached_key(|mv| mv.point().map(interest));
+        moves.truncate(PLAUSIBLE);
+    }
+}
+
+/// IDA*'s estimate: the stones missing from the player's best window after the move. It is never too high, so the
+/// first win found is the shortest.
+impl Target<Board> for LineKnowledge {
+    fn estimates(&self, board: &Board, player: Color, moves: &[Move]) -> Vec<Score> {
+        let unreachable = board.size().area();
+        let at_present =
+            all_windows(board).filter_map(|window| window.missing(board, player)).min().unwrap_or(unreachable);
+        let through = |point| windows_through(board, point).filter_map(|window| window.missing(board, player)).min();
+        moves
+            .iter()
+            .map(|mv| mv.point().and_then(through).map_or(at_present, |missing| at_present.min(missing - 1)) as Score)
+            .collect()
+    }
+
+    fn is_reached_by(&self, outcome: Outcome, player: Color) -> bool {
+        outcome.winner() == Some(player)
+    }
+
+    fn horizon_is_goal(&self) -> bool {
+        false
+    }
+}
+
+/// Wins first and then blocks, so that a search that is cut short has still seen them.
+pub fn put_urgent_first(board: &Board, moves: &mut [Move]) {
+    let wins = |color, mv: Move| mv.point().is_some_and(|point| board.wins(color, point));
+    moves.sort_by_key(|&mv| Reverse((wins(board.to_move(), mv), wins(!board.to_move(), mv))));
+}
+
+/// The points where a player would threaten to win, after a stone on an empty point.
+fn threats_after(board: &Board, color: Color, point: Point) -> Vec<Point> {
+    let nearly_full = windows_through(board, point).filter(|window| window.missing(board, color) == Some(2));
+    let mut threats: Vec<Point> = nearly_full
+        .flat_map(|window| window.points(board))
+        .filter(|&other| other != point && board.stone(other).is_none())
+        .collect();
+    threats.sort_unstable();
+    threats.dedup();
+    threats
+}
+
+fn forks(board: &Board, color: Color, point: Point) -> bool {
+    board.stone(point).is_none() && threats_after(board, color, point).len() >= 2 && !board.forbids(color, point)
+}
+
+/// The points where a player would make a double threat.
+pub fn fork_points(board: &Board, color: Color) -> Vec<Point> {
+    board.size().points().filter(|&point| forks(board, color, point)).collect()
+}
+
+/// `priority`: the tic-tac-toe study's list. It leaves ties and quiet moves open, and the evaluation settles those.
+pub fn rate_by_priority(walk: &mut Walk<Board>, mv: Move, enemy_forks: &[Point]) -> Option<Rating> {
+    let (point, board) = (mv.point()?, &mut walk.position);
+    let own = board.to_move();
+    let (wins, threats) = (ByColor::from_fn(|color| board.wins(color, point)), threats_after(board, own, point));
+    // A threat prevents a double threat too, if the forced answer does not make one.
+    board.play(mv);
+    let answers = if threats.is_empty() { enemy_forks } else { &threats };
+    let prevents = !enemy_forks.is_empty() && !answers.iter().any(|&answer| forks(board, !own, answer));
+    board.undo();
+    let rules = [
+        (wins[own], "completes a line"),
+        (wins[!own], "blocks a line"),
+        (threats.len() >= 2, "makes a double threat"),
+        (prevents, "prevents a double threat"),
+    ];
+    let (rank, reason) = (1..=4)
+        .rev()
+        .zip(rules)
+        .find(|(_, (applies, _))| *applies)
+        .map_or((0, "quiet"), |(rank, (_, reason))| (rank, reason));
+    let evaluation = walk.glance(mv);
+    Some(Rating {
+        merit: (rank, evaluation),
+        value: Value::Units(rank),
+        detail: format!("({reason}) evaluation {evaluation}"),
+    })
+}

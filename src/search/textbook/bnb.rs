@@ -1,0 +1,152 @@
+//! Best-first branch and bound for two players: SSS* (Stockman, 1979).
+//!
+//! Plain branch and bound looks for one best path, but an opponent will not follow it. So here a solution is a
+//! strategy: one move wherever the root's player chooses, and every reply. A strategy is worth its worst leaf, so the
+//! leaves seen so far bound it from above. A priority queue holds the unfinished strategies, and the one with the
+//! highest bound is always extended. The first to be finished is the best, and its worth is the minimax value.
+
+use std::collections::BinaryHeap;
+
+use super::Walk;
+use super::passes::{Scored, each_move};
+use super::trace::Trace;
+use crate::grid::Move;
+use crate::rules::Position;
+use crate::search::Score;
+use crate::search::score::INFINITY;
+
+/// The depth that passes deepen towards when none is given.
+pub const HORIZON: u32 = 10;
+
+struct Node {
+    mv: Move,
+    parent: usize,
+    ply: u32,
+    has_next_sibling: bool,
+    /// Once a node is solved, whatever waits in the queue below it is dropped.
+    solved: bool,
+    traced: usize,
+}
+
+/// An entry of the queue: the highest bound first, and of equal bounds the newest, which keeps the search leftmost.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Task {
+    bound: Score,
+    serial: u64,
+    node: usize,
+    /// Whether `bound` is final for this node, and must be passed upwards.
+    solved: bool,
+}
+
+pub fn pass<P: Position>(walk: &mut Walk<P>, moves: &[Move], depth: u32, bytes: usize) -> Vec<Scored> {
+    let before = walk.meter.nodes();
+    let best = Search::new(walk, depth, bytes).run(moves);
+    Vec::from_iter(best.map(|(mv, score)| (mv, score, walk.meter.nodes() - before)))
+}
+
+/// Finds the value of every move, by a search of its own for each.
+pub fn explaining_pass<P: Position>(walk: &mut Walk<P>, moves: &[Move], depth: u32, bytes: usize) -> Vec<Scored> {
+    each_move(walk, moves, |walk, _| {
+        -walk.leaf(depth - 1).unwrap_or_else(|| {
+            let replies = walk.moves();
+            Search::new(walk, depth - 1, bytes).run(&replies).map_or(0, |(_, score)| score)
+        })
+    })
+}
+
+struct Search<'w, 'a, P> {
+    walk: &'w mut Walk<'a, P>,
+    depth: u32,
+    nodes: Vec<Node>,
+    queue: BinaryHeap<Task>,
+    serial: u64,
+    /// How many nodes fit in memory, each with a place in the queue.
+    room: usize,
+    /// The nodes below the root that the walk has played.
+    path: Vec<usize>,
+}
+
+impl<'w, 'a, P: Position> Search<'w, 'a, P> {
+    fn new(walk: &'w mut Walk<'a, P>, depth: u32, bytes: usize) -> Self {
+        let root =
+            Node { mv: Move::Pass, parent: 0, ply: 0, has_next_sibling: false, solved: false, traced: walk.here() };
+        let room = bytes / (size_of::<Node>() + size_of::<Task>());
+        Search { walk, depth, nodes: vec![root], queue: BinaryHeap::new(), serial: 0, room, path: Vec::new() }
+    }
+
+    /// The best move and its score; `None` if the budget or the memory runs out.
+    fn run(mut self, moves: &[Move]) -> Option<(Move, Score)> {
+        self.branch(0, moves, INFINITY);
+        let mut best = None;
+        while best.is_none() && !self.walk.meter.stopped() {
+            let Task { bound, node, solved, .. } = self.queue.pop()?;
+            if self.ancestors(node).skip(1).any(|ancestor| self.nodes[ancestor].solved) {
+                continue;
+            } else if !solved {
+                self.extend(node, bound);
+                continue;
+            }
+            let Node { mv, parent, ply, has_next_sibling, traced, .. } = self.nodes[node];
+            self.walk.trace.label(traced, bound);
+            if parent == 0 {
+                best = Some((mv, bound));
+            } else if ply % 2 == 0 && has_next_sibling {
+                // The strategy holds against this reply. It must hold against the next one too.
+                self.push(node + 1, bound, false);
+            } else {
+                // Either no reply is left, or this is our move and no rival in the queue can beat it.
+                self.nodes[parent].solved = true;
+                self.push(parent, bound, true);
+            }
+        }
+        self.go_to(0);
+        best
+    }
+
+    fn extend(&mut self, node: usize, bound: Score) {
+        self.go_to(node);
+        let ply = self.nodes[node].ply;
+        match self.walk.leaf(self.depth - ply) {
+            Some(score) => self.push(node, bound.min(if ply.is_multiple_of(2) { score } else { -score }), true),
+            None => {
+                self.walk.trace.label(self.nodes[node].traced, format_args!("at most {bound}"));
+                let moves = self.walk.moves();
+                self.branch(node, &moves, bound);
+            }
+        }
+    }
+
+    /// Each of our moves begins a strategy of its own. The opponent's replies are taken one at a time.
+    fn branch(&mut self, parent: usize, moves: &[Move], bound: Score) {
+        let (first, ply) = (self.nodes.len(), self.nodes[parent].ply + 1);
+        if first + moves.len() > self.room {
+            return self.walk.meter.give_up();
+        }
+        for (index, &mv) in moves.iter().enumerate() {
+            let traced = self.walk.trace.add(self.nodes[parent].traced, mv);
+            self.nodes.push(Node { mv, parent, ply, has_next_sibling: index + 1 < moves.len(), solved: false, traced });
+        }
+        let begun = if ply % 2 == 1 { moves.len() } else { 1 };
+        (first..first + begun).rev().for_each(|child| self.push(child, bound, false));
+    }
+
+    fn push(&mut self, node: usize, bound: Score, solved: bool) {
+        self.serial += 1;
+        self.queue.push(Task { bound, serial: self.serial, node, solved });
+    }
+
+    /// The node and those above it, without the root.
+    fn ancestors(&self, node: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(node), |&node| Some(self.nodes[node].parent)).take_while(|&node| node != 0)
+    }
+
+    /// Best-first search jumps about the tree, so the position follows by way of the common ancestor.
+    fn go_to(&mut self, node: usize) {
+        let mut wanted: Vec<usize> = self.ancestors(node).collect();
+        wanted.reverse();
+        let shared = wanted.iter().zip(&self.path).take_while(|(wanted, played)| wanted == played).count();
+        self.path[shared..].iter().for_each(|_| self.walk.ascend());
+        wanted[shared..].iter().for_each(|&next| self.walk.descend(self.nodes[next].mv, Trace::NOWHERE));
+        self.path = wanted;
+    }
+}

@@ -1,0 +1,156 @@
+//! Monte Carlo tree search with UCT (Kocsis and Szepesvári, 2006).
+//!
+//! It needs no evaluation. Each round selects a path down the tree, expands its end, plays a random game from there,
+//! and backs the result up. Selection weighs a move's win rate against how seldom it has been tried.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use super::Walk;
+use super::trace::Trace;
+use crate::grid::{Color, Move};
+use crate::random::Random;
+use crate::rules::Position;
+use crate::search::{Analysis, Budget, Candidate, Report, Value};
+
+const EXPLORATION: f64 = std::f64::consts::SQRT_2;
+
+struct Node {
+    mv: Move,
+    visits: u64,
+    /// For the player who made the move. A draw is half a win.
+    wins: f64,
+    children: Range<usize>,
+}
+
+impl Node {
+    /// UCB1: the win rate, and a bonus that grows while the move is neglected.
+    fn upper_bound(&self, parent_visits: u64) -> f64 {
+        let visits = self.visits as f64;
+        if self.visits == 0 {
+            f64::INFINITY
+        } else {
+            self.wins / visits + EXPLORATION * ((parent_visits as f64).ln() / visits).sqrt()
+        }
+    }
+}
+
+pub struct Mcts<'w, 'a, P> {
+    walk: &'w mut Walk<'a, P>,
+    random: Random,
+    nodes: Vec<Node>,
+    /// When this many nodes exist, the tree stops growing and the playouts go on.
+    room: usize,
+}
+
+impl<'w, 'a, P: Position> Mcts<'w, 'a, P> {
+    pub fn new(walk: &'w mut Walk<'a, P>, moves: Vec<Move>, bytes: usize, seed: u64) -> Self {
+        let root = Node { mv: Move::Pass, visits: 0, wins: 0.0, children: 0..0 };
+        let mut search = Mcts { walk, random: Random::new(seed), nodes: vec![root], room: bytes / size_of::<Node>() };
+        search.expand(0, moves);
+        search
+    }
+
+    pub fn run(mut self, budget: &Budget, report: Report) -> Analysis {
+        while self.nodes[0].visits < budget.limits.playouts()
+            && !budget.could_save_time_after(1.0)
+            && self.walk.meter.visit()
+        {
+            self.round();
+            if self.nodes[0].visits.is_multiple_of(64) {
+                report(&self.analysis());
+            }
+        }
+        self.draw(0, Trace::ROOT);
+        Analysis { tree: self.walk.trace.to_dot(), ..self.analysis() }
+    }
+
+    fn round(&mut self) {
+        // Select.
+        let (mut node, mut path) = (0, Vec::new());
+        while let Some(child) = self.most_promising(node) {
+            path.push((child, self.walk.position.to_move()));
+            self.walk.descend(self.nodes[child].mv, Trace::NOWHERE);
+            node = child;
+            // Expand a leaf that is reached for the second time.
+            if self.nodes[node].visits > 0 && self.nodes[node].children.is_empty() && self.nodes.len() < self.room {
+                let moves = self.walk.moves();
+                self.expand(node, moves);
+            }
+        }
+        // Simulate.
+        let result = self.play_out();
+        // Back up.
+        path.iter().for_each(|_| self.walk.ascend());
+        let Some(winner) = result else { return };
+        self.nodes[0].visits += 1;
+        for (node, mover) in path {
+            self.nodes[node].visits += 1;
+            self.nodes[node].wins += winner.map_or(0.5, |winner| f64::from(winner == mover));
+        }
+    }
+
+    fn most_promising(&self, node: usize) -> Option<usize> {
+        let bound = |child: &usize| self.nodes[*child].upper_bound(self.nodes[node].visits);
+        self.nodes[node].children.clone().max_by(|a, b| bound(a).total_cmp(&bound(b)))
+    }
+
+    fn expand(&mut self, node: usize, mut moves: Vec<Move>) {
+        self.random.shuffle(&mut moves);
+        self.nodes[node].children = self.nodes.len()..self.nodes.len() + moves.len();
+        self.nodes.extend(moves.into_iter().map(|mv| Node { mv, visits: 0, wins: 0.0, children: 0..0 }));
+    }
+
+    /// The winner of a random game, if it has one; `None` if the time ran out first. A game that goes round in
+    /// circles is a draw.
+    fn play_out(&mut self) -> Option<Option<Color>> {
+        let (walk, mut length) = (&mut *self.walk, 0);
+        while length < 3 * walk.position.size().area()
+            && (length % 16 < 15 || !walk.meter.is_spent())
+            && let Some(mv) = walk.knowledge.random_move(&walk.position, &mut self.random)
+        {
+            walk.position.play(mv);
+            length += 1;
+        }
+        let winner = walk.position.outcome().and_then(|outcome| outcome.winner());
+        (0..length).for_each(|_| walk.position.undo());
+        (!walk.meter.stopped()).then_some(winner)
+    }
+
+    /// The children of a node, the most visited first.
+    fn ranked(&self, node: &Node) -> Vec<&Node> {
+        let mut children: Vec<&Node> = self.nodes[node.children.clone()].iter().collect();
+        children.sort_by_key(|child| Reverse((child.visits, (2.0 * child.wins) as u64, child.mv != Move::Pass)));
+        children
+    }
+
+    fn analysis(&self) -> Analysis {
+        let root = &self.nodes[0];
+        let favourite = |node: &&Node| self.ranked(node).first().copied().filter(|child| child.visits > 0);
+        let candidate = |child: &Node| Candidate {
+            mv: child.mv,
+            value: if child.visits == 0 {
+                Value::Unknown
+            } else {
+                Value::WinRate((child.wins / child.visits as f64) as f32)
+            },
+            nodes: child.visits,
+            detail: format!("wins {} ucb {:.3}", child.wins, child.upper_bound(root.visits)),
+            replies: std::iter::successors(favourite(&child), favourite).map(|node| node.mv).collect(),
+        };
+        let candidates: Vec<Candidate> = self.ranked(root).into_iter().map(candidate).collect();
+        let depth = candidates.first().map_or(0, |best| best.replies.len() as u32 + 1);
+        Analysis { candidates, depth, nodes: root.visits, ..Analysis::default() }
+    }
+
+    fn draw(&mut self, node: usize, traced: usize) {
+        for child in self.nodes[node].children.clone() {
+            let Node { mv, visits, wins, .. } = self.nodes[child];
+            let traced = if visits > 0 { self.walk.trace.add(traced, mv) } else { Trace::NOWHERE };
+            if traced != Trace::NOWHERE {
+                self.walk.trace.label(traced, format_args!("{wins}/{visits}"));
+                self.draw(child, traced);
+            }
+        }
+    }
+}
