@@ -23,6 +23,7 @@ pub fn gtp(mut input: &[u8]) {
             "loadsgf",
             "papan-perft",
             "tree",
+            "papan-territory",
             "threads",
             "hash",
             "final_score",
@@ -34,7 +35,8 @@ pub fn gtp(mut input: &[u8]) {
             continue;
         }
         let mut out = String::new();
-        if let Next::Think(task) = gtp.handle(&line, Duration::ZERO, &mut out) {
+        if let Next::Think(thought) = gtp.handle(&line, Duration::ZERO, &mut out) {
+            let task = thought.task;
             task.stop().raise();
             gtp.finish(task.run(&mut |_| {}), &mut out);
         }

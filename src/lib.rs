@@ -14,6 +14,7 @@ mod protocol;
 mod random;
 mod record;
 mod referee;
+mod review;
 mod rules;
 mod search;
 mod time;

@@ -93,14 +93,13 @@ impl Compare {
 
 /// The cells from `move` to `seconds`. Each search starts from an empty table.
 fn search(options: &Options, method: Method, record: Record) -> Result<[String; 5], String> {
-    let time = TimeSource::real();
-    let mut player = Player::new(options.clone(), time.clone())?;
+    let mut player = Player::new(options.clone(), TimeSource::real())?;
     player.load(record)?;
     player.configure(Options { method, ..player.options().clone() })?;
-    let Some(task) = player.prepare(Request::Advice(player.game().to_move()), time.now()) else {
+    let Some(analysis) = player.search_now(Request::Advice(player.game().to_move()), Default::default())? else {
         return Ok(["pass", "game over", "0", "0", "0.000"].map(str::to_owned));
     };
-    let analysis = player.conclude(task.run(&mut |_| {}))?;
+
     let best = analysis.best().ok_or("the search found no move")?;
     let seconds = format!("{:.3}", player.stats().time.as_secs_f64());
     Ok([best.mv.to_string(), best.value.to_string(), analysis.depth.to_string(), analysis.nodes.to_string(), seconds])

@@ -2,20 +2,21 @@
 
 mod bench;
 mod compare;
+mod play;
 mod referee;
+mod review;
+mod serve;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use clap::{Arg, ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::engine::Options;
 use crate::engine::options::{Form, SETTINGS, Setting};
 use crate::platform::Simd;
-use crate::player::Player;
-use crate::protocol::{gtp::Gtp, serve};
-use crate::time::TimeSource;
+use crate::referee::settings::Protocol;
 
 /// One engine for Go, Othello, Gomoku, Renju and tic-tac-toe.
 ///
@@ -26,12 +27,19 @@ use crate::time::TimeSource;
 struct Cli {
     #[command(flatten)]
     engine: EngineFlags<false>,
+    /// The protocol on stdin and stdout [default: gomocup if the program's name starts with pbrain-, else gtp]
+    #[arg(long)]
+    protocol: Option<Protocol>,
     #[command(subcommand)]
     command: Option<Command>,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    /// Play on a board in the terminal
+    Play(play::Play),
+    /// Analyse a game record, and point out its worst mistakes
+    Review(review::ReviewArgs),
     /// Referee a match between engines
     Match(Box<referee::MatchArgs>),
     /// Join the shards of a match
@@ -40,6 +48,10 @@ enum Command {
     Compare(compare::Compare),
     /// Time the boards and the searches
     Bench(bench::Bench),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page, in roff
+    Man,
     /// The referee's helper, which ends the engines if the referee is killed
     #[command(hide = true)]
     WatchEngines,
@@ -131,15 +143,33 @@ fn execute(cli: Cli, matches: &ArgMatches) -> Result<()> {
         Some(Command::Match(arguments)) => arguments.run(matches.subcommand().map_or(matches, |(_, own)| own)),
         Some(Command::Merge(arguments)) => arguments.run(),
         Some(Command::Compare(compare)) => compare.run(),
+        Some(Command::Play(play)) => play.run(),
+        Some(Command::Review(review)) => review.run(),
+        Some(Command::Completions { shell }) => {
+            // The generator panics if it cannot write, so it gets memory and not a pipe that may close.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "papan", &mut script);
+            Ok(io::stdout().write_all(&script)?)
+        }
+        Some(Command::Man) => Ok(write_manual(&mut io::stdout().lock())?),
         Some(Command::Bench(bench)) => bench.run(),
         Some(Command::WatchEngines) => {
             crate::referee::guard::watch(io::stdin().lock());
             Ok(())
         }
-        None => {
-            let time = TimeSource::real();
-            let player = Player::new(cli.engine.options()?, time.clone()).map_err(|why| anyhow!(why))?;
-            serve(&mut Gtp::new(player), io::stdin(), io::stdout().lock(), time).context("cannot go on talking")
-        }
+        None => serve::run(&cli.engine, cli.protocol),
     }
+}
+
+/// One page for the program and all its subcommands.
+fn write_manual(out: &mut dyn Write) -> io::Result<()> {
+    let command = Cli::command();
+    clap_mangen::Man::new(command.clone()).render(out)?;
+    for subcommand in command.get_subcommands().filter(|subcommand| !subcommand.is_hide_set()) {
+        let mut section = Vec::new();
+        clap_mangen::Man::new(subcommand.clone()).render_options_section(&mut section)?;
+        let heading = format!(".SH \"PAPAN {}\"", subcommand.get_name().to_uppercase());
+        out.write_all(String::from_utf8_lossy(&section).replace(".SH OPTIONS", &heading).as_bytes())?;
+    }
+    Ok(())
 }

@@ -117,7 +117,15 @@ fn self_play(options: &Options, mut game: Game, limits: Limits, threads: usize) 
     let (mut nodes, mut digest) = (0, 0);
     for _ in 0..MOVES_SEARCHED {
         let (color, budget) = (game.to_move(), Budget::starting_now(limits));
-        let job = Job { game: game.clone(), color, purpose: Purpose::Play, budget, threads, seed: 1 };
+        let job = Job {
+            focus: Default::default(),
+            game: game.clone(),
+            color,
+            purpose: Purpose::Play,
+            budget,
+            threads,
+            seed: 1,
+        };
         let analysis = engine.search(&job, &mut |_| {});
         nodes += analysis.nodes;
         let Some(best) = analysis.best() else { break };

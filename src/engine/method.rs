@@ -44,6 +44,16 @@ impl Method {
         }
     }
 
+    /// Whether its values say who is winning, as analysis needs.
+    pub fn evaluates(self) -> bool {
+        !matches!(self, Method::Random | Method::Greedy | Method::Corner | Method::Priority | Method::Ida)
+    }
+
+    /// Whether it uses threads, and keeps what it learns for the next search.
+    pub fn is_strong(self) -> bool {
+        matches!(self, Method::Best | Method::Rave)
+    }
+
     pub fn fitting(game: GameKind) -> impl Iterator<Item = Method> {
         Method::ALL.into_iter().filter(move |method| method.fits(game))
     }

@@ -35,6 +35,18 @@ pub struct Job {
     pub budget: Budget,
     pub threads: usize,
     pub seed: u64,
+    pub focus: Focus,
+}
+
+/// What somebody who watches a search wants of it.
+#[derive(Clone, Debug, Default)]
+pub struct Focus {
+    /// Root moves to leave out. They must not be all.
+    pub avoid: Vec<Move>,
+    /// How many moves an alpha-beta search should value, if more than one.
+    pub lines: usize,
+    /// Whether Go's margins and ownership are wanted, which take a little time.
+    pub detailed: bool,
 }
 
 impl Job {
@@ -42,8 +54,11 @@ impl Job {
         self.game.board_for(self.color)
     }
 
-    /// The moves in an order that depends on the seed, which is how ties come to be broken.
+    /// The root moves that are wanted, in an order that depends on the seed, which is how ties come to be broken.
     fn shuffled(&self, mut moves: Vec<Move>) -> Vec<Move> {
+        if moves.iter().any(|mv| !self.focus.avoid.contains(mv)) {
+            moves.retain(|mv| !self.focus.avoid.contains(mv));
+        }
         Random::new(self.seed).shuffle(&mut moves);
         moves
     }
@@ -51,6 +66,7 @@ impl Job {
     /// The parts of a plan for deepening that every engine fills in alike.
     fn plan(&self, moves: Vec<Move>) -> Plan {
         let Job { purpose, threads, seed, .. } = *self;
-        Plan { moves, full_depth: 1, leap_from: 1, window: 1, variety: 0, purpose, threads, seed }
+        let lines = if purpose == Purpose::Explain { moves.len() } else { self.focus.lines };
+        Plan { moves, lines: lines.max(1), full_depth: 1, leap_from: 1, window: 1, variety: 0, purpose, threads, seed }
     }
 }

@@ -33,6 +33,12 @@ pub struct Options {
     pub hash: usize,
     pub seed: Option<u64>,
     pub resign: bool,
+    pub ponder: bool,
+    /// Whether Othello's columns include I in GTP, as Quarry's do.
+    pub column_i: bool,
+    /// What GTP's `name` and `version` answer.
+    pub gtp_name: String,
+    pub gtp_version: String,
     /// Whether the textbook searches try only plausible moves; `None` leaves it to the method.
     pub filter: Option<bool>,
     /// Whether `greedy` uses Go's whole evaluation.
@@ -58,6 +64,10 @@ impl Default for Options {
             hash: 64,
             seed: None,
             resign: true,
+            ponder: false,
+            column_i: false,
+            gtp_name: "papan".to_owned(),
+            gtp_version: env!("CARGO_PKG_VERSION").to_owned(),
             filter: None,
             strategy: false,
             tree: None,
@@ -272,6 +282,14 @@ pub static SETTINGS: &[Setting] = &[
         set: |options, text| switch(text).map(|resign| options.resign = resign),
     },
     Setting {
+        name: "ponder",
+        value: "on|off",
+        help: "Think on the opponent's time [default: off]",
+        form: Form::Switch,
+        get: |options| u8::from(options.ponder).to_string(),
+        set: |options, text| switch(text).map(|on| options.ponder = on),
+    },
+    Setting {
         name: "filter",
         value: "auto|on|off",
         help: "Make a textbook search try only plausible moves [default: auto, which is on for bnb and mcts]",
@@ -294,6 +312,30 @@ pub static SETTINGS: &[Setting] = &[
         form: Form::Text,
         get: |options| or_none(options.tree.as_ref()),
         set: |options, text| optional(text, parse).map(|tree| options.tree = tree),
+    },
+    Setting {
+        name: "column-i",
+        value: "on|off",
+        help: "Use the letter I for Othello's ninth column in GTP, as Quarry does [default: off]",
+        form: Form::Switch,
+        get: |options| u8::from(options.column_i).to_string(),
+        set: |options, text| switch(text).map(|on| options.column_i = on),
+    },
+    Setting {
+        name: "gtp-name",
+        value: "TEXT",
+        help: "The reply to GTP's name, for front ends that go by it [default: papan]",
+        form: Form::Text,
+        get: |options| options.gtp_name.clone(),
+        set: |options, text| parse(text).map(|text| options.gtp_name = text),
+    },
+    Setting {
+        name: "gtp-version",
+        value: "TEXT",
+        help: "The reply to GTP's version; Lizzie wants 0.17",
+        form: Form::Text,
+        get: |options| options.gtp_version.clone(),
+        set: |options, text| parse(text).map(|text| options.gtp_version = text),
     },
 ];
 

@@ -15,7 +15,7 @@ fn small() -> Options {
 
 fn job(game: &Game, purpose: Purpose, nodes: Option<u64>, threads: usize, seed: u64) -> Job {
     let budget = Budget::starting_now(Limits { nodes, ..Limits::default() });
-    Job { game: game.clone(), color: game.to_move(), purpose, budget, threads, seed }
+    Job { focus: Default::default(), game: game.clone(), color: game.to_move(), purpose, budget, threads, seed }
 }
 
 fn search(job: &Job) -> Analysis {

@@ -9,10 +9,10 @@ use std::time::Duration;
 use clock::{Clock, MovesLeft, Overtime, TimeControl};
 pub use thinking::{Finished, Task};
 
-use crate::engine::{Engine, Job, Method, Options, go};
+use crate::engine::{Engine, Focus, Job, Method, Options, go};
 use crate::grid::{ByColor, Color, Move, keys};
 use crate::random::Random;
-use crate::record::{Info, Record, file};
+use crate::record::{Context, Info, Record, file};
 use crate::rules::{Board, Game, GameKind, IllegalMove, Outcome, Position, Rules, on_board};
 use crate::search::{Allowance, Analysis, Budget, Limits, Purpose};
 use crate::time::TimeSource;
@@ -31,6 +31,10 @@ pub enum Request {
     /// A move that depends on no earlier search, and is not played.
     Advice(Color),
     Explanation(Color),
+    /// A search without limits, which somebody will stop.
+    Analysis(Color),
+    /// The value of the position, within the usual limits, with no thought of passing or resigning.
+    Assessment(Color),
     /// The proven result, within this time.
     Proof(Duration),
 }
@@ -82,6 +86,19 @@ impl Player {
 
     pub fn game(&self) -> &Game {
         &self.record.game
+    }
+
+    pub fn now(&self) -> Duration {
+        self.time.now()
+    }
+
+    pub fn info_mut(&mut self) -> &mut Info {
+        &mut self.record.info
+    }
+
+    /// What a record that is read now may leave open.
+    pub fn context(&self) -> Context {
+        Context { current: self.game().rules(), go_rules: self.options.go_rules, stop_before: None }
     }
 
     pub fn info(&self) -> &Info {
@@ -201,6 +218,7 @@ impl Player {
         let (color, purpose) = match request {
             Request::Move(color) | Request::Advice(color) => (color, Purpose::Play),
             Request::CleanUp(color) => (color, Purpose::CleanUp),
+            Request::Analysis(color) | Request::Assessment(color) => (color, Purpose::Analyse),
             Request::Explanation(color) => (color, Purpose::Explain),
             Request::Proof(_) => (self.record.game.to_move(), Purpose::Solve),
         };
@@ -211,8 +229,11 @@ impl Player {
         if over || out_of_turn || self.game().moves_for(color).is_empty() {
             return None;
         }
+        let evaluating = if self.options.method.evaluates() { self.options.method } else { Method::Best };
         let (method, limits) = match request {
             Request::Proof(time) => (Method::Best, Limits { time: Some(Allowance::fixed(time)), ..Limits::default() }),
+            Request::Analysis(_) => (evaluating, Limits::default()),
+            Request::Assessment(_) => (evaluating, self.limits(color)),
             _ => (self.options.method, self.limits(color)),
         };
         let repeatable = matches!(request, Request::Advice(_));
@@ -221,14 +242,34 @@ impl Player {
         let alone = limits.time.map_or(repeatable, |time| time.target < TIME_FOR_THREADS);
         let seed = self.options.seed.or(repeatable.then_some(0)).unwrap_or_else(Random::fresh_seed);
         let job = Job {
+            focus: Default::default(),
             game: self.record.game.clone(),
             color,
             purpose,
             budget: Budget::new(limits, self.time.clone(), start),
-            threads: if alone || !matches!(method, Method::Best | Method::Rave) { 1 } else { self.options.threads },
+            threads: if alone || !method.is_strong() { 1 } else { self.options.threads },
             seed: keys::mix(seed) ^ on_board!(self.record.game.board(), board => board.key()),
         };
         Some(Task { engine, method, job })
+    }
+
+    /// A search of the opponent's move, if pondering is on and would be of use.
+    pub fn prepare_to_ponder(&mut self) -> Option<Task> {
+        let useful = self.options.ponder && self.options.method.is_strong() && self.game().outcome().is_none();
+        useful.then(|| self.prepare(Request::Analysis(self.game().to_move()), self.time.now()))?
+    }
+
+    /// Keeps what pondering has learnt. The statistics stay those of the last real search.
+    pub fn conclude_pondering(&mut self, finished: Finished) {
+        let stats = self.stats.clone();
+        let _ = self.conclude(finished);
+        self.stats = stats;
+    }
+
+    /// Runs a search to its end on this thread; `None` if there is nothing to search.
+    pub fn search_now(&mut self, request: Request, focus: Focus) -> Result<Option<Analysis>, String> {
+        let task = self.prepare(request, self.time.now());
+        task.map(|task| self.conclude(task.focused(focus).run(&mut |_| {}))).transpose()
     }
 
     /// Takes a search back, and keeps its engine for the next.
@@ -271,6 +312,11 @@ impl Player {
         if self.record.info.players[color].is_empty() {
             self.record.info.players[color] = "papan".to_owned();
         }
+    }
+
+    /// The time that a move would get now, if time is limited.
+    pub fn allowance(&self, color: Color) -> Option<Duration> {
+        self.limits(color).time.map(|time| time.target)
     }
 
     fn limits(&self, color: Color) -> Limits {

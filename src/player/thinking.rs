@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
-use crate::engine::{Engine, Job, Method};
+use crate::engine::{Engine, Focus, Job, Method};
 use crate::search::{Analysis, Report, Stop};
 
 /// A search that is ready to run on any thread.
@@ -24,7 +24,22 @@ pub struct Finished {
 
 impl Task {
     /// Enough for a search as deep as the largest board, with every frame unoptimised.
-    pub const STACK_BYTES: usize = 16 << 20;
+    const STACK_BYTES: usize = 16 << 20;
+
+    /// Hands the task to a thread of its own, which should call [`Task::run`].
+    pub fn spawn(self, work: impl FnOnce(Task) + Send + 'static) -> std::io::Result<()> {
+        std::thread::Builder::new()
+            .name("thinker".into())
+            .stack_size(Task::STACK_BYTES)
+            .spawn(move || work(self))
+            .map(drop)
+    }
+
+    /// Narrows or widens what the search reports.
+    pub fn focused(mut self, focus: Focus) -> Task {
+        self.job.focus = focus;
+        self
+    }
 
     pub fn stop(&self) -> Stop {
         self.job.budget.stop.clone()
@@ -33,7 +48,11 @@ impl Task {
     pub fn run(self, report: Report) -> Finished {
         let Task { mut engine, method, job } = self;
         let result = match catch_unwind(AssertUnwindSafe(|| engine.search(&job, report))) {
-            Ok(analysis) => Ok((engine, analysis)),
+            Ok(analysis) => {
+                // A search that ends by itself must leave its last word where a watcher looks.
+                report(&analysis);
+                Ok((engine, analysis))
+            }
             Err(panic) => {
                 let message =
                     panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());

@@ -3,12 +3,14 @@
 use std::collections::VecDeque;
 use std::io::{self, BufReader, Read, Write};
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
+use std::sync::{Arc, Mutex};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::lines::{Line, read_line};
-use super::{Next, Protocol};
-use crate::player::{Finished, Task};
+use super::{Next, Protocol, Thought};
+use crate::player::Finished;
+use crate::search::Analysis;
 use crate::time::TimeSource;
 
 /// The reader stays at most this many lines ahead, so that a flood of input cannot fill memory.
@@ -71,41 +73,74 @@ impl<W: Write> Loop<W> {
             // A line that was piped in early is not charged for the commands before it.
             match protocol.handle(&line, read_at.max(free_since), &mut out) {
                 Next::Read => {}
-                Next::Think(task) => {
-                    let finished = self.think(*task)?;
-                    protocol.finish(finished, &mut out);
-                }
+                Next::Think(thought) => self.think(*thought, protocol, &mut out)?,
                 Next::Quit => return self.write(&mut out),
             }
             self.write(&mut out)?;
             free_since = self.time.now();
+            if !self.has_input()
+                && let Some(task) = protocol.ponder()
+            {
+                self.think(Thought { task, open_ended: true, interval: None }, protocol, &mut out)?;
+            }
         }
         Ok(())
     }
 
-    fn next_event(&self) -> Event {
-        self.events.recv().expect("the loop holds a sender")
+    fn has_input(&mut self) -> bool {
+        if let Ok(Event::Input(input)) = self.events.try_recv() {
+            self.queue.push_back(input);
+        }
+        !self.queue.is_empty()
     }
 
     fn next_input(&mut self) -> Input {
-        let input = self.queue.pop_front().unwrap_or_else(|| match self.next_event() {
-            Event::Input(input) => input,
-            Event::Finished(_) => unreachable!("no search is running"),
+        let input = self.queue.pop_front().unwrap_or_else(|| match self.events.recv() {
+            Ok(Event::Input(input)) => input,
+            _ => unreachable!("no search is running, and the loop holds a sender"),
         });
         let _ = self.places.try_recv();
         input
     }
 
-    fn think(&mut self, task: Task) -> io::Result<Finished> {
-        let (sender, _stop_on_leaving) = (self.sender.clone(), task.stop().on_drop());
-        let work = move || sender.send(Event::Finished(Box::new(task.run(&mut |_| {})))).is_ok();
-        thread::Builder::new().name("thinker".into()).stack_size(Task::STACK_BYTES).spawn(work)?;
-        loop {
-            match self.next_event() {
-                Event::Input(input) => self.queue.push_back(input),
-                Event::Finished(finished) => return Ok(*finished),
+    fn think(&mut self, thought: Thought, protocol: &mut impl Protocol, out: &mut String) -> io::Result<()> {
+        let Thought { task, open_ended, interval } = thought;
+        self.write(out)?;
+        let (stop, latest) = (task.stop(), Arc::new(Mutex::new(None)));
+        let (_stop_on_leaving, sender, slot) = (stop.on_drop(), self.sender.clone(), Arc::clone(&latest));
+        let mut report =
+            move |analysis: &Analysis| drop(slot.lock().map(|mut slot| *slot = interval.map(|_| analysis.clone())));
+        task.spawn(move |task| drop(sender.send(Event::Finished(Box::new(task.run(&mut report))))))?;
+
+        let (mut finished, mut due) = (None, interval.map(|interval| Instant::now() + interval));
+        let mut ended = self.queue.front().is_some_and(|input| open_ended || interrupts(protocol, input));
+        let finished = loop {
+            if ended {
+                stop.raise();
             }
-        }
+            if let Some(finished) = finished.take_if(|_| ended || !open_ended) {
+                break finished;
+            }
+            match self
+                .events
+                .recv_timeout(due.map_or(Duration::MAX, |due| due.saturating_duration_since(Instant::now())))
+            {
+                Ok(Event::Input(input)) => {
+                    ended |= open_ended || interrupts(protocol, &input);
+                    self.queue.push_back(input);
+                }
+                Ok(Event::Finished(result)) => finished = Some(*result),
+                Err(_) => {
+                    if let Some(analysis) = latest.lock().ok().and_then(|mut slot| slot.take()) {
+                        protocol.progress(&analysis, out);
+                        self.write(out)?;
+                    }
+                    due = interval.map(|interval| Instant::now() + interval);
+                }
+            }
+        };
+        protocol.finish(finished, out);
+        Ok(())
     }
 
     fn write(&mut self, out: &mut String) -> io::Result<()> {
@@ -113,4 +148,8 @@ impl<W: Write> Loop<W> {
         out.clear();
         self.output.flush()
     }
+}
+
+fn interrupts(protocol: &impl Protocol, input: &Input) -> bool {
+    matches!(input, Ok(Some((line, _))) if protocol.interrupts(line))
 }

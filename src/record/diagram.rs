@@ -1,6 +1,6 @@
 //! A position drawn in plain text.
 
-use crate::grid::{Color, Move, Point, PointMap};
+use crate::grid::{ByColor, Color, Move, Point, PointMap};
 use crate::rules::go::fixed_handicap;
 use crate::rules::{Board, Game, GameKind};
 
@@ -71,7 +71,8 @@ pub fn text(game: &Game, numbered: bool) -> String {
         lines.push(format!("{:2}{cells}{}{}", row + 1, gap(size.width()), row + 1));
     }
     lines.push(letters);
-    lines.push(counts(game));
+    let (what, ByColor([black, white])) = counts(game);
+    lines.push(format!("{what}: Black (X) {black}, White (O) {white}"));
     if let Some(turn) = game.history().last() {
         lines.push(format!("Last move: {} {} (move {})", turn.color.title(), turn.mv, game.history().len()));
     }
@@ -80,15 +81,15 @@ pub fn text(game: &Game, numbered: bool) -> String {
 }
 
 /// Prisoners in Go, discs in Othello, stones in the line games.
-pub fn counts(game: &Game) -> String {
-    let (what, [black, white]) = match game.board() {
+pub fn counts(game: &Game) -> (&'static str, ByColor<u32>) {
+    let (what, numbers) = match game.board() {
         Board::Go(board) => ("Prisoners taken", board.prisoners().0),
         Board::Othello(board) => ("Discs", Color::BOTH.map(|color| board.disc_count(color))),
         Board::Line(_) => {
             ("Stones", Color::BOTH.map(|color| game.stones().filter(|stone| stone.0 == color).count() as u32))
         }
     };
-    format!("{what}: Black (X) {black}, White (O) {white}")
+    (what, ByColor(numbers))
 }
 
 /// Whose turn it is, or how the game ended.

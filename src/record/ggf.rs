@@ -27,12 +27,16 @@ pub(super) fn read(tree: &Tree, source: &mut Source, context: Context) -> Result
     }
     let mut replay = Replay::new(rules, context);
     replay.set_up(position(cells, size).or_else(|cause| source.refuse(board.text, cause))?, source, board.text)?;
+    let main_time = tree.find("TI").and_then(|clock| seconds(clock.value().split('/').next()?));
+    let mut left = ByColor([main_time; 2]);
     for property in tree.main_line().flatten() {
         if let Some(color) = Color::BOTH.into_iter().find(|color| property.name().chars().eq([color.letter()])) {
             // An evaluation and a time may follow the move.
             let name = property.value().split('/').next().unwrap_or_default();
             let refusal = || source.refuse(property.text, format_args!("{} is not a move", quoted(name)));
             replay.play(color, named_move(name).map_or_else(refusal, Ok)?, source, property.text)?;
+            left[color] = left[color].map(|left| left - time_taken(property.value()));
+            replay.record().last_note().time_left = left[color].map(|left| (left.max(0.0) * 1000.0).round() / 1000.0);
         }
     }
     let text = |name| tree.find(name).map(|property| property.simple_text()).unwrap_or_default();
@@ -41,8 +45,22 @@ pub(super) fn read(tree: &Tree, source: &mut Source, context: Context) -> Result
         players,
         result: result(&text("RE")).unwrap_or_default(),
         date: text("DT"),
+        main_time,
         ..Info::default()
     }))
+}
+
+/// `[[hours:]minutes:]seconds`.
+fn seconds(clock: &str) -> Option<f64> {
+    clock
+        .split(':')
+        .try_fold(0.0, |sum, part| Some(60.0 * sum + part.parse::<f64>().ok()?))
+        .filter(|seconds| (0.0..1e9).contains(seconds))
+}
+
+/// The seconds in `move/evaluation/seconds`.
+pub fn time_taken(mv: &str) -> f64 {
+    mv.split('/').nth(2).and_then(seconds).unwrap_or(0.0)
 }
 
 /// Black's margin, perhaps with `:r` for a resignation or `:t` for a loss on time, as SGF writes it.

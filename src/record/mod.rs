@@ -98,6 +98,12 @@ pub fn read(bytes: &[u8], context: Context) -> Result<Loaded, Problem> {
     Ok(Loaded { record, warnings: source.into_warnings() })
 }
 
+/// Whether a text is SGF, and not GGF or a format without brackets.
+pub fn is_sgf(text: &str) -> bool {
+    let tree = sgf::find_start(text).and_then(|start| sgf::Tree::parse(&mut Source::new(text), start).ok());
+    !plain::is_psq(text) && tree.is_some_and(|tree| !ggf::is_ggf(&tree))
+}
+
 /// A file's text, whatever its encoding and line ends.
 pub fn text(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
     decode::decode(bytes).0

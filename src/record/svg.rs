@@ -26,6 +26,11 @@ fn label(x: usize, y: usize, color: &str, text: impl std::fmt::Display) -> Strin
 
 /// The board with its coordinates, and with `numbered` the number of each move that still stands.
 pub fn draw(game: &Game, title: &str, numbered: bool) -> String {
+    draw_with(game, title, numbered, &[])
+}
+
+/// The same with some points lettered, each in its own colour.
+pub fn draw_with(game: &Game, title: &str, numbered: bool, letters: &[(Point, char, &str)]) -> String {
     let (size, kind, rows) = (game.size(), game.rules().kind(), rows_from_top(game));
     let (width, height) = ((size.width() + 2) * STEP, (size.height() + 2) * STEP);
     let along = |index: usize| (index + 1) * STEP + STEP / 2;
@@ -65,6 +70,11 @@ pub fn draw(game: &Game, title: &str, numbered: bool) -> String {
         } else if Some(point) == last {
             parts.push(format!(r#"<circle cx="{x}" cy="{y}" r="6" fill="none" stroke="{ink}" stroke-width="2"/>"#));
         }
+    }
+    for &(point, letter, color) in letters {
+        let (x, y) = centre(point);
+        parts.push(format!(r#"<rect x="{}" y="{}" width="24" height="24" rx="4" fill="{color}"/>"#, x - 12, y - 12));
+        parts.push(label(x, y, "#fff", letter));
     }
     parts.join("\n") + "\n</svg>\n"
 }

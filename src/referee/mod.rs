@@ -83,10 +83,12 @@ impl Match {
                 let (sender, this, next) = (sender.clone(), &self, &next);
                 let work = move || {
                     let mut table = Table::new(this, guard);
-                    while let Some(result) = next().map(|fixture| table.play(&fixture))
-                        && !guard.is_stopped()
-                        && sender.send(result).is_ok()
-                    {}
+                    while let Some(result) = next().map(|fixture| table.play(&fixture)) {
+                        let failed = result.is_err();
+                        if guard.is_stopped() || sender.send(result).is_err() || failed {
+                            break;
+                        }
+                    }
                 };
                 thread::Builder::new()
                     .spawn_scoped(scope, work)

@@ -14,6 +14,8 @@ pub enum Purpose {
     CleanUp,
     /// Give every root move its own value.
     Explain,
+    /// Keep the best few moves valued, for somebody who is watching.
+    Analyse,
     /// Prove the result with best play, using nothing that could make the proof false.
     Solve,
 }
@@ -52,6 +54,20 @@ impl Value {
         }
     }
 
+    /// The chance of winning. For an evaluation this is only a rough guide, by a fixed curve.
+    pub fn win_rate(self) -> f32 {
+        let curve = |x: f32| 1.0 / (1.0 + (-x).exp());
+        match self {
+            Value::Unknown => 0.5,
+            Value::Units(units) => curve(units as f32 / 250.0),
+            Value::Lead(lead) => curve(lead / 10.0),
+            Value::Exact(margin) => (1.0 + f32::from(margin > 0.0) - f32::from(margin < 0.0)) / 2.0,
+            Value::WinRate(rate) => rate,
+            Value::WinIn(_) => 1.0,
+            Value::LossIn(_) => 0.0,
+        }
+    }
+
     /// The result of the game, if this value settles it.
     pub fn outcome(self, mover: Color) -> Option<Outcome> {
         match self {
@@ -83,6 +99,8 @@ impl fmt::Display for Value {
 pub struct Candidate {
     pub mv: Move,
     pub value: Value,
+    /// The expected margin in discs or points, where the search has one.
+    pub lead: Option<f32>,
     /// The nodes or playouts spent on it.
     pub nodes: u64,
     /// The method's own numbers, in words.
@@ -92,8 +110,22 @@ pub struct Candidate {
 }
 
 impl Candidate {
+    /// The expected margin, whether it is the value itself or goes with it.
+    pub fn margin(&self) -> Option<f32> {
+        match self.value {
+            Value::Lead(lead) => Some(lead),
+            Value::Exact(margin) => Some(margin as f32),
+            _ => self.lead,
+        }
+    }
+
+    /// The move and the expected play after it.
+    pub fn line(&self) -> impl Iterator<Item = Move> {
+        std::iter::once(self.mv).chain(self.replies.iter().copied())
+    }
+
     pub fn new(mv: Move, value: Value) -> Candidate {
-        Candidate { mv, value, nodes: 0, detail: String::new(), replies: Vec::new() }
+        Candidate { mv, value, lead: None, nodes: 0, detail: String::new(), replies: Vec::new() }
     }
 }
 
@@ -106,6 +138,8 @@ pub struct Analysis {
     pub nodes: u64,
     /// Whether the game is so clearly lost that playing on would waste the opponent's time.
     pub hopeless: bool,
+    /// In Go, how surely each point will be the mover's, from -1 to 1, row by row from A1; or empty.
+    pub ownership: Vec<f32>,
     /// The search tree in Graphviz's DOT language, if it was asked for.
     pub tree: Option<String>,
 }

@@ -4,7 +4,6 @@
 //! (principal variation search). Threads all run the same passes, a little out of step, and help each other through
 //! the table alone ("lazy SMP").
 
-use std::cmp::Reverse;
 use std::thread;
 
 use super::score::{INFINITY, is_decisive};
@@ -35,6 +34,8 @@ pub struct Plan {
     pub window: Score,
     /// Each root move gets a random bonus up to this, so that games differ.
     pub variety: Score,
+    /// How many of the best moves get a value of their own.
+    pub lines: usize,
     pub purpose: Purpose,
     pub threads: usize,
     pub seed: u64,
@@ -120,8 +121,8 @@ impl<'a, 'p, S: Searcher<'a>> Deepening<'a, 'p, S> {
             Value::WinIn(plies) | Value::LossIn(plies) => plies <= depth || self.plan.purpose == Purpose::Solve,
             _ => false,
         };
-        let asked = if self.plan.purpose == Purpose::Explain { self.moves.len() } else { 1 };
-        depth >= self.plan.full_depth || self.moves.iter().take(asked).all(decided)
+
+        depth >= self.plan.full_depth || self.moves.iter().take(self.plan.lines).all(decided)
     }
 
     fn is_enough(&self) -> bool {
@@ -134,20 +135,16 @@ impl<'a, 'p, S: Searcher<'a>> Deepening<'a, 'p, S> {
     fn pass(&mut self, depth: i32) -> bool {
         for index in 0..self.moves.len() {
             let before = self.searcher.meter().nodes();
-            let best = self.moves[0].score;
-            let valued = index == 0 || self.plan.purpose == Purpose::Explain;
-            let score = if valued { self.aspire(index, depth) } else { self.challenge(index, depth, best) };
+            let valued = index < self.plan.lines;
+            let to_beat = self.moves[index.min(self.plan.lines - 1)].score;
+            let score = if valued { self.aspire(index, depth) } else { self.challenge(index, depth, to_beat) };
             self.moves[index].candidate.nodes += self.searcher.meter().nodes() - before;
             let Some(score) = score else { return false };
-            if valued || score > best {
+            if valued || score > to_beat {
                 self.record(index, depth, score);
+                let place = self.moves.iter().take(index).position(|earlier| earlier.score < score);
+                self.moves[place.unwrap_or(index)..=index].rotate_right(1);
             }
-            if score > best {
-                self.moves[..=index].rotate_right(1);
-            }
-        }
-        if self.plan.purpose == Purpose::Explain {
-            self.moves.sort_by_key(|root| Reverse(root.score));
         }
         true
     }
@@ -195,8 +192,7 @@ impl<'a, 'p, S: Searcher<'a>> Deepening<'a, 'p, S> {
     }
 
     fn analysis(&mut self, depth: i32) -> Analysis {
-        let valued = if self.plan.purpose == Purpose::Explain { self.moves.len() } else { 1 };
-        let candidates = self.moves.iter().take(valued).map(|root| root.candidate.clone()).collect();
+        let candidates = self.moves.iter().take(self.plan.lines).map(|root| root.candidate.clone()).collect();
         Analysis { candidates, depth: depth as u32, nodes: self.searcher.meter().report(), ..Analysis::default() }
     }
 }

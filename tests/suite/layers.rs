@@ -11,7 +11,7 @@ const LAYERS: &[&[&str]] = &[
     &["search", "record"],
     &["engine"],
     &["player"],
-    &["protocol", "referee"],
+    &["protocol", "referee", "review"],
     &["cli", "fuzz"],
 ];
 

@@ -8,4 +8,5 @@ mod process;
 mod records;
 #[cfg(unix)]
 mod referee;
+mod review;
 mod support;

@@ -98,6 +98,14 @@ pub fn stone_status(position: &go::Board) -> PointMap<Status> {
     Survey::new(position, 0, |playouts| playouts < PLAYOUTS_TO_SCORE).status()
 }
 
+/// How surely each point will be Black's, from -1 to 1.
+pub fn ownership(position: &go::Board) -> PointMap<f32> {
+    let (survey, mut shares) =
+        (Survey::new(position, 0, |playouts| playouts < PLAYOUTS_TO_SCORE), PointMap::filled(0.0));
+    position.size().points().for_each(|point| shares[point] = survey.ownership(Color::Black, point));
+    shares
+}
+
 /// The result of counting now, if the game is settled enough to pass.
 pub fn consider(position: &go::Board, job: &Job) -> Option<Outcome> {
     let ends_game = position.follows_pass();

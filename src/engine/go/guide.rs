@@ -30,6 +30,8 @@ pub trait Guide {
     /// Black's chance of winning, from 0 to 1. A guide that plays on from `board` may leave it changed, and notes
     /// its moves in `played`.
     fn value(&mut self, board: &mut Board, played: &mut FirstPlayers) -> f32;
+    /// Black's margin on a board that `value` has just left.
+    fn lead(&self, board: &Board) -> f32;
 }
 
 /// Rules of thumb for the priors, and one heavy playout for a value.
@@ -59,13 +61,17 @@ pub fn area_komi(position: &go::Board) -> f32 {
 }
 
 impl Guide for Playouts {
+    fn lead(&self, board: &Board) -> f32 {
+        board.area_lead() as f32 - self.komi
+    }
+
     fn priors(&mut self, board: &Board, out: &mut Vec<(Move, Prior)>) {
         add_priors(board, out);
     }
 
     fn value(&mut self, board: &mut Board, played: &mut FirstPlayers) -> f32 {
         self.policy.play_out(board, |color, point: Point| played[point] = played[point].or(Some(color)));
-        let lead = board.area_lead() as f32 - self.komi;
+        let lead = self.lead(board);
         let result = f32::from(lead > 0.0) - f32::from(lead < 0.0);
         let margin = lead / (lead.abs() + board.size().area() as f32 / 8.0);
         0.5 + 0.5 * ((1.0 - MARGIN_SHARE) * result + MARGIN_SHARE * margin)

@@ -14,8 +14,10 @@ pub mod study;
 mod tactics;
 mod tree;
 
-pub use ending::stone_status;
+pub use ending::{ownership, stone_status};
 pub use playout::light_playouts;
+
+use std::sync::Mutex;
 
 use board::Board;
 use guide::Playouts;
@@ -55,7 +57,8 @@ impl GoEngine {
         if !kept || self.tree.children(self.tree.root()).iter().any(|child| !legal.contains(&child.mv())) {
             self.tree.clear();
         }
-        self.root = Some((job.game.clone(), job.color));
+        // A root that lacks some of its moves is of no use to a later search.
+        self.root = job.focus.avoid.is_empty().then(|| (job.game.clone(), job.color));
     }
 }
 
@@ -70,30 +73,31 @@ impl Engine for GoEngine {
             let candidates = vec![Candidate::new(Move::Pass, Value::WinRate(1.0))];
             return Analysis { candidates, nodes: job.budget.nodes(), ..Analysis::default() };
         }
-        let legal = position.legal_moves();
+        let legal = job.shuffled(position.legal_moves());
         self.move_root(job, &legal);
-        let search = Search { tree: &self.tree, root: Board::from(&position), legal: &legal, job };
+        let search =
+            Search { tree: &self.tree, root: Board::from(&position), legal: &legal, job, finals: Mutex::default() };
         let mut analysis = search.run(|seed| Playouts::new(&position, seed), report);
         if job.purpose.is_to_play() {
             choose_whether_to_pass(&mut analysis.candidates, ending.is_some());
             let late = 5 * job.game.stones().count() >= 2 * position.size().area();
-            let lost = analysis.best().is_some_and(|best| win_rate(best) < RESIGN_BELOW);
+            let lost = analysis.best().is_some_and(|best| best.value.win_rate() < RESIGN_BELOW);
             analysis.hopeless = ending.is_none() && late && lost && analysis.nodes >= PLAYOUTS_TO_RESIGN;
         }
         analysis
     }
 }
 
-fn win_rate(candidate: &Candidate) -> f32 {
-    if let Value::WinRate(rate) = candidate.value { rate } else { 0.5 }
-}
-
 /// Playouts finish every game, so to the tree a pass often looks as good as any move. It goes first only if the
 /// game is settled and no trick is in sight, or if every move does harm.
 fn choose_whether_to_pass(candidates: &mut [Candidate], settled: bool) {
     let Some(pass) = candidates.iter().position(|candidate| candidate.mv == Move::Pass) else { return };
-    let Some(best_move) = candidates.iter().find(|candidate| candidate.mv != Move::Pass).map(win_rate) else { return };
-    let moves_do_harm = pass == 0 && best_move < win_rate(&candidates[pass]) - PASS_MARGIN;
+    let Some(best_move) =
+        candidates.iter().find(|candidate| candidate.mv != Move::Pass).map(|best| best.value.win_rate())
+    else {
+        return;
+    };
+    let moves_do_harm = pass == 0 && best_move < candidates[pass].value.win_rate() - PASS_MARGIN;
     if (settled && best_move < 0.6) || moves_do_harm {
         candidates[..=pass].rotate_right(1);
     } else if pass == 0 {

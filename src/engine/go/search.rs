@@ -3,6 +3,8 @@
 //! Each visit walks down the tree by the most urgent moves, asks the guide for a value, and credits it both to the
 //! moves of the path and to every sibling that the same player played later on.
 
+use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
 use std::thread;
 
 use super::board::Board;
@@ -24,6 +26,16 @@ pub struct Search<'a> {
     /// The root's moves under the full rules.
     pub legal: &'a [Move],
     pub job: &'a Job,
+    pub finals: Mutex<Finals>,
+}
+
+/// Sums over the final boards of a detailed search, for the root's player.
+#[derive(Default)]
+pub struct Finals {
+    boards: u32,
+    owned: Vec<i32>,
+    /// By the first move: its boards, and their margins.
+    leads: HashMap<Move, (u32, f64)>,
 }
 
 /// What one thread reuses from visit to visit.
@@ -66,7 +78,7 @@ impl<'a> Search<'a> {
             if let Some(report) = &mut report {
                 if meter.nodes().is_multiple_of(8) && self.is_enough() {
                     break;
-                } else if meter.nodes().is_multiple_of(256) {
+                } else if meter.nodes().is_multiple_of(if self.job.focus.detailed { 64 } else { 1024 }) {
                     report(&self.analysis());
                 }
             }
@@ -101,6 +113,9 @@ impl<'a> Search<'a> {
         let mut to_move = board.state().to_move;
         played.fill(None, board.size());
         let for_black = guide.value(board, played);
+        if self.job.focus.detailed {
+            self.note_final(board, path.get(1).map_or(Move::Pass, |first| first.mv()), guide.lead(board));
+        }
         let reward = |player| if player == Color::Black { for_black } else { 1.0 - for_black };
         for node in path.iter().rev() {
             for child in self.tree.children(node).iter().filter(|child| played[child.point()] == Some(to_move)) {
@@ -114,6 +129,17 @@ impl<'a> Search<'a> {
         }
     }
 
+    fn note_final(&self, board: &Board, first: Move, black_lead: f32) {
+        let (mut finals, sign) = (self.finals.lock().unwrap_or_else(PoisonError::into_inner), self.job.color.sign());
+        finals.boards += 1;
+        finals.owned.resize(board.size().area(), 0);
+        for (owned, point) in finals.owned.iter_mut().zip(board.size().points()) {
+            *owned += sign * board.owner(point).map_or(0, Color::sign);
+        }
+        let (boards, sum) = finals.leads.entry(first).or_default();
+        (*boards, *sum) = (*boards + 1, *sum + f64::from(black_lead) * f64::from(sign));
+    }
+
     fn most_visited(&self, node: &Node) -> Option<&'a Node> {
         self.tree
             .children(node)
@@ -125,11 +151,14 @@ impl<'a> Search<'a> {
     fn analysis(&self) -> Analysis {
         let mut children: Vec<&Node> = self.tree.children(self.tree.root()).iter().collect();
         children.sort_by_cached_key(|child| std::cmp::Reverse((child.results.games(), (urgency(child) * 1e6) as u32)));
+        let finals = self.finals.lock().unwrap_or_else(PoisonError::into_inner);
         let candidate = |child: &Node| {
+            let lead = finals.leads.get(&child.mv()).map(|&(boards, sum)| (sum / f64::from(boards)) as f32);
             let (games, wins) = child.results.read();
             let line = std::iter::successors(self.most_visited(child), |node| self.most_visited(node));
             let value = if games > 0.0 { Value::WinRate(wins / games) } else { Value::Unknown };
             Candidate {
+                lead,
                 nodes: games as u64,
                 replies: line.map(Node::mv).collect(),
                 ..Candidate::new(child.mv(), value)
@@ -141,7 +170,8 @@ impl<'a> Search<'a> {
         let candidates: Vec<Candidate> =
             children.into_iter().enumerate().filter(wanted).map(|(_, child)| candidate(child)).collect();
         let depth = candidates.first().map_or(0, |best| best.replies.len() as u32 + 1);
-        Analysis { candidates, depth, nodes: self.job.budget.nodes(), ..Analysis::default() }
+        let ownership = finals.owned.iter().map(|&owned| owned as f32 / finals.boards as f32).collect();
+        Analysis { candidates, depth, ownership, nodes: self.job.budget.nodes(), ..Analysis::default() }
     }
 }
 

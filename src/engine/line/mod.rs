@@ -46,7 +46,7 @@ impl Engine for LineEngine {
         };
         let searcher = || Search::new(board.clone(), breadth, &self.table, &job.budget);
         let legal = job.shuffled(position.legal_moves()).into_iter().filter_map(Move::point).collect();
-        let moves = searcher().root_moves(legal, job.purpose == Purpose::Explain);
+        let moves = searcher().root_moves(legal, job.purpose == Purpose::Explain || job.focus.lines > 1);
         // A selective search reduces some lines, so no depth makes it exact.
         let full_depth = board.empties() as i32 + i32::from(breadth == Breadth::Selective);
         let plan = Plan {

@@ -102,7 +102,7 @@ impl TextbookEngine {
 
     /// The searches that run on every game.
     fn generic<P: Position>(&self, walk: &mut Walk<P>, moves: Vec<Move>, job: &Job, report: Report) -> Analysis {
-        let (budget, explaining) = (&job.budget, job.purpose == Purpose::Explain);
+        let (budget, explaining) = (&job.budget, job.purpose == Purpose::Explain || job.focus.lines > 1);
         let depths = match (self.method, budget.limits.depth) {
             (Method::Mcts, _) => return Mcts::new(walk, moves, self.bytes, job.seed).run(budget, report),
             (Method::Bnb, horizon) => 1..=horizon.unwrap_or(bnb::HORIZON),
@@ -117,10 +117,12 @@ impl TextbookEngine {
             _ if explaining => alphabeta::explaining_pass(walk, moves, depth),
             _ => alphabeta::pass(walk, moves, depth),
         };
-        let mut analysis = deepen(walk, Schedule { depths, moves }, budget, pass, report);
-        // The other moves of an alpha-beta search have only bounds, which must not pass for values.
-        analysis.candidates.truncate(if explaining { usize::MAX } else { 1 });
-        analysis
+        let shown = |mut analysis: Analysis| {
+            // The other moves of an alpha-beta search have only bounds, which must not pass for values.
+            analysis.candidates.truncate(if explaining { usize::MAX } else { 1 });
+            analysis
+        };
+        shown(deepen(walk, Schedule { depths, moves }, budget, pass, &mut |analysis| report(&shown(analysis.clone()))))
     }
 }
 

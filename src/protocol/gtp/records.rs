@@ -11,7 +11,7 @@ use crate::record::{self, Context, diagram, file, sgf, svg};
 pub fn load(player: &mut Player, arguments: &[&str]) -> Answer {
     let path = arguments[0];
     let stop_before = arguments.get(1).map(|text| number(text, 0..=i32::MAX as usize)).transpose()?;
-    let context = Context { current: player.game().rules(), go_rules: player.options().go_rules, stop_before };
+    let context = Context { stop_before, ..player.context() };
     let refusal = |cause: String| fixed("cannot load file", format_args!("{}: {cause}", shown(path)));
     let bytes = file::read(Path::new(path)).map_err(|cause| refusal(cause.to_string()))?;
     let loaded = record::read(&bytes, context).map_err(|cause| refusal(cause.to_string()))?;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Action, Answer, color_or_mover, joined, reply};
+use super::{Action, Answer, color_or_mover, joined, reply, spell};
 use crate::grid::Move;
 use crate::player::{Decision, Player, Request, Stats};
 use crate::search::{Analysis, Candidate};
@@ -44,24 +44,27 @@ pub fn answer(player: &mut Player, request: Request, analysis: Option<&Analysis>
             if request != Request::Advice(color) {
                 player.commit(color, decision, start);
             }
-            if let Decision::Play(mv) = decision { mv.to_string() } else { "resign".to_owned() }
+            if let Decision::Play(mv) = decision { spell(player, [mv]) } else { "resign".to_owned() }
         }
-        Request::Explanation(_) => {
-            joined(analysis.iter().flat_map(|analysis| &analysis.candidates).map(explained), "\n")
-        }
+        Request::Explanation(_) | Request::Analysis(_) | Request::Assessment(_) => joined(
+            analysis.iter().flat_map(|analysis| &analysis.candidates).map(|candidate| explained(player, candidate)),
+            "\n",
+        ),
         Request::Proof(_) => {
             let game = player.game();
             let proven = match analysis {
                 Some(analysis) => analysis.best().and_then(|best| Some((best.value.outcome(game.to_move())?, best.mv))),
                 None => game.outcome().map(|outcome| (outcome, Move::Pass)),
             };
-            proven.map_or("unknown".to_owned(), |(outcome, mv)| format!("{outcome} {mv}"))
+            proven.map_or("unknown".to_owned(), |(outcome, mv)| format!("{outcome} {}", spell(player, [mv])))
         }
     }
 }
 
-fn explained(candidate: &Candidate) -> String {
-    let Candidate { mv, value, nodes, detail, replies } = candidate;
-    let line = if replies.is_empty() { String::new() } else { format!(" then {}", joined(replies, " ")) };
+fn explained(player: &Player, candidate: &Candidate) -> String {
+    let Candidate { mv, value, nodes, detail, replies, .. } = candidate;
+    let mv = spell(player, [*mv]);
+    let line =
+        if replies.is_empty() { String::new() } else { format!(" then {}", spell(player, replies.iter().copied())) };
     format!("{mv} {value} {detail}{}nodes {nodes}{line}", if detail.is_empty() { "" } else { " " })
 }

@@ -6,6 +6,7 @@ use crate::engine::options::{Form, SETTINGS, parse_komi};
 use crate::grid::{Size, quoted};
 use crate::player::Player;
 use crate::rules::Game;
+use crate::rules::go::RuleSet;
 
 /// Applies options and begins a new game, even if the rules are the same.
 fn restart(player: &mut Player, options: Options) -> Answer {
@@ -43,12 +44,35 @@ pub fn kgs_rules(player: &mut Player, arguments: &[&str]) -> Answer {
     done()
 }
 
+/// KataGo's names for rule sets, or its JSON, of which the ko rule, the count and suicide are read.
+pub fn kata_rules(player: &mut Player, arguments: &[&str]) -> Answer {
+    let text = arguments.join(" ").to_lowercase();
+    let go_rules = match text.as_str() {
+        "chinese-ogs" | "chinese-kgs" => RuleSet::Chinese,
+        "bga" | "french" => RuleSet::Aga,
+        json if json.starts_with('{') => {
+            let json: serde_json::Value = serde_json::from_str(json)?;
+            match (json["scoring"].as_str(), json["ko"].as_str(), json["suicide"].as_bool().unwrap_or(false)) {
+                (Some("territory"), Some("simple"), false) => RuleSet::Japanese,
+                (Some("area"), Some("simple" | "positional"), false) => RuleSet::Chinese,
+                (Some("area"), Some("situational"), false) => RuleSet::Aga,
+                (Some("area"), Some("situational"), true) => RuleSet::NewZealand,
+                (Some("area"), Some("positional"), true) => RuleSet::TrompTaylor,
+                _ => return Err("no rule set of papan's has that scoring, ko rule and suicide".into()),
+            }
+        }
+        name => name.parse()?,
+    };
+    player.configure(Options { go_rules, ..player.options().clone() })?;
+    done()
+}
+
 pub fn set(player: &mut Player, arguments: &[&str]) -> Answer {
     let mut options = player.options().clone();
     match *arguments {
         [] => return list(&options),
-        [name, value] => options.set(name, value)?,
-        _ => return Err("a value is missing; usage: papan-set NAME VALUE".into()),
+        [_] => return Err("a value is missing; usage: papan-set NAME VALUE".into()),
+        [name, ref value @ ..] => options.set(name, &value.join(" "))?,
     }
     player.configure(options)?;
     if arguments[0] == "seed" {

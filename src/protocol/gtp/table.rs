@@ -2,7 +2,9 @@
 
 use cpu_time::ProcessTime;
 
-use super::{Action, Answer, board, clocks, gogui, joined, records, reply, scoring, searches, settings};
+use super::{
+    Action, Answer, analysis, board, clocks, done, gogui, joined, records, reply, scoring, searches, settings, spell,
+};
 use crate::player::Player;
 use crate::rules::GameKind;
 
@@ -36,8 +38,8 @@ const fn command(name: &'static str, usage: &'static str, run: fn(&mut Player, &
 
 pub static COMMANDS: &[Command] = &[
     command("protocol_version", "", |_, _| reply(2)),
-    command("name", "", |_, _| reply("papan")),
-    command("version", "", |_, _| reply(env!("CARGO_PKG_VERSION"))),
+    command("name", "", |player, _| reply(&player.options().gtp_name)),
+    command("version", "", |player, _| reply(&player.options().gtp_version)),
     command("known_command", "[NAME]", |_, name| reply(name.first().and_then(|name| find(name)).is_some())),
     command("list_commands", "", |_, _| reply(joined(COMMANDS.iter().map(|command| command.name), "\n"))),
     command("quit", "", |_, _| Ok(Action::Quit)),
@@ -49,7 +51,8 @@ pub static COMMANDS: &[Command] = &[
     command("rectangular_boardsize", "WIDTH HEIGHT", settings::boardsize),
     command("komi", "POINTS", settings::komi),
     command("kgs-rules", "RULES [...]", settings::kgs_rules),
-    command("papan-set", "[NAME VALUE]", settings::set),
+    command("kata-set-rules", "RULES...", settings::kata_rules),
+    command("papan-set", "[NAME VALUE...]", settings::set),
     // The position
     command("clear_board", "", board::clear),
     command("play", "COLOR VERTEX", board::play),
@@ -70,6 +73,11 @@ pub static COMMANDS: &[Command] = &[
     command("papan-explain", "[COLOR]", searches::explain),
     command("papan-solve", "[SECONDS]", searches::solve),
     command("papan-stats", "", searches::stats),
+    // Analysis
+    command("lz-analyze", "[ARGUMENT...]", analysis::lz_analyze),
+    command("kata-analyze", "[ARGUMENT...]", analysis::kata_analyze),
+    command("lz-genmove_analyze", "[ARGUMENT...]", analysis::lz_genmove),
+    command("kata-genmove_analyze", "[ARGUMENT...]", analysis::kata_genmove),
     // Clocks
     command("time_settings", "MAIN PERIOD STONES", clocks::time_settings),
     command("time_left", "COLOR SECONDS STONES", clocks::time_left),
@@ -84,10 +92,16 @@ pub static COMMANDS: &[Command] = &[
     command("gogui-rules_board_size", "", gogui::board_size),
     command("gogui-rules_board", "", gogui::board),
     command("gogui-rules_board_gfx", "", gogui::board_gfx),
-    command("gogui-rules_legal_moves", "", |player, _| reply(joined(player.game().legal_moves(), " "))),
+    command("gogui-rules_legal_moves", "", |player, _| reply(spell(player, player.game().legal_moves()))),
     command("gogui-rules_side_to_move", "", |player, _| reply(player.game().to_move())),
     command("gogui-rules_captured_count", "", |player, _| reply(joined(player.game().prisoners().0, " "))),
     command("gogui-rules_final_result", "", gogui::final_result),
     command("gogui-setup", "[COLOR VERTEX]...", gogui::setup),
     command("gogui-setup_player", "COLOR", gogui::setup_player),
+    command("gogui-play_sequence", "[COLOR VERTEX]...", gogui::play_sequence),
+    command("gogui-interrupt", "", |_, _| done()),
+    command("gogui-analyze_commands", "", gogui::analyze_commands),
+    command("papan-candidates", "", gogui::candidates),
+    command("papan-territory", "", gogui::territory),
+    command("papan-threats", "", gogui::threats),
 ];

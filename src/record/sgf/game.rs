@@ -77,7 +77,7 @@ fn append(comment: &mut String, property: Property) {
 }
 
 /// Who moves, if the property is a move. `PASS` is our own, for games whose SGF has no pass.
-fn mover(property: Property) -> Option<Color> {
+pub(super) fn mover(property: Property) -> Option<Color> {
     match &*property.name() {
         "B" => Some(Color::Black),
         "W" => Some(Color::White),

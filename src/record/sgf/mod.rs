@@ -1,10 +1,12 @@
 //! SGF: `tree` is its syntax, `header` the rules that a record names, `game` its moves, and `write` the way back.
 
+mod annotate;
 mod game;
 mod header;
 mod tree;
 mod write;
 
+pub use annotate::{Remark, annotate};
 pub use game::read;
 pub use tree::{Tree, find_start};
 pub use write::write;

@@ -218,6 +218,14 @@ impl<'a> Tree<'a> {
         ranges.iter().map(|&(start, end)| Property { text: &self.text[start as usize..end as usize] })
     }
 
+    /// Every node in the order of the text: its parent, unless it is the root, and its properties.
+    pub fn nodes(&self) -> impl Iterator<Item = (Option<usize>, impl Iterator<Item = Property<'a>>)> {
+        self.nodes
+            .iter()
+            .enumerate()
+            .map(|(index, node)| ((index > 0).then_some(node.parent as usize), self.properties(index)))
+    }
+
     /// The properties of each node from the root, through every first variation.
     pub fn main_line(&self) -> impl Iterator<Item = impl Iterator<Item = Property<'a>> + Clone> {
         let nodes =

@@ -10,6 +10,14 @@ use crate::rules::{Game, GameKind, Setup, Variant};
 
 const MOVES_PER_LINE: usize = 10;
 
+/// Text made safe inside a value. Escaping `[` as well keeps it from ever looking like a move.
+pub(super) fn escape(text: &str, keep_lines: bool) -> String {
+    let safe = |c: char| {
+        ["[\\]".contains(c).then_some('\\'), Some(if c.is_control() && !(keep_lines && c == '\n') { ' ' } else { c })]
+    };
+    text.chars().flat_map(safe).flatten().collect()
+}
+
 struct Writer(String);
 
 impl Writer {
@@ -17,14 +25,10 @@ impl Writer {
         self.0 += &format!("{name}[{value}]");
     }
 
-    /// Adds outside text, unless it is empty. Escaping `[` as well keeps it from ever looking like a move.
+    /// Adds outside text, unless it is empty.
     fn add_text(&mut self, name: &str, text: &str) {
-        let escape = |c: char| {
-            let keeps_line = c == '\n' && name == "C";
-            ["[\\]".contains(c).then_some('\\'), Some(if c.is_control() && !keeps_line { ' ' } else { c })]
-        };
         if !text.is_empty() {
-            self.add(name, text.chars().flat_map(escape).flatten().collect::<String>());
+            self.add(name, escape(text, name == "C"));
         }
     }
 

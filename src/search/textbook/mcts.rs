@@ -134,6 +134,7 @@ impl<'w, 'a, P: Position> Mcts<'w, 'a, P> {
             } else {
                 Value::WinRate((child.wins / child.visits as f64) as f32)
             },
+            lead: None,
             nodes: child.visits,
             detail: format!("wins {} ucb {:.3}", child.wins, child.upper_bound(root.visits)),
             replies: std::iter::successors(favourite(&child), favourite).map(|node| node.mv).collect(),

@@ -90,7 +90,8 @@ fn an_othello_pass_is_written_for_nboard_and_left_out_for_gtp() {
 #[test]
 fn papan_plays_every_game_to_its_proper_end_and_each_record_loads() {
     let games = [
-        ("--size 5 --rules japanese", "score resign"),
+        // Under simple ko, two kos can go round for ever.
+        ("--size 5 --rules japanese", "score resign move-limit"),
         ("--size 6x4 --rules new-zealand --komi 2", "score resign"),
         ("--game othello --size 10", "score"),
         ("--game gomoku --size 9x12 --rules standard", "line"),

@@ -1,5 +1,6 @@
 //! Whole conversations, run in process through the real loop.
 
+mod analysis;
 mod bad_input;
 mod clocks;
 mod go_endings;

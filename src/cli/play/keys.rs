@@ -1,0 +1,119 @@
+//! What each key does.
+
+use std::path::Path;
+
+use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+
+use super::room::{Room, Seat};
+use crate::grid::{Color, Move, Step};
+use crate::player::Decision;
+use crate::record::diagram::rows_from_top;
+
+pub const HELP: [&str; 6] = [
+    "click, or arrows and Enter: play",
+    "p pass  u undo  ? hint  r resign",
+    "n new game  g next kind  z size",
+    "b w change player  B W rename",
+    "s save  o open  q quit",
+    "Space: pause the computer",
+];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Asking {
+    Save,
+    /// The file exists, and Enter has been pressed once.
+    Overwrite,
+    Open,
+    Size,
+    Name(Color),
+}
+
+/// A line of text that is being typed.
+pub struct Prompt {
+    asking: Asking,
+    text: String,
+}
+
+impl Prompt {
+    pub fn line(&self) -> String {
+        let question = match self.asking {
+            Asking::Save => "Save as".to_owned(),
+            Asking::Overwrite => "It exists; Enter replaces".to_owned(),
+            Asking::Open => "Open".to_owned(),
+            Asking::Size => "New game on size".to_owned(),
+            Asking::Name(color) => format!("{}'s name", color.title()),
+        };
+        format!("{question}: {}_  (Esc cancels)", self.text)
+    }
+}
+
+pub fn press(room: &mut Room, key: KeyEvent) {
+    let result = match room.prompt.take() {
+        _ if key.modifiers.contains(KeyModifiers::CONTROL) => {
+            (room.is_closed |= key.code == KeyCode::Char('c'), Ok(())).1
+        }
+        Some(prompt) => type_into(room, prompt, key.code),
+        None => command(room, key.code),
+    };
+    if let Err(cause) = result {
+        room.message = cause;
+    }
+}
+
+fn command(room: &mut Room, key: KeyCode) -> Result<(), String> {
+    let up = if rows_from_top(room.game())[0] == 0 { -1 } else { 1 };
+    let mut ask = |asking| room.prompt = Some(Prompt { asking, text: String::new() });
+    match key {
+        KeyCode::Char('s') => ask(Asking::Save),
+        KeyCode::Char('o') => ask(Asking::Open),
+        KeyCode::Char('z') => ask(Asking::Size),
+        KeyCode::Char('B') => ask(Asking::Name(Color::Black)),
+        KeyCode::Char('W') => ask(Asking::Name(Color::White)),
+        KeyCode::Left | KeyCode::Char('h') => step(room, Step::new(-1, 0)),
+        KeyCode::Right | KeyCode::Char('l') => step(room, Step::new(1, 0)),
+        KeyCode::Up | KeyCode::Char('k') => step(room, Step::new(0, up)),
+        KeyCode::Down | KeyCode::Char('j') => step(room, Step::new(0, -up)),
+        KeyCode::Enter => room.click(room.cursor),
+        KeyCode::Char('p') => room.decide(Decision::Play(Move::Pass)),
+        KeyCode::Char('r') => room.decide(Decision::Resign),
+        KeyCode::Char('u') => room.undo(),
+        KeyCode::Char('?') => room.hint(),
+        KeyCode::Char('b') => room.next_controller(Color::Black),
+        KeyCode::Char('w') => room.next_controller(Color::White),
+        KeyCode::Char(' ') => room.is_paused = !room.is_paused,
+        KeyCode::Char('q') => room.is_closed = true,
+        KeyCode::Char('n') => return room.restart(|_| Ok(())),
+        KeyCode::Char('g') => return room.next_kind_of_game(),
+        _ => {}
+    }
+    Ok(())
+}
+
+fn step(room: &mut Room, step: Step) {
+    if room.game().size().contains(room.cursor + step) {
+        room.cursor = room.cursor + step;
+    }
+}
+
+fn type_into(room: &mut Room, Prompt { mut asking, mut text }: Prompt, key: KeyCode) -> Result<(), String> {
+    match (key, asking) {
+        (KeyCode::Esc, _) => return Ok(()),
+        (KeyCode::Enter, Asking::Save) if Path::new(&text).exists() => asking = Asking::Overwrite,
+        (KeyCode::Enter, Asking::Save | Asking::Overwrite) => return room.save(Path::new(&text)),
+        (KeyCode::Enter, Asking::Open) => return room.load(Path::new(&text)),
+        (KeyCode::Enter, Asking::Size) => return room.restart(|options| options.set("size", &text)),
+        (KeyCode::Enter, Asking::Name(color)) => {
+            room.seats[color] = Seat::new(room.seats[color].controller, &text);
+            return Ok(());
+        }
+        (KeyCode::Char(c), _) => text.push(c),
+        (KeyCode::Backspace, _) => drop(text.pop()),
+        _ => {}
+    }
+    // Leave to replace one file is no leave to replace another.
+    if asking == Asking::Overwrite && key != KeyCode::Enter {
+        asking = Asking::Save;
+    }
+    room.prompt = Some(Prompt { asking, text });
+    Ok(())
+}

@@ -1,0 +1,154 @@
+//! The screens, as snapshots in `tests/data/screens`. `UPDATE_SCREENS=1 cargo test` rewrites them.
+
+use ratatui::Terminal;
+use ratatui::backend::TestBackend;
+use ratatui::crossterm::event::KeyCode;
+use ratatui::layout::Rect;
+
+use super::room::{Room, Seat};
+use super::{keys, view};
+use crate::engine::Options;
+use crate::grid::ByColor;
+use crate::player::Player;
+use crate::rules::testing::point;
+use crate::time::TimeSource;
+
+fn room(game: &str, size: &str, black: &str, white: &str) -> Room {
+    let mut options = Options { nodes: Some(3000), threads: 1, hash: 1, seed: Some(1), ..Options::default() };
+    options.set("game", game).and_then(|()| options.set("size", size)).unwrap();
+    let seats = ByColor([Seat::new(black.parse().unwrap(), "Crosses"), Seat::new(white.parse().unwrap(), "")]);
+    Room::new(Player::new(options, TimeSource::real()).unwrap(), seats)
+}
+
+fn settle(room: &mut Room) {
+    room.tick();
+    while room.is_thinking() {
+        std::thread::yield_now();
+        room.tick();
+    }
+}
+
+/// Types keys, with a line feed for Enter.
+fn press(room: &mut Room, typed: &str) {
+    for c in typed.chars() {
+        keys::press(room, if c == '\n' { KeyCode::Enter } else { KeyCode::Char(c) }.into());
+        settle(room);
+    }
+}
+
+fn click(room: &mut Room, points: &str) {
+    for name in points.split(' ') {
+        room.click(point(name));
+        settle(room);
+    }
+}
+
+fn screen(room: &Room, width: u16, height: u16) -> String {
+    let mut terminal = Terminal::new(TestBackend::new(width, height)).unwrap();
+    let frame = terminal.draw(|frame| view::draw(frame, room)).unwrap();
+    let rows =
+        frame.buffer.content.chunks(width.into()).map(|row| row.iter().map(|cell| cell.symbol()).collect::<String>());
+    rows.map(|row| format!("{}\n", row.trim_end())).collect::<String>().trim_end().to_owned() + "\n"
+}
+
+fn assert_screen(room: &Room, name: &str) {
+    let (path, found) = (format!("{}/tests/data/screens/{name}.txt", env!("CARGO_MANIFEST_DIR")), screen(room, 80, 24));
+    if std::env::var_os("UPDATE_SCREENS").is_some() {
+        std::fs::write(&path, &found).unwrap();
+    }
+    assert!(std::fs::read_to_string(&path).unwrap_or_default().replace('\r', "") == found, "{name} is now:\n{found}");
+}
+
+#[test]
+fn othello_marks_legal_moves_and_says_why_a_move_is_invalid() {
+    let mut room = room("othello", "8", "person", "person");
+    click(&mut room, "f5 a1");
+    assert_screen(&room, "othello");
+}
+
+#[test]
+fn renju_marks_and_refuses_a_forbidden_point() {
+    let mut room = room("renju", "15", "person", "person");
+    click(&mut room, "f8 a1 g8 a3 h6 a5 h7 a7 h8");
+    press(&mut room, "ll");
+    assert_screen(&room, "renju");
+}
+
+#[test]
+fn the_full_go_board_fits_a_standard_terminal_and_a_larger_one_says_that_it_does_not() {
+    let mut room = room("go", "19", "person", "person");
+    press(&mut room, "\nkkk\nWNoughts\nsgame");
+    assert_screen(&room, "go");
+    keys::press(&mut room, KeyCode::Esc.into());
+    press(&mut room, "z25\n");
+    assert_screen(&room, "too-small");
+    assert_eq!(view::point_at(room.game(), Rect::new(0, 0, 80, 24), 5, 5), None);
+    assert_ne!(screen(&room, 1, 1), "");
+}
+
+#[test]
+fn the_tally_counts_each_finished_game_once() {
+    let mut room = room("tictactoe", "3", "person", "person");
+    click(&mut room, "a1 b1 a2 b2 a3");
+    press(&mut room, "u");
+    assert_eq!(room.tally(), [0, 0, 0]);
+    press(&mut room, "\nnrn");
+    click(&mut room, "a1 b1 a2 b2 a3 c3");
+    assert_screen(&room, "won");
+    assert_eq!(room.tally(), [2, 1, 0]);
+}
+
+#[test]
+fn the_computer_answers_and_undo_returns_to_the_persons_turn() {
+    let mut room = room("tictactoe", "3", "person", "best");
+    click(&mut room, "a1");
+    assert_eq!(room.game().history()[1].mv, point("b2").into());
+    press(&mut room, "u");
+    assert!(room.game().history().is_empty());
+}
+
+#[test]
+fn a_hint_moves_the_cursor_and_plays_nothing() {
+    let mut room = room("tictactoe", "3", "person", "person");
+    click(&mut room, "a1 b1 a2 b2");
+    press(&mut room, "?");
+    assert_eq!((room.cursor, room.message.as_str(), room.game().history().len()), (point("a3"), "Hint: A3", 4));
+}
+
+#[test]
+fn two_computers_play_every_game_to_its_end_with_their_own_methods() {
+    for (game, size, black, white) in
+        [("othello", "12", "greedy", "corner"), ("go", "5", "greedy", "mcts"), ("gomoku", "7x9", "priority", "ida")]
+    {
+        let mut room = room(game, size, black, white);
+        settle(&mut room);
+        assert_eq!(room.tally().iter().sum::<usize>(), 1, "{game}");
+        press(&mut room, "u");
+        assert!(room.is_paused && room.ending.is_none());
+    }
+}
+
+#[test]
+fn a_saved_game_opens_again_and_a_file_is_replaced_only_when_confirmed() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("game.sgf").display().to_string();
+    std::fs::write(&path, "precious").unwrap();
+    let mut room = room("othello", "6", "person", "person");
+    click(&mut room, "c2");
+    press(&mut room, &format!("s{path}\n"));
+    assert_eq!(std::fs::read_to_string(&path).unwrap(), "precious");
+    press(&mut room, &format!("\ngo{path}.missing\n"));
+    assert!(room.message.starts_with("Cannot load") && room.game().history().is_empty());
+    press(&mut room, &format!("o{path}\n"));
+    assert_eq!((room.game().rules().to_string().as_str(), room.game().history().len()), ("Othello 6x6", 1));
+}
+
+#[test]
+fn a_click_lands_on_the_point_that_is_drawn_there() {
+    for (game, expected) in [("othello", "b1"), ("go", "b8")] {
+        assert_eq!(
+            view::point_at(room(game, "8", "person", "person").game(), Rect::new(0, 0, 80, 24), 5, 2),
+            Some(point(expected))
+        );
+    }
+}

@@ -1,0 +1,134 @@
+//! Streaming analysis, in the dialects of Leela Zero and KataGo.
+
+use std::time::Duration;
+
+use super::{Action, Answer, Failure, Shape, joined, point, spell};
+use crate::engine::Focus;
+use crate::engine::options::number;
+use crate::grid::{Color, Move, Point, quoted};
+use crate::player::{Player, Request};
+use crate::search::{Analysis, Candidate, Value};
+
+/// How many moves an alpha-beta search values, unless `minmoves` asks for more. Each costs depth, so fewer are
+/// valued when a move is to be played.
+const LINES: usize = 5;
+const LINES_WHEN_PLAYING: usize = 3;
+const LONGEST_LINE: usize = 30;
+
+pub struct Stream {
+    kata: bool,
+    pub interval: Duration,
+    most_moves: usize,
+    ownership: bool,
+}
+
+pub fn lz_analyze(player: &mut Player, arguments: &[&str]) -> Answer {
+    begin(player, arguments, false, Request::Analysis)
+}
+
+pub fn kata_analyze(player: &mut Player, arguments: &[&str]) -> Answer {
+    begin(player, arguments, true, Request::Analysis)
+}
+
+pub fn lz_genmove(player: &mut Player, arguments: &[&str]) -> Answer {
+    begin(player, arguments, false, Request::Move)
+}
+
+pub fn kata_genmove(player: &mut Player, arguments: &[&str]) -> Answer {
+    begin(player, arguments, true, Request::Move)
+}
+
+/// `[COLOR] [INTERVAL] [KEY VALUE...]...`
+fn begin(player: &Player, mut arguments: &[&str], kata: bool, request: fn(Color) -> Request) -> Answer {
+    let named = arguments.first().and_then(|word| word.parse().ok()).inspect(|_| arguments = &arguments[1..]);
+    let color = named.unwrap_or(player.game().to_move());
+    let interval =
+        |text| number(text, 0..=i32::MAX as u64).map(|centiseconds| Duration::from_millis(10 * centiseconds.max(1)));
+    let mut stream = Stream { kata, interval: Duration::from_secs(1), most_moves: usize::MAX, ownership: false };
+    let lines = if request(color) == Request::Move(color) { LINES_WHEN_PLAYING } else { LINES };
+    let (mut focus, legal) = (Focus { avoid: Vec::new(), lines, detailed: true }, player.game().moves_for(color));
+    while !arguments.is_empty() {
+        let used = match *arguments {
+            [text, ..] if !text.starts_with(char::is_alphabetic) => (stream.interval = interval(text)?, 1).1,
+            ["interval", text, ..] => (stream.interval = interval(text)?, 2).1,
+            ["minmoves", text, ..] => (focus.lines = focus.lines.max(number(text, 0..=10_000)?), 2).1,
+            ["maxmoves", text, ..] => (stream.most_moves = number(text, 1..=i32::MAX as usize)?, 2).1,
+            ["ownership", text @ ("true" | "false"), ..] => (stream.ownership = text == "true", 2).1,
+            // KataGo's other switches add fields that a client must be ready to find missing.
+            [_, "true" | "false", ..] if kata => 2,
+            [kind @ ("allow" | "avoid"), whose, list, plies, ..] => {
+                let listed = moves(player, list)?;
+                if whose.parse::<Color>()? == color && number(plies, 0..=i32::MAX)? > 0 {
+                    focus.avoid.extend(legal.iter().filter(|mv| listed.contains(mv) == (kind == "avoid")));
+                }
+                4
+            }
+            _ => return Err(format!("{} is not an analysis option, or lacks its values", quoted(arguments[0])).into()),
+        };
+        arguments = &arguments[used..];
+    }
+    if !legal.is_empty() && legal.iter().all(|mv| focus.avoid.contains(mv)) {
+        return Err("allow and avoid leave no legal move".into());
+    }
+    focus.lines = focus.lines.min(stream.most_moves);
+    Ok(Action::Watch(request(color), focus, Shape::Stream(stream)))
+}
+
+/// Vertices and rectangles `A1:C3`, separated by commas.
+fn moves(player: &Player, list: &str) -> Result<Vec<Move>, Failure> {
+    let mut moves = Vec::new();
+    for item in list.split(',').filter(|item| !item.is_empty() && !item.eq_ignore_ascii_case("resign")) {
+        if let Some((from, to)) = item.split_once(':') {
+            let (from, to) = (point(player, from)?, point(player, to)?);
+            let within =
+                |of: fn(Point) -> usize, point| (of(from).min(of(to))..=of(from).max(of(to))).contains(&of(point));
+            moves.extend(
+                player
+                    .game()
+                    .size()
+                    .points()
+                    .filter(|&point| within(Point::column, point) && within(Point::row, point))
+                    .map(Move::Place),
+            );
+        } else {
+            moves.push(super::vertex(player, item)?);
+        }
+        moves.sort_unstable();
+        moves.dedup();
+    }
+    Ok(moves)
+}
+
+impl Stream {
+    /// Appends one line that holds every candidate.
+    pub fn write(&self, player: &Player, analysis: &Analysis, out: &mut String) {
+        let rated = analysis
+            .candidates
+            .iter()
+            .enumerate()
+            .filter(|(rank, candidate)| *rank == 0 || candidate.value != Value::Unknown);
+        let shown: Vec<&Candidate> = rated.map(|(_, candidate)| candidate).take(self.most_moves).collect();
+        // No engine here has a policy, so the prior is the same for every move.
+        let prior = 1.0 / analysis.candidates.len().max(1) as f32;
+        let share = |share: f32| if self.kata { format!("{share:.4}") } else { format!("{:.0}", 10_000.0 * share) };
+        let info = |(order, candidate): (usize, &&Candidate)| {
+            let (mv, line) = (spell(player, [candidate.mv]), spell(player, candidate.line().take(LONGEST_LINE)));
+            let (visits, win_rate) = (candidate.nodes.clamp(1, i32::MAX as u64), share(candidate.value.win_rate()));
+            let lead = candidate.margin().unwrap_or(0.0);
+            let lead = if self.kata { format!(" scoreMean {lead:.2} scoreLead {lead:.2}") } else { String::new() };
+            format!(
+                "info move {mv} visits {visits} winrate {win_rate}{lead} prior {} order {order} pv {line}",
+                share(prior)
+            )
+        };
+        if shown.is_empty() {
+            return;
+        }
+        *out += &joined(shown.iter().enumerate().map(info), " ");
+        if self.kata && self.ownership && !analysis.ownership.is_empty() {
+            let from_top = analysis.ownership.chunks(player.game().size().width()).rev().flatten();
+            *out += &format!(" ownership {}", joined(from_top.map(|share| format!("{share:.3}")), " "));
+        }
+        out.push('\n');
+    }
+}

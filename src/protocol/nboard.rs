@@ -1,0 +1,147 @@
+//! The NBoard protocol, version 2, for Othello. Nothing is acknowledged, and unknown lines are ignored.
+
+use std::time::Duration;
+
+use super::lines::Line;
+use super::{Next, Protocol, Thought};
+use crate::engine::options::number;
+use crate::engine::{Focus, Options};
+use crate::grid::{ByColor, Color, Move, quoted};
+use crate::player::clock::{Overtime, TimeControl};
+use crate::player::{Decision, Finished, Player, Request};
+use crate::record::ggf::{move_name, time_taken};
+use crate::record::{self, named_move};
+use crate::rules::GameKind;
+use crate::search::{Analysis, Value};
+
+const HINT_INTERVAL: Duration = Duration::from_millis(100);
+
+pub struct Nboard {
+    player: Player,
+    /// The seconds on each clock, if the game has clocks.
+    clocks: ByColor<Option<f64>>,
+    /// How many hints the running search is for; `None` if it is for a move.
+    hints: Option<usize>,
+}
+
+impl Nboard {
+    pub fn new(player: Player) -> Nboard {
+        Nboard { player, clocks: ByColor::default(), hints: None }
+    }
+
+    /// Whose turn it is, where a forced pass is a turn like any other.
+    fn due(&self) -> Color {
+        let game = self.player.game();
+        game.history().last().map_or(game.setup().to_move, |turn| !turn.color)
+    }
+
+    fn set_game(&mut self, ggf: &str) -> Result<(), String> {
+        let record = record::read(ggf.as_bytes(), self.player.context()).map_err(|problem| problem.to_string())?.record;
+        if record.game.rules().kind() != GameKind::Othello {
+            return Err("the game is not Othello".to_owned());
+        }
+        self.clocks = ByColor::from_fn(|color| {
+            let own = record.game.history().iter().zip(&record.notes).rfind(|(turn, _)| turn.color == color);
+            let main = record.info.main_time.filter(|&main| main > 0.0)?;
+            Some(own.and_then(|(_, note)| note.time_left).unwrap_or(main))
+        });
+        self.player.load(record)
+    }
+
+    fn play(&mut self, text: &str) -> Result<(), String> {
+        let mv = named_move(text.split('/').next().unwrap_or(text))
+            .ok_or_else(|| format!("{} is not a move", quoted(text)))?;
+        let color = if mv == Move::Pass { self.due() } else { self.player.game().to_move() };
+        self.player.play(color, mv).map_err(|cause| format!("{}: {cause}", move_name(mv)))?;
+        self.clocks[color] = self.clocks[color].map(|left| (left - time_taken(text)).max(0.0));
+        Ok(())
+    }
+
+    fn search(&mut self, hints: Option<usize>, start: Duration, out: &mut String) -> Next {
+        let color = self.due();
+        let clock = self.clocks[color].filter(|_| hints.is_none());
+        self.player.set_time_control(
+            clock.map(|left| TimeControl { main: Duration::from_secs_f64(left), overtime: Overtime::None }),
+        );
+        let request = if hints.is_some() { Request::Assessment(color) } else { Request::Move(color) };
+        let Some(task) = self.player.prepare(request, start) else {
+            out.push_str(if hints.is_some() { "status\n" } else { "=== PA\n" });
+            return Next::Read;
+        };
+        out.push_str("status Thinking\n");
+        self.hints = hints;
+        let task = task.focused(Focus { lines: hints.unwrap_or(1), ..Focus::default() });
+        Next::Think(Box::new(Thought { task, open_ended: false, interval: hints.map(|_| HINT_INTERVAL) }))
+    }
+
+    fn command(&mut self, text: &str, start: Duration, out: &mut String) -> Result<Next, String> {
+        let words: Vec<&str> = text.split_whitespace().take(4).collect();
+        match words[..] {
+            ["nboard", ..] => out.push_str("set myname papan\n"),
+            ["set", "depth", depth] => {
+                let depth = number(depth, 1..=1000)?;
+                self.player.configure(Options { depth: Some(depth), ..self.player.options().clone() })?;
+                *out += &format!("set myname papan{depth}\n");
+            }
+            ["set", "game", ..] => self.set_game(text.split_once("game").unwrap_or_default().1.trim())?,
+            ["move", mv, ..] => self.play(mv)?,
+            ["go"] => return Ok(self.search(None, start, out)),
+            ["hint", count] => return Ok(self.search(Some(number(count, 1..=1000)?), start, out)),
+            ["ping", ..] => {
+                *out += &format!("pong {}\n", words.get(1).and_then(|number| number.parse::<i64>().ok()).unwrap_or(0))
+            }
+            ["learn"] => out.push_str("learned\n"),
+            ["quit"] => return Ok(Next::Quit),
+            _ => {}
+        }
+        Ok(Next::Read)
+    }
+}
+
+impl Protocol for Nboard {
+    fn handle(&mut self, line: &Line, start: Duration, out: &mut String) -> Next {
+        let result = if line.cut {
+            Err("a line is too long".to_owned())
+        } else {
+            self.command(&String::from_utf8_lossy(&line.bytes), start, out)
+        };
+        result.unwrap_or_else(|cause| {
+            log::warn!("{cause}");
+            *out += &format!("status Error: {cause}\n");
+            Next::Read
+        })
+    }
+
+    fn interrupts(&self, line: &Line) -> bool {
+        line.bytes.trim_ascii().starts_with(b"ping")
+    }
+
+    fn progress(&mut self, analysis: &Analysis, out: &mut String) {
+        for candidate in analysis
+            .candidates
+            .iter()
+            .filter(|candidate| candidate.value != Value::Unknown)
+            .take(self.hints.unwrap_or(0))
+        {
+            let depth =
+                if matches!(candidate.value, Value::Exact(_)) { "100%".to_owned() } else { analysis.depth.to_string() };
+            let line: String = candidate.line().map(move_name).collect();
+            *out += &format!("search {line} {:.2} 0 {depth}\n", candidate.margin().unwrap_or(0.0));
+        }
+    }
+
+    fn finish(&mut self, finished: Finished, out: &mut String) {
+        let analysis =
+            self.player.conclude(finished).unwrap_or_else(|cause| (log::error!("{cause}"), Analysis::default()).1);
+        let seconds = self.player.stats().time.as_secs_f64();
+        self.progress(&analysis, out);
+        *out += &format!("nodestats {} {seconds:.3}\nstatus\n", analysis.nodes);
+        if let (None, Decision::Play(mv)) = (self.hints, self.player.decide(self.due(), Some(&analysis))) {
+            *out += &format!(
+                "=== {}/{:.2}/{seconds:.3}\n",
+                move_name(mv),
+                analysis.best().and_then(|best| best.margin()).unwrap_or(0.0)
+            );
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! Gomocup and NBoard, run in process through the real loop.
+
+use std::io::Cursor;
+
+use super::gomocup::Gomocup;
+use super::nboard::Nboard;
+use super::{Protocol, serve};
+use crate::engine::Options;
+use crate::player::Player;
+use crate::time::TimeSource;
+
+/// The lines that answer commands separated by ` / `, without those that are only for people.
+fn talk<P: Protocol>(protocol: fn(Player) -> P, game: &str, script: &str) -> Vec<String> {
+    let mut options = Options { nodes: Some(20_000), threads: 1, hash: 1, seed: Some(1), ..Options::default() };
+    options.set("game", game).unwrap();
+    let (time, mut output) = (TimeSource::real(), Vec::new());
+    serve(
+        &mut protocol(Player::new(options, time.clone()).unwrap()),
+        Cursor::new(script.replace(" / ", "\r\n")),
+        &mut output,
+        time,
+    )
+    .unwrap();
+    let is_chatter = |line: &&str| {
+        line.starts_with("MESSAGE depth")
+            || line.starts_with("nodestats")
+            || ["status", "status Thinking"].contains(line)
+    };
+    String::from_utf8(output).unwrap().lines().filter(|line| !is_chatter(line)).map(str::to_owned).collect()
+}
+
+fn gomocup(script: &str) -> Vec<String> {
+    talk(Gomocup::new, "gomoku", script)
+}
+
+/// The opponent has four on the top row, and the engine three stones far away.
+const FOUR: &str = "0,0,2 / 9,9,1 / 1,0,2 / 9,11,1 / 2,0,2 / 11,9,1 / 3,0,2 / DONE";
+
+#[test]
+fn gomocup_counts_from_the_top_left_on_any_board() {
+    assert_eq!(gomocup("start 20 / begin"), ["OK", "10,9"]);
+    assert_eq!(
+        gomocup(&format!("RECTSTART 20,13 / BOARD / {FOUR} / TAKEBACK 4,0 / TAKEBACK 3,0 / TURN 3,0")),
+        ["OK", "4,0", "OK", "OK", "4,0"]
+    );
+}
+
+#[test]
+fn gomocup_errors_name_the_cause_and_change_nothing() {
+    let script = format!(
+        "BEGIN / START 4 / START 15 / INFO nonsense 1 / HELLO / YXBOARD / {FOUR} / TURN 0,0 / TURN 15,0 / TURN x / TAKEBACK 7,7"
+    );
+    let all = gomocup(&format!("{script} / BOARD / 1,1,3 / 2,2,1 / DONE / INFO rule 8 / BEGIN / INFO rule 0 / BEGIN"));
+    let starts = [
+        "ERROR START",
+        "ERROR Gomoku needs",
+        "OK",
+        "UNKNOWN",
+        "ERROR 0,0 is occupied",
+        "ERROR 15,0 is off",
+        "ERROR 'x'",
+        "ERROR 7,7 is empty",
+        "ERROR '1,1,3'",
+        "ERROR rule 8",
+        "4,0",
+    ];
+    assert!(
+        all.len() == starts.len() && all.iter().zip(starts).all(|(line, start)| line.starts_with(start)),
+        "{all:?}"
+    );
+}
+
+#[test]
+fn gomocups_rule_outlives_start_and_decides_overlines() {
+    let six = "BOARD / 0,0,1 / 1,0,1 / 2,0,1 / 4,0,1 / 5,0,1 / 0,9,2 / 1,9,2 / 2,9,2 / 3,9,2 / 14,14,2 / DONE";
+    assert_eq!(
+        [0, 1, 4].map(|rule| gomocup(&format!("INFO rule {rule} / START 15 / {six}")).remove(1)),
+        ["3,0", "4,9", "4,9"]
+    );
+}
+
+#[test]
+fn a_lost_gomocup_engine_still_moves() {
+    assert_eq!(gomocup("START 15 / BOARD / 0,0,2 / 1,0,2 / 2,0,2 / 3,0,2 / 4,0,2 / DONE"), ["OK", "0,14"]);
+}
+
+#[test]
+fn yixin_gets_forbidden_points_and_can_stop_a_search() {
+    let board = "yxboard / 5,7,1 / 0,0,2 / 6,7,1 / 0,2,2 / 7,5,1 / 0,4,2 / 7,6,1 / 0,6,2 / done";
+    assert_eq!(
+        gomocup(&format!("start 15 15 / info rule 2 / {board} / yxshowforbid / yxhashclear")),
+        ["OK", "FORBID 0707."]
+    );
+    assert_eq!(gomocup("START 15 / INFO max_node 0 / INFO timeout_turn 100000000 / TURN 7,7 / YXSTOP").len(), 2);
+}
+
+#[test]
+fn swap2_offers_three_stones_and_takes_the_better_side() {
+    assert_eq!(
+        gomocup("START 15 / SWAP2BOARD / DONE")[1].split(' ').collect::<std::collections::HashSet<_>>().len(),
+        3
+    );
+    assert_eq!(gomocup("START 15 / SWAP2BOARD / 7,7 / 0,0 / 8,8 / DONE")[1], "SWAP");
+    assert!(gomocup("START 15 / SWAP2BOARD / 0,0 / 7,7 / 14,14 / 8,8 / 0,14 / DONE")[1].contains(','));
+    assert!(gomocup("START 15 / SWAP2BOARD / 0,0 / DONE")[1].starts_with("ERROR"));
+}
+
+fn nboard(script: &str) -> Vec<String> {
+    talk(Nboard::new, "othello", script)
+}
+
+const MUST_PASS: &str = "set game (;GM[Othello]TI[5:00]BO[8 ---------------------------O*------*O--------------------------- *]\
+    B[d3]W[c3]B[b3]W[b2]B[f5]W[a3]B[a1]W[c1];)";
+
+#[test]
+fn nboard_announces_a_move_without_playing_it_and_passes_when_it_must() {
+    let all = nboard(&format!("nboard 2 / set depth 3 / what / {MUST_PASS} / go / move PA / go / go / learn"));
+    assert_eq!([&all[..3], &all[5..]].concat(), ["set myname papan", "set myname papan3", "=== PA", "learned"]);
+    assert!(all[3][..6] == all[4][..6] && ["=== E3", "=== F6"].contains(&&all[3][..6]), "{all:?}");
+}
+
+#[test]
+fn nboard_hints_give_the_best_few_moves_and_say_when_they_are_exact() {
+    let all = nboard("set depth 60 / set game (;GM[Othello]BO[4 -----O*--*O----- *]B[b1];) / hint 2");
+    let last: Vec<Vec<&str>> = all[all.len() - 2..].iter().map(|line| line.split(' ').collect()).collect();
+    assert_eq!((&last[0][1][..2], &last[0][2..]), ("A1", &["10.00", "0", "100%"][..]), "{all:?}");
+    assert!(last[1][0] == "search" && !last[1][1].starts_with("A1"));
+}
+
+#[test]
+fn nboards_ping_stops_a_search_and_bad_input_is_reported() {
+    assert_eq!(nboard("set depth 60 / hint 4 / ping 7").last().unwrap(), "pong 7");
+    assert!(
+        nboard("move A1 / set game nonsense / hint 0").iter().filter(|line| line.starts_with("status Error")).count()
+            == 3
+    );
+}

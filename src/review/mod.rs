@@ -1,0 +1,139 @@
+//! Reviewing a game: the value of every position, and the moves that threw the most away.
+
+mod page;
+
+pub use page::page;
+
+use crate::engine::Focus;
+use crate::grid::{Color, Move};
+use crate::player::{Player, Request};
+use crate::record::Record;
+use crate::record::sgf::Remark;
+use crate::rules::{Game, GameKind, Turn};
+use crate::search::Value;
+
+/// Less than this is within the noise of a search: a share of the chance to win, or in Othello discs.
+const LEAST_LOSS: f32 = 0.05;
+const LEAST_DISCS: f32 = 2.0;
+const LONGEST_LINE: usize = 6;
+
+/// Black's prospects in one position, and what the engine would play there.
+struct Standing {
+    win_rate: f32,
+    lead: Option<f32>,
+    line: Vec<Turn>,
+}
+
+impl Standing {
+    fn in_words(&self) -> String {
+        let lead = self.lead.map(|lead| format!(", lead {:+.1}", lead + 0.0)).unwrap_or_default();
+        format!("Black {:.0}%{lead}", 100.0 * self.win_rate)
+    }
+}
+
+pub struct Mistake {
+    /// Of the move in the game's history.
+    pub index: usize,
+    loss: f32,
+}
+
+pub struct Review {
+    record: Record,
+    /// Before each move, and after the last.
+    standings: Vec<Standing>,
+    /// The worst first.
+    pub mistakes: Vec<Mistake>,
+}
+
+impl Review {
+    /// Searches each position of the player's game in turn, calling `progress` after each.
+    pub fn of(player: &mut Player, most_mistakes: usize, mut progress: impl FnMut()) -> Result<Review, String> {
+        let mut review = Review { record: player.record(), standings: Vec::new(), mistakes: Vec::new() };
+        let history = review.record.game.history().to_vec();
+        let mut game = review.position_before(0);
+        for next in history.iter().map(Some).chain([None]) {
+            player.set_position(game.clone());
+            review.standings.push(assess(player, next.map_or(game.to_move(), |turn| turn.color))?);
+            next.into_iter().for_each(|turn| game.force(turn.color, turn.mv));
+            progress();
+        }
+        let least = if review.counts_discs() { LEAST_DISCS } else { LEAST_LOSS };
+        review.mistakes = (0..history.len())
+            .map(|index| Mistake { index, loss: review.loss(index) })
+            .filter(|mistake| mistake.loss >= least)
+            .collect();
+        review.mistakes.sort_by(|a, b| b.loss.total_cmp(&a.loss));
+        review.mistakes.truncate(most_mistakes);
+        Ok(review)
+    }
+
+    /// A win rate hides how a decided game of Othello is played, and its margins are reliable enough to use instead.
+    fn counts_discs(&self) -> bool {
+        self.record.game.rules().kind() == GameKind::Othello
+    }
+
+    /// What a move cost its player. The engine's own choice costs nothing, whatever the next search finds.
+    fn loss(&self, index: usize) -> f32 {
+        let (turn, before, after) =
+            (self.record.game.history()[index], &self.standings[index], &self.standings[index + 1]);
+        let worth = |standing: &Standing| standing.lead.filter(|_| self.counts_discs()).unwrap_or(standing.win_rate);
+        if before.line.first().is_none_or(|best| *best == turn) {
+            0.0
+        } else {
+            (worth(before) - worth(after)) * turn.color.sign() as f32
+        }
+    }
+
+    fn position_before(&self, index: usize) -> Game {
+        let mut game = self.record.game.clone();
+        while game.history().len() > index {
+            game.undo();
+        }
+        game
+    }
+
+    pub fn describe(&self, &Mistake { index, loss }: &Mistake) -> String {
+        let Turn { color, mv } = self.record.game.history()[index];
+        let cost = if self.counts_discs() {
+            format!("{loss:.1} discs")
+        } else {
+            format!("{:.0}% of the chance to win", 100.0 * loss)
+        };
+        let line: Vec<String> = self.standings[index].line.iter().map(|turn| turn.mv.to_string()).collect();
+        let then = if line.len() > 1 { format!(" (then {})", line[1..].join(" ")) } else { String::new() };
+        format!("Move {}, {} {mv}, loses {cost}. Better is {}{then}.", index + 1, color.title(), line[0])
+    }
+
+    /// A remark for every move, with the better line where it is one of the mistakes.
+    pub fn remarks(&self) -> Vec<Remark> {
+        let remark = |index: usize| {
+            let mistake = self.mistakes.iter().find(|mistake| mistake.index == index);
+            let blame = mistake.map(|mistake| format!("\n{}", self.describe(mistake))).unwrap_or_default();
+            let better = mistake.map(|_| self.standings[index].line.clone()).unwrap_or_default();
+            Remark { comment: format!("papan: {}.{blame}", self.standings[index + 1].in_words()), better }
+        };
+        (0..self.standings.len() - 1).map(remark).collect()
+    }
+}
+
+fn assess(player: &mut Player, mover: Color) -> Result<Standing, String> {
+    let analysis = player.search_now(Request::Assessment(mover), Focus { detailed: true, ..Focus::default() })?;
+    let Some(best) = analysis.as_ref().and_then(|analysis| analysis.best()) else {
+        let margin = player.score().map_or(0.0, |outcome| outcome.margin_for(Color::Black));
+        let lead = player.game().rules().variant().goal().is_none().then_some(margin as f32);
+        return Ok(Standing { win_rate: Value::Exact(margin).win_rate(), lead, line: Vec::new() });
+    };
+    // The line is kept as far as it is legal under the full rules.
+    let (mut game, mut line): (Game, Vec<Turn>) = (player.game().clone(), Vec::new());
+    for (mv, color) in best.line().take(LONGEST_LINE).zip([mover, !mover].into_iter().cycle()) {
+        if game.judge(color, mv).is_err() || (mv == Move::Pass && line.last().is_some_and(|turn| turn.mv == Move::Pass))
+        {
+            break;
+        }
+        game.force(color, mv);
+        line.push(Turn { color, mv });
+    }
+    let win_rate = if mover == Color::Black { best.value.win_rate() } else { 1.0 - best.value.win_rate() };
+    let lead = best.margin().filter(|_| game.rules().variant().goal().is_none()).map(|lead| lead * mover.sign() as f32);
+    Ok(Standing { win_rate, lead, line })
+}

@@ -1,0 +1,109 @@
+//! `papan review`, and the other things made for people.
+
+use std::fs;
+
+use crate::support::{PAPAN, papan, run, text};
+
+/// White's first move loses, Black's second gives the win back, and White's second loses again.
+const GAME: &str = "(;GM[4]SZ[3]RU[TicTacToe-3]CA[ISO-8859-1]PB[<script>alert(1)</script>]XX[kept];B[ac](;W[bc]C[Too \\] bold];B[cc];W[ca]\
+    (;B[bb])(;B[ab]C[A side line]))(;W[bb]C[The book move]))";
+
+#[test]
+fn a_review_finds_the_mistakes_and_keeps_all_that_the_record_had() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("game.sgf"), GAME).unwrap();
+    let output = text(&run(papan("review game.sgf").current_dir(&folder), "").stdout);
+    assert!(output.contains("Move 2, White B1, loses 50% of the chance to win. Better is B2"), "{output}");
+    assert!(output.contains("Move 3, Black C1, loses 50%") && !output.contains("Move 1,"), "{output}");
+
+    let read = |name| fs::read_to_string(folder.path().join(name)).unwrap();
+    let (annotated, page) = (read("game.review.sgf"), read("game.review.html"));
+    for kept in [
+        "C[Too \\] bold\n\npapan: Black 100%.\nMove 2",
+        "C[A side line]",
+        "W[bb]C[The book move]",
+        "XX[kept]",
+        "CA[UTF-8]",
+        "W[bb]C[papan prefers this.]",
+    ] {
+        assert!(annotated.contains(kept), "{kept} in {annotated}");
+    }
+    let board = |name| text(&run(papan("").current_dir(&folder), &format!("loadsgf {name}\nshowboard\n")).stdout);
+    assert_eq!((board("game.review.sgf"), read("game.sgf").as_str()), (board("game.sgf"), GAME));
+    assert!(
+        !page.contains("<script")
+            && page.contains("&#60;script&#62;")
+            && page.contains("<polyline")
+            && page.contains("id=\"move-2\"")
+    );
+}
+
+#[test]
+fn a_review_takes_every_game_and_format() {
+    let folder = tempfile::tempdir().unwrap();
+    let records =
+        ["d3c3b3b2f5a3a1c1e3", "(;SZ[5];B[aa];W[cc];B[];W[])", "(;GM[4]B[hh]W[aa]B[hi]W[ab]B[hj]W[ac])", "(;SZ[9])"];
+    for record in records {
+        fs::write(folder.path().join("game.txt"), record).unwrap();
+        let output = run(papan("review game.txt --nodes 500 --threads 1 --seed 1").current_dir(&folder), "");
+        assert!(output.status.success(), "{record}: {}", text(&output.stderr));
+        let board = |name| text(&run(papan("").current_dir(&folder), &format!("loadsgf {name}\nshowboard\n")).stdout);
+        assert_eq!(board("game.review.sgf"), board("game.txt"));
+    }
+}
+
+#[test]
+fn a_review_never_overwrites_its_input() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("game.sgf"), GAME).unwrap();
+    for flags in ["--sgf ./game.sgf", "--html game.sgf", "--sgf same --html same", "--html missing/page.html"] {
+        assert_eq!(
+            run(papan(&format!("review game.sgf {flags}")).current_dir(&folder), "").status.code(),
+            Some(2),
+            "{flags}"
+        );
+        assert_eq!(
+            (
+                fs::read_dir(&folder).unwrap().count(),
+                fs::read_to_string(folder.path().join("game.sgf")).unwrap().as_str()
+            ),
+            (1, GAME)
+        );
+    }
+}
+
+#[test]
+fn completions_and_the_manual_come_from_the_command_line() {
+    assert!(text(&run(&mut papan("completions bash"), "").stdout).contains("--random-openings"));
+    let manual = text(&run(&mut papan("man"), "").stdout);
+    assert!(manual.contains(".TH papan 1") && manual.contains("PAPAN MATCH") && manual.contains("move\\-time"));
+}
+
+#[test]
+fn the_board_needs_a_terminal() {
+    assert!(text(&run(&mut papan("play"), "").stderr).contains("needs a terminal"));
+}
+
+#[cfg(unix)]
+#[test]
+fn papan_plays_itself_over_each_protocol_and_knows_a_brain_by_its_name() {
+    let folder = tempfile::tempdir().unwrap();
+    std::os::unix::fs::symlink(PAPAN, folder.path().join("pbrain-papan")).unwrap();
+    let ours = format!("{} --nodes 500", shlex::try_quote(PAPAN).unwrap());
+    let others = [
+        ("othello", format!("{ours} --protocol nboard"), "nboard", "score"),
+        ("renju", "./pbrain-papan --nodes 500".to_owned(), "gomocup", "line forbidden score"),
+    ];
+    for (game, other, protocol, reasons) in others {
+        let mut command =
+            papan(&format!("match --game {game} --games 4 --random-openings 3 --seed 1 --time 100 --out {game}"));
+        assert!(
+            run(command.args(["--engine", &ours, "--engine", &other, "--protocol", protocol]).current_dir(&folder), "")
+                .status
+                .success()
+        );
+        for line in fs::read_to_string(folder.path().join(game).join("games.jsonl")).unwrap().lines() {
+            assert!(reasons.split(' ').any(|reason| line.contains(&format!("\"reason\":\"{reason}\""))), "{line}");
+        }
+    }
+}
