@@ -2,7 +2,8 @@
 """Time one of papan's benchmarks beside a peer, in turns, and print the ratio of the medians.
 
 The peer's command must do the stated amount of work and exit. Its whole run is timed, start-up included, so give
-it enough work. With --footprint, print papan's start-up time and idle memory instead.
+it enough work. With --footprint, print papan's start-up time, its idle memory, and how soon input stops its
+analysis instead.
 """
 
 import argparse
@@ -38,6 +39,24 @@ def footprint(papan: str) -> tuple[float, float]:
         return 1000 * elapsed, int(resident[1]) / 1024
 
 
+def stop_times(papan: str, game: str, rounds: int) -> list[float]:
+    """Milliseconds from interrupting an analysis to the reply to the command that interrupted it."""
+    pipe, times = subprocess.PIPE, []
+    with subprocess.Popen([papan, "--game", game, "--move-time", "0.02"], stdin=pipe, stdout=pipe) as engine:
+        assert engine.stdin and engine.stdout
+        for turn in range(rounds):
+            engine.stdin.write(f"genmove {'bw'[turn % 2]}\nkata-analyze 10\n".encode())
+            engine.stdin.flush()
+            time.sleep(0.05 + 0.1 * (turn % 4))
+            start = time.perf_counter()
+            engine.stdin.write(b"1 name\n")
+            engine.stdin.flush()
+            while not engine.stdout.readline().startswith(b"=1"):
+                pass
+            times.append(1000 * (time.perf_counter() - start))
+    return times
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("benchmark", nargs="?", help="a name from `papan bench`")
@@ -51,6 +70,8 @@ def main() -> None:
     if args.footprint:
         times, sizes = zip(*(footprint(args.papan) for _ in range(args.rounds)), strict=True)
         print(f"name: median {statistics.median(times):.1f} ms, worst {max(times):.1f} ms; idle {max(sizes):.1f} MB")
+        for game in ["go", "othello", "gomoku", "renju", "tictactoe"]:
+            print(f"{game}: analysis stops within {max(stop_times(args.papan, game, args.rounds)):.1f} ms")
         return
     if not (args.benchmark and args.peer and args.work):
         parser.error("give a benchmark, --peer and --work")

@@ -59,5 +59,25 @@ async function playWholeGame() {
   console.log(`Sabaki's library played ${history.length - 1} moves to ${score}, with undo and re-sync`)
 }
 
+/** Starts a stream, reads three updates, and interrupts it as Sabaki does. @returns {Promise<void>} */
+async function analyse() {
+  await sync([{name: 'play', args: ['B', 'E5']}])
+  for (const name of ['kata-analyze', 'lz-analyze']) {
+    /** @type {string[]} */
+    const updates = []
+    /** @type {Promise<{content: string}> | undefined} */
+    let interruption
+    const stream = await tracker.queueCommand({name, args: ['W', '2']}, (/** @type {{line: string}} */ {line}) => {
+      if (line.startsWith('info ') && updates.push(line) === 3) {
+        interruption = tracker.controller.sendCommand({name: 'protocol_version'})
+      }
+    })
+    assert.ok(!stream.error && updates.length >= 3)
+    assert.equal((await interruption)?.content, '2')
+    assert.match(updates[2], name === 'lz-analyze' ? / winrate \d+ .* pv / : / winrate [01]\.\d+ .*scoreLead .* pv /)
+  }
+  console.log("Sabaki's library started, read and interrupted both kinds of analysis")
+}
+
 tracker.controller.start()
-playWholeGame().finally(() => tracker.controller.stop())
+playWholeGame().then(analyse).finally(() => tracker.controller.stop())
