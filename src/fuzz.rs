@@ -44,6 +44,26 @@ pub fn gtp(mut input: &[u8]) {
     }
 }
 
+/// Feeds the same lines to Gomocup and to NBoard.
+pub fn brains(input: &[u8]) {
+    fn feed(mut protocol: impl Protocol, mut input: &[u8]) {
+        while let Some(line) = lines::read_line(&mut input).unwrap() {
+            let text = String::from_utf8_lossy(&line.bytes).to_lowercase();
+            let costly = ["thread_num", "hash_size", "max_node"].iter().any(|key| text.contains(key));
+            if !costly && let Next::Think(thought) = protocol.handle(&line, Duration::ZERO, &mut String::new()) {
+                protocol.finish(thought.task.run(&mut |_| {}), &mut String::new());
+            }
+        }
+    }
+    let player = |game: GameKind| {
+        let options =
+            Options { game, size: game.default_size(), nodes: Some(5), threads: 1, hash: 1, ..Options::default() };
+        Player::new(options, TimeSource::real()).unwrap()
+    };
+    feed(crate::protocol::gomocup::Gomocup::new(player(GameKind::Gomoku)), input);
+    feed(crate::protocol::nboard::Nboard::new(player(GameKind::Othello)), input);
+}
+
 /// Reads a record, and checks that what loads can be drawn, saved and loaded again as the same game.
 pub fn record(input: &[u8]) {
     let current = Rules::usual(GameKind::ALL[input.len() % GameKind::ALL.len()]);

@@ -39,6 +39,12 @@ impl Next {
     }
 }
 
+/// What stands in for a failed search where a protocol cannot report one. Some legal move is then played.
+fn nothing_found(cause: String) -> Analysis {
+    log::error!("{cause}");
+    Analysis::default()
+}
+
 /// One side of a conversation. Each method appends what is to be written to `out`.
 pub trait Protocol {
     /// Handles a line, whose time began at `start`.

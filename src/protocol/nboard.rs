@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::lines::Line;
-use super::{Next, Protocol, Thought};
+use super::{Next, Protocol, Thought, nothing_found};
 use crate::engine::options::number;
 use crate::engine::{Focus, Options};
 use crate::grid::{ByColor, Color, Move, quoted};
@@ -131,8 +131,7 @@ impl Protocol for Nboard {
     }
 
     fn finish(&mut self, finished: Finished, out: &mut String) {
-        let analysis =
-            self.player.conclude(finished).unwrap_or_else(|cause| (log::error!("{cause}"), Analysis::default()).1);
+        let analysis = self.player.conclude(finished).unwrap_or_else(nothing_found);
         let seconds = self.player.stats().time.as_secs_f64();
         self.progress(&analysis, out);
         *out += &format!("nodestats {} {seconds:.3}\nstatus\n", analysis.nodes);

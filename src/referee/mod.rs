@@ -24,6 +24,7 @@ use std::thread;
 use folder::Folder;
 use guard::Guard;
 use openings::Openings;
+use schedule::Fixture;
 use settings::Settings;
 use standings::Standings;
 use table::Table;
@@ -62,17 +63,16 @@ impl Match {
             decided.raise();
         }
         // Once the test has decided, only pairs that have begun are finished.
-        let wanted =
-            |fixture: &schedule::Fixture| !done.contains(fixture.number) && (fixture.is_return || !decided.is_raised());
-        let begun = std::cell::Cell::new(0);
-        let fixtures = Mutex::new(schedule::fixtures(&self.settings).filter({
-            let done = &done;
-            move |fixture| {
-                let paired =
-                    !fixture.is_return || begun.get() == fixture.number - 1 || done.contains(fixture.number - 1);
-                (wanted(fixture) && paired).then(|| begun.set(fixture.number)).is_some()
-            }
-        }));
+        let (mut last_begun, (done, is_decided)) = (0, (&done, decided.clone()));
+        let fixtures =
+            Mutex::new(schedule::fixtures(&self.settings).filter(move |&Fixture { number, is_return, .. }| {
+                let ends_a_pair = is_return && (last_begun == number - 1 || done.contains(number - 1));
+                let wanted = !done.contains(number) && (ends_a_pair || !is_decided.is_raised());
+                if wanted {
+                    last_begun = number;
+                }
+                wanted
+            }));
         let next = || fixtures.lock().ok()?.next().filter(|_| !guard.is_stopped());
 
         // With no buffer, a table waits until its last result has been taken for writing.

@@ -164,7 +164,10 @@ mod tests {
                     for n in 0..200_000 {
                         let (written, read) = (mix(mix(n + thread) % 20), mix(mix(!n) % 20));
                         table.put(written, entry(written));
-                        hits += table.get(read).map_or(0, |found| (assert_eq!(found, entry(read)), 1).1);
+                        if let Some(found) = table.get(read) {
+                            assert_eq!(found, entry(read));
+                            hits += 1;
+                        }
                     }
                     assert!(hits > 0);
                 });

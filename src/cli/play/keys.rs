@@ -50,7 +50,8 @@ impl Prompt {
 pub fn press(room: &mut Room, key: KeyEvent) {
     let result = match room.prompt.take() {
         _ if key.modifiers.contains(KeyModifiers::CONTROL) => {
-            (room.is_closed |= key.code == KeyCode::Char('c'), Ok(())).1
+            room.is_closed |= key.code == KeyCode::Char('c');
+            Ok(())
         }
         Some(prompt) => type_into(room, prompt, key.code),
         None => command(room, key.code),

@@ -191,7 +191,10 @@ impl Room {
         match (&self.ending, self.seats[self.game().to_move()].controller) {
             (Some(_), _) => self.message = "The game is over; n starts another".to_owned(),
             (None, Controller::Computer(_)) => self.message = "It is the computer's turn".to_owned(),
-            (None, Controller::Person) => return (self.interrupt(), true).1,
+            (None, Controller::Person) => {
+                self.interrupt();
+                return true;
+            }
         }
         false
     }
@@ -247,7 +250,10 @@ impl Room {
 
     pub fn next_kind_of_game(&mut self) -> Result<(), String> {
         let next = GameKind::ALL[(self.game().rules().kind() as usize + 1) % GameKind::ALL.len()];
-        self.restart(|options| (options.choose_game(next), options.set("line", "3")).1)
+        self.restart(|options| {
+            options.choose_game(next);
+            options.set("line", "3")
+        })
     }
 
     /// Closes the books on the last game, and suits the room to the present one.

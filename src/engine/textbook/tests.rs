@@ -160,14 +160,11 @@ fn ida_finds_the_shortest_forced_win_that_minimax_finds() {
             let found = search(&game, "method ida depth 9", Purpose::Play).candidates.remove(0);
             match best(&game, "method alphabeta depth 12").1 {
                 Value::WinIn(plies) => {
-                    wins += (
-                        assert_eq!(
-                            (found.value, true),
-                            (Value::Units(plies / 2 + 1), found.detail.ends_with("succeeds"))
-                        ),
-                        1,
-                    )
-                        .1
+                    assert!(
+                        found.value == Value::Units(plies / 2 + 1) && found.detail.ends_with("succeeds"),
+                        "{name} {seed}"
+                    );
+                    wins += 1;
                 }
                 _ => assert!(found.detail.ends_with("fails"), "{name} {seed}"),
             }

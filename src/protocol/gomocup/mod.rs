@@ -11,7 +11,7 @@ use std::time::Duration;
 use info::Info;
 
 use super::lines::Line;
-use super::{Next, Protocol};
+use super::{Next, Protocol, nothing_found};
 use crate::engine::Options;
 use crate::grid::{Color, Move, Point, Size, quoted};
 use crate::player::{Decision, Finished, Player, Request, Task};
@@ -183,7 +183,10 @@ impl Gomocup {
         if text.eq_ignore_ascii_case("DONE") {
             return match kind {
                 Listing::Board => self.think(stones?, start, out),
-                Listing::QuietBoard => (*self.stones()? = stones?, Ok(Next::Read)).1,
+                Listing::QuietBoard => {
+                    *self.stones()? = stones?;
+                    Ok(Next::Read)
+                }
                 Listing::Swap2 => self.swap2(stones?, start, out),
             };
         }
@@ -272,12 +275,17 @@ impl Protocol for Gomocup {
     fn handle(&mut self, line: &Line, start: Duration, out: &mut String) -> Next {
         let text = String::from_utf8_lossy(&line.bytes);
         let text = if line.cut { "(too-long)" } else { text.trim() };
+        if text.is_empty() {
+            return Next::Read;
+        }
         let result = match self.listing.take() {
-            listing if text.is_empty() => (self.listing = listing, Ok(Next::Read)).1,
             Some((kind, stones)) if !text.eq_ignore_ascii_case("END") => self.list(kind, stones, text, start, out),
             _ => self.command(text, start, out),
         };
-        result.unwrap_or_else(|cause| (*out += &format!("ERROR {cause}\n"), Next::Read).1)
+        result.unwrap_or_else(|cause| {
+            *out += &format!("ERROR {cause}\n");
+            Next::Read
+        })
     }
 
     fn interrupts(&self, line: &Line) -> bool {
@@ -286,8 +294,7 @@ impl Protocol for Gomocup {
 
     fn finish(&mut self, finished: Finished, out: &mut String) {
         let Some(question) = self.question.take() else { return self.player.conclude_pondering(finished) };
-        let analysis =
-            self.player.conclude(finished).unwrap_or_else(|cause| (log::error!("{cause}"), Analysis::default()).1);
+        let analysis = self.player.conclude(finished).unwrap_or_else(nothing_found);
         self.answer(question, Some(&analysis), out);
     }
 

@@ -47,31 +47,43 @@ fn begin(player: &Player, mut arguments: &[&str], kata: bool, request: fn(Color)
     let mut stream = Stream { kata, interval: Duration::from_secs(1), most_moves: usize::MAX, ownership: false };
     let lines = if request(color) == Request::Move(color) { LINES_WHEN_PLAYING } else { LINES };
     let (mut focus, legal) = (Focus { avoid: Vec::new(), lines, detailed: true }, player.game().moves_for(color));
-    while !arguments.is_empty() {
-        let used = match *arguments {
-            [text, ..] if !text.starts_with(char::is_alphabetic) => (stream.interval = interval(text)?, 1).1,
-            ["interval", text, ..] => (stream.interval = interval(text)?, 2).1,
-            ["minmoves", text, ..] => (focus.lines = focus.lines.max(number(text, 0..=10_000)?), 2).1,
-            ["maxmoves", text, ..] => (stream.most_moves = number(text, 1..=i32::MAX as usize)?, 2).1,
-            ["ownership", text @ ("true" | "false"), ..] => (stream.ownership = text == "true", 2).1,
-            // KataGo's other switches add fields that a client must be ready to find missing.
-            [_, "true" | "false", ..] if kata => 2,
-            [kind @ ("allow" | "avoid"), whose, list, plies, ..] => {
+    while let [key, values @ ..] = arguments {
+        arguments = match (*key, values) {
+            ("allow" | "avoid", [whose, list, plies, rest @ ..]) => {
                 let listed = moves(player, list)?;
                 if whose.parse::<Color>()? == color && number(plies, 0..=i32::MAX)? > 0 {
-                    focus.avoid.extend(legal.iter().filter(|mv| listed.contains(mv) == (kind == "avoid")));
+                    focus.avoid.extend(legal.iter().filter(|mv| listed.contains(mv) == (*key == "avoid")));
                 }
-                4
+                rest
             }
-            _ => return Err(format!("{} is not an analysis option, or lacks its values", quoted(arguments[0])).into()),
+            (text, rest) if !text.starts_with(char::is_alphabetic) => {
+                stream.interval = interval(text)?;
+                rest
+            }
+            (key, [value, rest @ ..]) => {
+                match (key, *value) {
+                    ("interval", _) => stream.interval = interval(value)?,
+                    ("minmoves", _) => focus.lines = focus.lines.max(number(value, 0..=10_000)?),
+                    ("maxmoves", _) => stream.most_moves = number(value, 1..=i32::MAX as usize)?,
+                    ("ownership", "true" | "false") => stream.ownership = *value == "true",
+                    // KataGo's other switches add fields that a client must be ready to find missing.
+                    (_, "true" | "false") if kata => {}
+                    _ => return Err(unknown(key)),
+                }
+                rest
+            }
+            (key, _) => return Err(unknown(key)),
         };
-        arguments = &arguments[used..];
     }
     if !legal.is_empty() && legal.iter().all(|mv| focus.avoid.contains(mv)) {
         return Err("allow and avoid leave no legal move".into());
     }
     focus.lines = focus.lines.min(stream.most_moves);
     Ok(Action::Watch(request(color), focus, Shape::Stream(stream)))
+}
+
+fn unknown(key: &str) -> Failure {
+    format!("{} is not an analysis option, or lacks its values", quoted(key)).into()
 }
 
 /// Vertices and rectangles `A1:C3`, separated by commas.

@@ -17,7 +17,7 @@ use std::fmt::Display;
 use std::time::Duration;
 
 use super::lines::{LONGEST, Line};
-use super::{Next, Protocol, Thought};
+use super::{Next, Protocol, Thought, nothing_found};
 use crate::engine::Focus;
 use crate::grid::{Color, Move, Point, quoted};
 use crate::player::{Finished, Player, Request, Task};
@@ -143,8 +143,8 @@ impl Gtp {
         let (Waiting { id, request, start, shape }, player) = (waiting, &mut self.player);
         match (shape, result) {
             (Shape::Stream(stream), result) => {
-                // The reply has begun as a success, so a failure can only be logged, and any legal move played.
-                let analysis = result.unwrap_or_else(|cause| (log::error!("{cause}"), Some(Analysis::default())).1);
+                // The reply has begun as a success, and cannot become a failure.
+                let analysis = result.unwrap_or_else(|cause| Some(nothing_found(cause)));
                 analysis.iter().for_each(|analysis| stream.write(player, analysis, out));
                 if let Request::Move(_) = request {
                     *out += &format!("play {}\n", searches::answer(player, request, analysis.as_ref(), start));

@@ -60,7 +60,11 @@ impl<'a> Property<'a> {
     /// Each value, still escaped.
     pub fn values(self) -> impl Iterator<Item = &'a str> {
         let mut rest = &self.text[self.written_name().len()..];
-        std::iter::from_fn(move || value(rest).ok().map(|(after, found)| (rest = after, found).1))
+        std::iter::from_fn(move || {
+            let (after, found) = value(rest).ok()?;
+            rest = after;
+            Some(found)
+        })
     }
 
     /// The first value, trimmed: for numbers, points and the like.

@@ -91,6 +91,11 @@ impl Arena {
 }
 
 fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
-    let sleep = || std::thread::sleep(std::time::Duration::from_millis(2));
-    assert!((0..15_000).any(|_| condition() || (sleep(), false).1), "gave up waiting until {what}");
+    for _ in 0..15_000 {
+        if condition() {
+            return;
+        }
+        std::thread::sleep(std::time::Duration::from_millis(2));
+    }
+    panic!("gave up waiting until {what}");
 }

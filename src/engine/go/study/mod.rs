@@ -57,7 +57,9 @@ impl MoveFilter<go::Board> for GoKnowledge {
         if at_root && position.size().area() <= EVALUATE_ROOT_UP_TO {
             moves.sort_by_cached_key(|&mv| {
                 position.play(mv);
-                (self.evaluate(position), position.undo()).0
+                let for_opponent = self.evaluate(position);
+                position.undo();
+                for_opponent
             });
         } else {
             let (mut priors, mut appeal) = (Vec::new(), PointMap::filled(i32::MIN));

@@ -147,7 +147,11 @@ impl Survey {
             let is_member = |chain: &Chain| chain.group == leader && matches!(chain.fate, Fate::Free | Fate::MustRun);
             let members = || self.chains.iter().filter(|chain| is_member(chain));
             let mut reach: Vec<Point> = members().flat_map(|chain| chain.liberties.iter().copied()).collect();
-            let distinct = |points: &mut Vec<Point>| (points.sort_unstable(), points.dedup(), points.len()).2;
+            let distinct = |points: &mut Vec<Point>| {
+                points.sort_unstable();
+                points.dedup();
+                points.len()
+            };
             let liberties = distinct(&mut reach);
             reach.extend(
                 reach.clone().into_iter().flat_map(Point::neighbours).filter(|&next| self.cells[next] == Cell::Empty),

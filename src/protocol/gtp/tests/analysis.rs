@@ -152,8 +152,10 @@ fn pondering_grows_the_tree_silently() {
     };
     live.ask("papan-set nodes 1");
     // Each explanation adds one playout, so a hundred of them cannot account for this.
-    let mut grown =
-        || (std::thread::sleep(std::time::Duration::from_millis(50)), visits(live.ask("papan-explain")) > 1500).1;
+    let mut grown = || {
+        std::thread::sleep(std::time::Duration::from_millis(50));
+        visits(live.ask("papan-explain")) > 1500
+    };
     assert!((0..100).any(|_| grown()));
 }
 

@@ -85,3 +85,12 @@ fn a_proof_gives_up_at_its_time_limit() {
         assert_eq!(last(&format!("set_game {game} / papan-solve 0.01")), "unknown");
     }
 }
+
+#[test]
+fn a_seeded_player_can_leave_a_repeated_position() {
+    let again = ["genmove b / undo / play b pass / play w pass"; 8].join(" / ");
+    let all = replies(&format!(
+        "boardsize 9 / kgs-rules japanese / papan-set method random / play b pass / play w pass / {again}"
+    ));
+    assert!(all[5..].iter().step_by(4).collect::<HashSet<_>>().len() > 4);
+}
