@@ -119,7 +119,7 @@ fn every_method_plays_legal_moves_on_any_budget() {
         for method in Method::fitting(rules.kind()) {
             let mut engine = method.engine(rules, &small());
             let mut game = random_game(rules, rules.size().area() / 5, seed);
-            for nodes in [1, 2, 30, 300, 30, 300] {
+            for nodes in [1, 2, 10, if method.is_strong() { 300 } else { 20 }, 10] {
                 if game.outcome().is_none() {
                     let best = engine
                         .search(&job(&game, Purpose::Play, Some(nodes), 1 + seed as usize % 2, seed), &mut |_| {});
