@@ -6,7 +6,7 @@ use super::lines::Line;
 use super::{Next, Protocol, Thought, nothing_found};
 use crate::engine::options::number;
 use crate::engine::{Focus, Options};
-use crate::grid::{ByColor, Color, Move, quoted};
+use crate::grid::{ByColor, Move, quoted};
 use crate::player::clock::{Overtime, TimeControl};
 use crate::player::{Decision, Finished, Player, Request};
 use crate::record::ggf::{move_name, time_taken};
@@ -29,12 +29,6 @@ impl Nboard {
         Nboard { player, clocks: ByColor::default(), hints: None }
     }
 
-    /// Whose turn it is, where a forced pass is a turn like any other.
-    fn due(&self) -> Color {
-        let game = self.player.game();
-        game.history().last().map_or(game.setup().to_move, |turn| !turn.color)
-    }
-
     fn set_game(&mut self, ggf: &str) -> Result<(), String> {
         let record = record::read(ggf.as_bytes(), self.player.context()).map_err(|problem| problem.to_string())?.record;
         if record.game.rules().kind() != GameKind::Othello {
@@ -51,14 +45,14 @@ impl Nboard {
     fn play(&mut self, text: &str) -> Result<(), String> {
         let mv = named_move(text.split('/').next().unwrap_or(text))
             .ok_or_else(|| format!("{} is not a move", quoted(text)))?;
-        let color = if mv == Move::Pass { self.due() } else { self.player.game().to_move() };
+        let color = if mv == Move::Pass { self.player.game().due() } else { self.player.game().to_move() };
         self.player.play(color, mv).map_err(|cause| format!("{}: {cause}", move_name(mv)))?;
         self.clocks[color] = self.clocks[color].map(|left| (left - time_taken(text)).max(0.0));
         Ok(())
     }
 
     fn search(&mut self, hints: Option<usize>, start: Duration, out: &mut String) -> Next {
-        let color = self.due();
+        let color = self.player.game().due();
         let clock = self.clocks[color].filter(|_| hints.is_none());
         self.player.set_time_control(
             clock.map(|left| TimeControl { main: Duration::from_secs_f64(left), overtime: Overtime::None }),
@@ -135,7 +129,8 @@ impl Protocol for Nboard {
         let seconds = self.player.stats().time.as_secs_f64();
         self.progress(&analysis, out);
         *out += &format!("nodestats {} {seconds:.3}\nstatus\n", analysis.nodes);
-        if let (None, Decision::Play(mv)) = (self.hints, self.player.decide(self.due(), Some(&analysis))) {
+        if let (None, Decision::Play(mv)) = (self.hints, self.player.decide(self.player.game().due(), Some(&analysis)))
+        {
             *out += &format!(
                 "=== {}/{:.2}/{seconds:.3}\n",
                 move_name(mv),

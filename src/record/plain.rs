@@ -93,11 +93,7 @@ fn read_moves(text: &str, rules: Rules, source: &mut Source, context: Context) -
         })?;
         // The side to move skips a forced pass, so a pass that is written down is the other player's.
         let game = replay.game();
-        let color = if mv == Move::Pass {
-            game.history().last().map_or(game.to_move(), |turn| !turn.color)
-        } else {
-            game.to_move()
-        };
+        let color = if mv == Move::Pass { game.due() } else { game.to_move() };
         replay.play(color, mv, source, at)?;
     }
     Ok(replay.finish(Info::default()))

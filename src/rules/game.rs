@@ -174,6 +174,11 @@ impl Game {
         }
     }
 
+    /// Whose turn it is if a forced pass counts as a turn.
+    pub(crate) fn due(&self) -> Color {
+        self.history.last().map_or(self.setup.to_move, |turn| !turn.color)
+    }
+
     /// The result, once the game is over. After two passes, Go is counted with every stone alive.
     pub fn outcome(&self) -> Option<Outcome> {
         on_board!(&self.board, board => board.outcome())
@@ -204,7 +209,7 @@ impl Game {
     /// Takes back the last move and returns it.
     pub fn undo(&mut self) -> Option<Turn> {
         let turn = self.history.pop()?;
-        let to_move = self.history.last().map_or(self.setup.to_move, |before| !before.color);
+        let to_move = self.due();
         on_board!(&mut self.board, board => {
             board.undo();
             board.set_to_move(to_move);

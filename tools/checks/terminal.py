@@ -81,14 +81,14 @@ def main(papan: str) -> None:
         folder = Path(name)
         terminal = Terminal(folder)
         try:
-            for ending in ["q", "\x03", signal.SIGTERM]:
+            for ending in ["q", "\x03", "SIGTERM"]:
                 process = start(terminal, os.path.abspath(papan), folder)
                 if ending == "q":
                     play_a_game(terminal, folder)
-                if isinstance(ending, str):
+                if ending != "SIGTERM":
                     terminal.type(ending)
                 else:
-                    os.kill(process, ending)
+                    os.kill(process, signal.SIGTERM)
                 terminal.wait_for("RESTORED-0")
                 assert terminal.modes() == "001"
         finally:

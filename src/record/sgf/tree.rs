@@ -104,10 +104,16 @@ pub struct Tree<'a> {
     nodes: Vec<Node>,
     /// The start and end of each in `text`.
     properties: Vec<(u32, u32)>,
+    /// How many of the first properties can hold the details of the game.
+    details: usize,
     closed: bool,
 }
 
 impl<'a> Tree<'a> {
+    fn empty(text: &'a str) -> Tree<'a> {
+        Tree { text, nodes: Vec::new(), properties: Vec::new(), details: 0, closed: false }
+    }
+
     /// Parses the tree whose `(` is at `start`.
     pub fn parse(source: &mut Source<'a>, start: usize) -> Result<Tree<'a>, Problem> {
         let (before, text) = source.text.split_at(start);
@@ -118,8 +124,9 @@ impl<'a> Tree<'a> {
         source.warn_if(before.trim().parse::<u8>().is_err() && !before.trim().is_empty(), 0, || {
             "text before the game is skipped".into()
         });
-        let mut tree = Tree { text, nodes: Vec::new(), properties: Vec::new(), closed: false };
+        let mut tree = Tree::empty(text);
         let rest = tree.parse_nodes(source)?.trim_matches(|c: char| c.is_whitespace() || c.is_control());
+        tree.details = tree.count_details();
         let next_game = find_start(rest);
         if let Some(stray) = stray_move(&rest[..next_game.unwrap_or(rest.len())]) {
             return source.refuse(stray, "a move stands after the game's closing bracket");
@@ -138,7 +145,7 @@ impl<'a> Tree<'a> {
 
     /// The length of the tree at the start of a text, if it is sound.
     pub fn length(text: &'a str) -> Option<usize> {
-        let mut tree = Tree { text, nodes: Vec::new(), properties: Vec::new(), closed: false };
+        let mut tree = Tree::empty(text);
         tree.parse_nodes(&mut Source::new(text)).ok().map(|rest| text.len() - rest.len())
     }
 
@@ -218,8 +225,24 @@ impl<'a> Tree<'a> {
 
     fn properties(&self, node: usize) -> impl Iterator<Item = Property<'a>> + Clone {
         let end = self.nodes.get(node + 1).map_or(self.properties.len(), |next| next.first_property as usize);
-        let ranges = &self.properties[self.nodes[node].first_property as usize..end];
-        ranges.iter().map(|&(start, end)| Property { text: &self.text[start as usize..end as usize] })
+        (self.nodes[node].first_property as usize..end).map(|index| self.property(index))
+    }
+
+    fn property(&self, index: usize) -> Property<'a> {
+        let (start, end) = self.properties[index];
+        Property { text: &self.text[start as usize..end as usize] }
+    }
+
+    /// How many properties the main line has, up to and including the node of its first move.
+    fn count_details(&self) -> usize {
+        let mut count = 0;
+        for mut node in self.main_line() {
+            count += node.clone().count();
+            if node.any(|property| matches!(&*property.name(), "B" | "W")) {
+                break;
+            }
+        }
+        count
     }
 
     /// Every node in the order of the text: its parent, unless it is the root, and its properties.
@@ -239,12 +262,7 @@ impl<'a> Tree<'a> {
 
     /// The properties of this name in the nodes up to the first move, where a game's details belong.
     pub fn find_all(&self, name: &str) -> impl Iterator<Item = Property<'a>> {
-        let mut moved = false;
-        let early = self.main_line().take_while(move |node| {
-            let has_move = node.clone().any(|property| matches!(&*property.name(), "B" | "W"));
-            !std::mem::replace(&mut moved, has_move)
-        });
-        early.flatten().filter(move |property| property.name() == name)
+        (0..self.details).map(|index| self.property(index)).filter(move |property| property.name() == name)
     }
 
     pub fn find(&self, name: &str) -> Option<Property<'a>> {

@@ -71,7 +71,11 @@ impl<'w, 'a, P: Position> Search<'w, 'a, P> {
         let root =
             Node { mv: Move::Pass, parent: 0, ply: 0, has_next_sibling: false, solved: false, traced: walk.here() };
         let room = bytes / (size_of::<Node>() + size_of::<Task>());
-        Search { walk, depth, nodes: vec![root], queue: BinaryHeap::new(), serial: 0, room, path: Vec::new() }
+        let (mut nodes, mut queue) = (vec![root], BinaryHeap::new());
+        // Growing would hold the old and the new array at once. Reserved room costs nothing until it is used, and if
+        // the system refuses it they simply grow.
+        let _ = nodes.try_reserve_exact(room).and_then(|()| queue.try_reserve_exact(room));
+        Search { walk, depth, nodes, queue, serial: 0, room, path: Vec::new() }
     }
 
     /// The best move and its score; `None` if the budget or the memory runs out.
