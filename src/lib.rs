@@ -18,6 +18,7 @@ mod review;
 mod rules;
 mod search;
 mod time;
+mod train;
 
 use std::io::{self, Read, Write};
 

@@ -2,8 +2,8 @@
 """Time one of papan's benchmarks beside a peer, in turns, and print the ratio of the medians.
 
 The peer's command must do the stated amount of work and exit. Its whole run is timed, start-up included, so give
-it enough work. With --footprint, print papan's start-up time, its idle memory, and how soon input stops its
-analysis instead.
+it enough work. With --footprint, print papan's start-up time, its idle memory, the time to its first Othello move,
+and how soon input stops its analysis instead.
 """
 
 import argparse
@@ -39,6 +39,13 @@ def footprint(papan: str) -> tuple[float, float]:
         return 1000 * elapsed, int(resident[1]) / 1024
 
 
+def first_move(papan: str, flags: str) -> float:
+    """Milliseconds from starting papan to its exit after one move, which must load the weights."""
+    start = time.perf_counter()
+    subprocess.run([papan, *flags.split()], input=b"genmove b\n", check=True, capture_output=True)
+    return 1000 * (time.perf_counter() - start)
+
+
 def stop_times(papan: str, game: str, rounds: int) -> list[float]:
     """Milliseconds from interrupting an analysis to the reply to the command that interrupted it."""
     pipe, times = subprocess.PIPE, []
@@ -70,6 +77,9 @@ def main() -> None:
     if args.footprint:
         times, sizes = zip(*(footprint(args.papan) for _ in range(args.rounds)), strict=True)
         print(f"name: median {statistics.median(times):.1f} ms, worst {max(times):.1f} ms; idle {max(sizes):.1f} MB")
+        for flags in ["", "--nodes 1000", "--size 6 --nodes 1000", "--size 12 --nodes 1000"]:
+            worst = max(first_move(args.papan, f"--game othello {flags}") for _ in range(args.rounds))
+            print(f"othello {flags or 'from the book'}: first move within {worst:.1f} ms")
         for game in ["go", "othello", "gomoku", "renju", "tictactoe"]:
             print(f"{game}: analysis stops within {max(stop_times(args.papan, game, args.rounds)):.1f} ms")
         return

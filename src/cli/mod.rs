@@ -3,9 +3,11 @@
 mod bench;
 mod compare;
 mod play;
+mod progress;
 mod referee;
 mod review;
 mod serve;
+mod train;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -48,6 +50,9 @@ enum Command {
     Compare(compare::Compare),
     /// Time the boards and the searches
     Bench(bench::Bench),
+    /// Train an evaluation by self-play
+    #[command(subcommand)]
+    Train(train::Train),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
     /// Print the manual page, in roff
@@ -153,6 +158,7 @@ fn execute(cli: Cli, matches: &ArgMatches) -> Result<()> {
         }
         Some(Command::Man) => Ok(write_manual(&mut io::stdout().lock())?),
         Some(Command::Bench(bench)) => bench.run(),
+        Some(Command::Train(train)) => train.run(),
         Some(Command::WatchEngines) => {
             crate::referee::guard::watch(io::stdin().lock());
             Ok(())

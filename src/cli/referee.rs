@@ -3,12 +3,11 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
 use clap::{ArgAction, ArgMatches, Args, value_parser};
-use indicatif::{ProgressBar, ProgressStyle};
 
+use super::progress::Progress;
 use super::{EngineFlags, Interrupted};
 use crate::random::Random;
 use crate::record::file;
@@ -164,9 +163,10 @@ impl MatchArgs {
         })?;
         let mut progress = Progress::new();
         let result =
-            Match { settings, openings, concurrency: self.concurrency.into() }
-                .run(&self.out, &guard, |standings| progress.show(standings));
-        progress.bar.finish_and_clear();
+            Match { settings, openings, concurrency: self.concurrency.into() }.run(&self.out, &guard, |standings| {
+                progress.show(standings.games(), standings.games_planned(), || report::running_score(standings))
+            });
+        drop(progress);
         guard.finish();
         summarise(&result?, &self.out, self.json)?;
         if interrupted.is_raised() { Err(Interrupted.into()) } else { Ok(()) }
@@ -205,37 +205,6 @@ impl MatchArgs {
     }
 }
 
-/// A bar on a terminal, and elsewhere a line now and then.
-struct Progress {
-    bar: ProgressBar,
-    last_line: Option<Instant>,
-}
-
-impl Progress {
-    fn new() -> Progress {
-        let style =
-            ProgressStyle::with_template("{bar:24} {pos}/{len} eta {eta} {wide_msg}").expect("a valid template");
-        Progress { bar: ProgressBar::new(0).with_style(style), last_line: None }
-    }
-
-    fn show(&mut self, standings: &Standings) {
-        let (games, planned) = (standings.games(), standings.games_planned());
-        if !self.bar.is_hidden() {
-            self.bar.set_length(planned);
-            self.bar.set_position(games);
-            self.bar.set_message(report::running_score(standings));
-        }
-        match self.last_line {
-            None => self.bar.reset_eta(),
-            Some(last) if self.bar.is_hidden() && last.elapsed() >= Duration::from_secs(10) => {
-                let _ = writeln!(io::stderr(), "{games}/{planned} {}", report::running_score(standings));
-            }
-            Some(_) => return,
-        }
-        self.last_line = Some(Instant::now());
-    }
-}
-
 #[derive(Args)]
 pub struct MergeArgs {
     /// The folders of the shards; or one whole match, to print its summary again
@@ -262,7 +231,7 @@ impl MergeArgs {
 fn summarise(standings: &Standings, out: &Path, json: bool) -> Result<()> {
     let summary = Summary::of(standings);
     let chart = out.join("ratings.svg");
-    file::write(&chart, &report::chart(&summary)).with_context(|| format!("cannot write {}", chart.display()))?;
+    file::write(&chart, report::chart(&summary)).with_context(|| format!("cannot write {}", chart.display()))?;
     if summary.repeated_games > 0 {
         log::warn!(
             "{} of {} games repeat an earlier game, so the error bounds are too narrow; try --openings or --random-openings",

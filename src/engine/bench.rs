@@ -66,7 +66,7 @@ pub static BENCHMARKS: &[Benchmark] = &[
     Benchmark { name: "playouts-go-19", settings: &[], work: Work::LightPlayouts(40_000) },
     Benchmark { name: "search-go-9", settings: &[("size", "9")], work: playouts("e5 c4", 8000) },
     Benchmark { name: "search-go-19", settings: &[], work: playouts("q16 d4 q3 d16", 2000) },
-    Benchmark { name: "search-othello", settings: &[("game", "othello")], work: to_depth(OTHELLO_OPENING, 11) },
+    Benchmark { name: "search-othello", settings: &[("game", "othello")], work: to_depth(OTHELLO_OPENING, 20) },
     Benchmark { name: "search-gomoku", settings: &[("game", "gomoku")], work: to_depth(LINE_OPENING, 10) },
     Benchmark { name: "search-renju", settings: &[("game", "renju")], work: to_depth(LINE_OPENING, 10) },
 ];

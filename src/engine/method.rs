@@ -69,11 +69,14 @@ impl Method {
         // A tiny board has too few positions to fill a large table, and would only pay for clearing it.
         let tiny = rules.size().area() <= 12 || (rules.kind() == GameKind::Othello && rules.size().area() <= 16);
         let bytes = if tiny { 1 << 20 } else { options.hash.saturating_mul(1 << 20) };
+        if let Some(why) = options.unsuited_net().filter(|_| self == Method::Best) {
+            log::warn!("{why}, so it is not used");
+        }
         match (self, rules.kind(), rules.variant().goal()) {
             (Method::Random, ..) => Box::new(RandomEngine),
             (Method::Rave, ..) | (Method::Best, GameKind::Go, _) => Box::new(GoEngine::new(bytes)),
             (Method::Best, _, Some(goal)) => Box::new(LineEngine::new(goal, bytes)),
-            (Method::Best, _, None) => Box::new(OthelloEngine::new(bytes)),
+            (Method::Best, _, None) => Box::new(OthelloEngine::new(rules.size(), bytes, options)),
             _ => Box::new(TextbookEngine::new(self, options)),
         }
     }

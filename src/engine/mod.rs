@@ -5,16 +5,17 @@ pub mod go;
 mod line;
 mod method;
 pub mod options;
-mod othello;
+pub mod othello;
 mod random;
 #[cfg(test)]
 mod tests;
 mod textbook;
+pub mod weights;
 
 pub use method::Method;
 pub use options::Options;
 
-use crate::grid::{Color, Move};
+use crate::grid::{Color, Move, PointSet, Symmetry};
 use crate::random::Random;
 use crate::rules::{Board, Game};
 use crate::search::deepen::Plan;
@@ -63,10 +64,41 @@ impl Job {
         moves
     }
 
+    /// The reflections and rotations that leave the stones as they are.
+    fn symmetries(&self) -> impl Iterator<Item = Symmetry> {
+        let keeps = |symmetry: &Symmetry| {
+            self.game.stones().all(|(color, point)| self.game.stone(symmetry.apply(point)) == Some(color))
+        };
+        Symmetry::all(self.game.size()).filter(keeps)
+    }
+
+    /// Keeps the first of each group of moves that mirror each other.
+    fn drop_mirrored(&self, moves: &mut Vec<Move>) {
+        let (symmetries, mut seen) = (self.symmetries().collect::<Vec<_>>(), PointSet::default());
+        moves.retain(|mv| {
+            let Some(point) = mv.point() else { return true };
+            let is_new = !seen.contains(point);
+            symmetries.iter().for_each(|symmetry| seen.insert(symmetry.apply(point)));
+            is_new
+        });
+    }
+
     /// The parts of a plan for deepening that every engine fills in alike.
     fn plan(&self, moves: Vec<Move>) -> Plan {
         let Job { purpose, threads, seed, .. } = *self;
         let lines = if purpose == Purpose::Explain { moves.len() } else { self.focus.lines };
-        Plan { moves, lines: lines.max(1), full_depth: 1, leap_from: 1, window: 1, variety: 0, purpose, threads, seed }
+        let (depths, plies_left, staggered) = (vec![1], 1, true);
+        Plan {
+            moves,
+            lines: lines.max(1),
+            depths,
+            plies_left,
+            staggered,
+            window: 1,
+            variety: 0,
+            purpose,
+            threads,
+            seed,
+        }
     }
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use std::{env, thread};
 
 use super::Method;
+use super::weights::Net;
 use crate::grid::{Size, quoted};
 use crate::rules::go::RuleSet;
 use crate::rules::{GameKind, Rules, Variant};
@@ -34,6 +35,9 @@ pub struct Options {
     pub seed: Option<u64>,
     pub resign: bool,
     pub ponder: bool,
+    pub net: Option<Net>,
+    /// Whether Othello plays from its opening book.
+    pub book: bool,
     /// Whether Othello's columns include I in GTP, as Quarry's do.
     pub column_i: bool,
     /// What GTP's `name` and `version` answer.
@@ -65,6 +69,8 @@ impl Default for Options {
             seed: None,
             resign: true,
             ponder: false,
+            net: None,
+            book: true,
             column_i: false,
             gtp_name: "papan".to_owned(),
             gtp_version: env!("CARGO_PKG_VERSION").to_owned(),
@@ -102,6 +108,18 @@ impl Options {
         let too_long =
             self.game == GameKind::TicTacToe && usize::from(self.line) > self.size.width().max(self.size.height());
         too_long.then(|| format!("a line of {} does not fit on {}", self.line, self.size))
+    }
+
+    /// Says so if the option `net` names weights for another game or board, where the embedded ones play.
+    pub fn unsuited_net(&self) -> Option<String> {
+        let net = self.net.as_ref().filter(|net| self.game != GameKind::Othello || !net.model.suits(self.size))?;
+        Some(format!(
+            "{} is for Othello on {}, not {} on {}",
+            quoted(&net.name),
+            net.model.size,
+            self.game.title(),
+            self.size
+        ))
     }
 
     /// Changes to a game on its usual board. A method that does not play it gives way to `best`.
@@ -288,6 +306,22 @@ pub static SETTINGS: &[Setting] = &[
         form: Form::Switch,
         get: |options| u8::from(options.ponder).to_string(),
         set: |options, text| switch(text).map(|on| options.ponder = on),
+    },
+    Setting {
+        name: "net",
+        value: "FILE",
+        help: "Weights from papan train, to use in place of the embedded ones on the boards that they suit",
+        form: Form::Text,
+        get: |options| or_none(options.net.as_ref().map(|net| &net.name)),
+        set: |options, text| optional(text, Net::load).map(|net| options.net = net),
+    },
+    Setting {
+        name: "book",
+        value: "on|off",
+        help: "Play Othello's first moves from the opening book, unless depth or nodes is set [default: on]",
+        form: Form::Switch,
+        get: |options| u8::from(options.book).to_string(),
+        set: |options, text| switch(text).map(|on| options.book = on),
     },
     Setting {
         name: "filter",

@@ -33,3 +33,10 @@ pub fn ko(point: Point) -> u64 {
 pub fn passes(count: u8) -> u64 {
     key(4, usize::from(count))
 }
+
+/// A checksum, against accidents only.
+pub fn digest(bytes: &[u8]) -> u64 {
+    let (words, rest) = bytes.as_chunks();
+    let words = words.iter().map(|&word| u64::from_le_bytes(word));
+    words.chain(rest.iter().map(|&byte| byte.into())).fold(0, |digest, word| mix(digest ^ word))
+}

@@ -7,7 +7,6 @@ mod map;
 mod point;
 mod set;
 mod size;
-#[cfg(test)]
 mod symmetry;
 
 pub use bits::{Bits, Wide};
@@ -16,7 +15,6 @@ pub use map::PointMap;
 pub use point::{Move, Point, Step};
 pub use set::PointSet;
 pub use size::Size;
-#[cfg(test)]
 pub use symmetry::Symmetry;
 
 /// Text that does not spell the colour, point or size that was expected.

@@ -28,4 +28,10 @@ impl Symmetry {
         let row = if self.mirror_rows { self.size.height() - 1 - point.row() } else { point.row() };
         if self.transpose { Point::at(row, column) } else { Point::at(column, row) }
     }
+
+    /// The point that [`Symmetry::apply`] takes to this one.
+    pub fn undo(self, point: Point) -> Point {
+        // Each symmetry of a square comes back to the start within four turns.
+        self.apply(self.apply(self.apply(point)))
+    }
 }

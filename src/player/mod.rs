@@ -108,7 +108,9 @@ impl Player {
                 .replayed_under(new)
                 .map_err(|why| format!("the game so far breaks those rules: {why}"))?;
         }
-        let built_with = |options: &Options| (options.hash, options.filter, options.strategy, options.tree.is_some());
+        let built_with = |options: &Options| {
+            (options.hash, options.filter, options.strategy, options.tree.is_some(), options.net.clone(), options.book)
+        };
         if old != new || built_with(&options) != built_with(&self.options) {
             self.forget();
         }

@@ -182,8 +182,8 @@ impl Player {
             GameKind::Go => {
                 MovesLeft { likely: (empties.saturating_sub(area / 3) / 2).max(area / 12 + 4), most: area + 50 }
             }
-            // The last dozen squares are solved at once.
-            GameKind::Othello => MovesLeft { likely: empties.saturating_sub(12) / 2 + 2, most: empties },
+            // The last 18 squares or so are solved at once.
+            GameKind::Othello => MovesLeft { likely: empties.saturating_sub(18) / 2 + 2, most: empties },
             _ => MovesLeft { likely: (empties / 2).clamp(2, 20), most: empties },
         }
     }

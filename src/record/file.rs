@@ -4,6 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
+use crate::grid::quoted;
+
 const LARGEST: u64 = 64 << 20;
 /// How the name of a file that is still being written begins.
 pub const UNFINISHED: &str = ".papan-";
@@ -25,9 +27,13 @@ pub fn read(path: &Path) -> io::Result<Vec<u8>> {
     }
 }
 
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
 /// Writes a file whole or not at all, by renaming a finished copy over it. A link is followed, and an existing
 /// file keeps its permissions.
-pub fn write(path: &Path, text: &str) -> io::Result<()> {
+pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> io::Result<()> {
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let existing = fs::metadata(&path).ok();
     if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
@@ -35,12 +41,26 @@ pub fn write(path: &Path, text: &str) -> io::Result<()> {
     } else if existing.as_ref().is_some_and(|metadata| metadata.permissions().readonly()) {
         return Err(io::Error::other("it is read-only"));
     }
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let mut copy = tempfile::Builder::new().prefix(UNFINISHED).make_in(folder, |path| File::create_new(path))?;
-    copy.write_all(text.as_bytes())?;
+    let mut copy =
+        tempfile::Builder::new().prefix(UNFINISHED).make_in(folder_of(&path), |path| File::create_new(path))?;
+    copy.write_all(contents.as_ref())?;
     if let Some(metadata) = existing {
         copy.as_file().set_permissions(metadata.permissions())?;
     }
     copy.as_file().sync_data()?;
     copy.persist(path).map(drop).map_err(|error| error.error)
+}
+
+/// Splits a file of one of our own formats, whose first line is its name, its version and further words, into those
+/// words and the rest of the file.
+pub fn header<'a>(file: &'a [u8], name: &str, version: &str) -> Result<(Vec<&'a str>, &'a [u8]), String> {
+    let end = file.iter().take(1000).position(|&byte| byte == b'\n');
+    let line = end.and_then(|end| str::from_utf8(&file[..end]).ok()).unwrap_or_default();
+    match line.split_ascii_whitespace().collect::<Vec<_>>()[..] {
+        [found, of, ref words @ ..] if (found, of) == (name, version) => Ok((words.to_vec(), &file[line.len() + 1..])),
+        [found, of, ..] if found == name => {
+            Err(format!("it has version {}, and this papan reads {version}", quoted(of)))
+        }
+        _ => Err(format!("it is not a {name} file")),
+    }
 }

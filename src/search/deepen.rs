@@ -1,8 +1,8 @@
 //! Iterative deepening at the root, for the strong alpha-beta engines.
 //!
 //! Each pass searches the best move of the last pass first, and asks of every other move only whether it is better
-//! (principal variation search). Threads all run the same passes, a little out of step, and help each other through
-//! the table alone ("lazy SMP").
+//! (principal variation search). Threads all run the same passes. They help each other through the table, either by
+//! being a little out of step ("lazy SMP") or by [dividing the tree](super::sharing).
 
 use std::thread;
 
@@ -26,10 +26,12 @@ pub trait Searcher<'a> {
 pub struct Plan {
     /// The root moves, the most promising first.
     pub moves: Vec<Move>,
-    /// The depth at which the search sees every game to its end.
-    pub full_depth: i32,
-    /// From this depth, the next pass goes straight to the end.
-    pub leap_from: i32,
+    /// The depth of each pass, rising. A pass of the last depth leaves nothing more to find.
+    pub depths: Vec<i32>,
+    /// The most plies that the game can still last. A greater depth sees no further, but guesses less.
+    pub plies_left: i32,
+    /// Whether half of the helper threads skip every other pass, and so fill the table ahead of the rest.
+    pub staggered: bool,
     /// Half the width of the first window around the last pass's score.
     pub window: Score,
     /// Each root move gets a random bonus up to this, so that games differ.
@@ -92,22 +94,23 @@ impl<'a, 'p, S: Searcher<'a>> Deepening<'a, 'p, S> {
     /// Returns the analysis, after a rank by which to compare it with other threads': certain, then deep.
     fn run(mut self, report: Report) -> ((bool, u32), Analysis) {
         let _stop_all_on_leaving = self.budget.stop.on_drop();
-        let limit = self.budget.limits.depth.map_or(i32::MAX, |depth| depth as i32);
-        let last = self.plan.full_depth.min(limit).max(1);
+        let Plan { depths, plies_left, staggered, .. } = self.plan;
+        let limit = self.budget.limits.depth.map(|depth| depth.max(1) as i32).filter(|limit| limit < plies_left);
+        let passes = depths.iter().copied().filter(|&depth| limit.is_none_or(|limit| depth < limit)).chain(limit);
+        let last = limit.or(depths.last().copied());
+        let skips = *staggered && self.thread % 2 == 1;
         let mut analysis = self.analysis(0);
-        let mut depth = 1;
-        while self.searcher.meter().visit() && self.pass(depth) {
-            analysis = self.analysis(depth);
+        for depth in passes.filter(|&depth| !skips || depth % 2 == 1 || Some(depth) == last) {
+            if !(self.searcher.meter().visit() && self.pass(depth)) {
+                break;
+            }
+            analysis = self.analysis(depth.min(*plies_left));
             report(&analysis);
             if self.is_certain(depth) {
                 return ((true, analysis.depth), analysis);
-            }
-            if depth == last || (self.thread == 0 && self.is_enough()) {
+            } else if self.thread == 0 && self.is_enough() {
                 break;
             }
-            // Half of the helpers skip every other depth, and so fill the table ahead of the rest.
-            let step = 1 + (self.thread % 2) as i32 * (depth % 2);
-            depth = if depth >= self.plan.leap_from { last } else { (depth + step).min(last) };
         }
         // An unfinished pass may still have found a better move, but leaves the other values uneven.
         if self.plan.purpose.is_to_play() {
@@ -122,7 +125,7 @@ impl<'a, 'p, S: Searcher<'a>> Deepening<'a, 'p, S> {
             _ => false,
         };
 
-        depth >= self.plan.full_depth || self.moves.iter().take(self.plan.lines).all(decided)
+        Some(&depth) == self.plan.depths.last() || self.moves.iter().take(self.plan.lines).all(decided)
     }
 
     fn is_enough(&self) -> bool {
@@ -138,8 +141,8 @@ impl<'a, 'p, S: Searcher<'a>> Deepening<'a, 'p, S> {
             let valued = index < self.plan.lines;
             let to_beat = self.moves[index.min(self.plan.lines - 1)].score;
             let score = if valued { self.aspire(index, depth) } else { self.challenge(index, depth, to_beat) };
-            self.moves[index].candidate.nodes += self.searcher.meter().nodes() - before;
             let Some(score) = score else { return false };
+            self.moves[index].candidate.nodes += self.searcher.meter().nodes() - before;
             if valued || score > to_beat {
                 self.record(index, depth, score);
                 let place = self.moves.iter().take(index).position(|earlier| earlier.score < score);
@@ -170,12 +173,18 @@ impl<'a, 'p, S: Searcher<'a>> Deepening<'a, 'p, S> {
     /// Finds a move's value only if it beats `best`.
     fn challenge(&mut self, index: usize, depth: i32, best: Score) -> Option<Score> {
         let score = self.search(index, depth, best, best + 1)?;
-        if score > best { self.search(index, depth, best, INFINITY) } else { Some(score) }
+        let value = if score > best { self.search(index, depth, best, INFINITY) } else { Some(score) };
+        if value.is_none() {
+            // It is the better move, though there was no time to learn by how much. So its value is only an estimate.
+            self.record(index, 1, score);
+            self.moves[self.plan.lines - 1..=index].rotate_right(1);
+        }
+        value
     }
 
     /// The bonus applies to estimates only: it must not blur a forced or exact result.
     fn bonus(&self, index: usize, depth: i32, score: Score) -> Score {
-        if is_decisive(score) || depth >= self.plan.full_depth { 0 } else { self.moves[index].bonus }
+        if is_decisive(score) || depth >= self.plan.plies_left { 0 } else { self.moves[index].bonus }
     }
 
     fn search(&mut self, index: usize, depth: i32, alpha: Score, beta: Score) -> Option<Score> {

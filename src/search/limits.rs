@@ -121,10 +121,10 @@ impl Meter<'_> {
         !self.stopped
     }
 
-    /// Counts a node of a subtree too small to be worth interrupting.
+    /// Counts the nodes of a subtree too small to be worth interrupting.
     #[inline(always)]
-    pub fn count(&mut self) {
-        self.nodes += 1;
+    pub fn add(&mut self, nodes: u64) {
+        self.nodes += nodes;
     }
 
     #[inline(always)]

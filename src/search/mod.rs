@@ -5,6 +5,7 @@ pub mod deepen;
 mod limits;
 mod prove;
 pub mod score;
+pub mod sharing;
 mod table;
 pub mod textbook;
 

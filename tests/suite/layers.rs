@@ -10,7 +10,7 @@ const LAYERS: &[&[&str]] = &[
     &["rules"],
     &["search", "record"],
     &["engine"],
-    &["player"],
+    &["player", "train"],
     &["protocol", "referee", "review"],
     &["cli", "fuzz"],
 ];

@@ -10,3 +10,4 @@ mod records;
 mod referee;
 mod review;
 mod support;
+mod training;

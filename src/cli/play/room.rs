@@ -286,7 +286,7 @@ impl Room {
             Seat { name, controller: Controller::Computer(method) } if name.is_empty() => format!("papan {method}"),
             seat => seat.name.clone(),
         });
-        file::write(path, &sgf::write(&record)).map_err(|cause| format!("Cannot write {}: {cause}", path.display()))?;
+        file::write(path, sgf::write(&record)).map_err(|cause| format!("Cannot write {}: {cause}", path.display()))?;
         self.message = format!("Saved {}", path.display());
         Ok(())
     }

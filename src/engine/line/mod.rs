@@ -50,8 +50,8 @@ impl Engine for LineEngine {
         // A selective search reduces some lines, so no depth makes it exact.
         let full_depth = board.empties() as i32 + i32::from(breadth == Breadth::Selective);
         let plan = Plan {
-            full_depth,
-            leap_from: full_depth,
+            depths: (1..=full_depth).collect(),
+            plies_left: full_depth,
             window: if breadth == Breadth::Proof { 1 } else { 30 },
             variety: if position.size().area() - board.empties() < 6 { 30 } else { 0 },
             ..job.plan(moves.into_iter().map(Move::Place).collect())

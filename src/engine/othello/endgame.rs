@@ -1,58 +1,273 @@
-//! The last few squares, where a table and move ordering would cost more than they save.
+//! The exact solver for the last squares, where an evaluation or the shared table would cost more than it saves.
+//!
+//! It answers one question: is the mover's final margin above `alpha`? The answer is a bound in discs, at least what it
+//! says if it is above `alpha` and at most that otherwise. The fewer squares are left, the less it spends on choosing
+//! what to try first.
 
-use super::DISC;
-use crate::grid::Bits;
+use super::terms::Landmarks;
+use crate::grid::{Bits, Point};
 use crate::rules::othello::{Discs, Geometry};
-use crate::search::score::INFINITY;
-use crate::search::{Meter, Score};
 
-/// With this many empty squares or fewer, [`finish`] takes over.
-pub const FEW_EMPTIES: i32 = 5;
+/// The most empty squares that the solver takes.
+pub const MOST_EMPTIES: i32 = 11;
+/// With this many or fewer, parity alone orders the moves.
+const FEW_EMPTIES: i32 = 6;
+/// Room for the moves of one position.
+const PLACES: usize = 16;
+const CACHE_SLOTS: usize = 1 << 12;
+/// Below every margin.
+const NONE: i32 = -1000;
 
-/// The exact score by plain alpha-beta. It tries each empty square, which is quicker than generating moves.
-pub fn finish<G: Geometry>(geometry: &G, discs: Discs<G::Bits>, alpha: Score, beta: Score, meter: &mut Meter) -> Score {
-    geometry.run(
-        #[inline(always)]
-        || {
-            meter.count();
-            let empty = geometry.layout().empty(discs);
-            let mut best = -INFINITY;
-            for square in empty.indices() {
-                let flips = geometry.flips(discs, square);
-                if flips.any() {
-                    let next = discs.played(square, flips);
-                    best = best.max(if empty.count() == 2 {
-                        meter.count();
-                        -last_square(geometry, next)
-                    } else {
-                        -finish(geometry, next, -beta, -alpha.max(best), meter)
+/// A position met lately. There are few enough to stay in the processor's own cache.
+#[derive(Clone, Copy, Default)]
+struct Cached {
+    key: u64,
+    at_least: i16,
+    at_most: i16,
+}
+
+pub struct Solver<G: Geometry> {
+    geometry: G,
+    corners: G::Bits,
+    /// For each square, the quarter of the board that holds it.
+    quarters: Vec<G::Bits>,
+    cache: Box<[Cached; CACHE_SLOTS]>,
+    pub nodes: u64,
+}
+
+/// The highest margin that the mover can still reach, if the opponent's stable discs keep that to `alpha` or less.
+#[inline(always)]
+pub fn stability_cut<G: Geometry>(geometry: &G, discs: Discs<G::Bits>, empties: i32, alpha: i32) -> Option<i32> {
+    let ceiling = |theirs: G::Bits| geometry.layout().squares() as i32 - 2 * theirs.count() as i32;
+    // The more squares are empty, the fewer discs are stable; finding them is wasted unless there are many to spare.
+    let likely = ceiling(discs.other) + empties * 3 / 2 <= alpha;
+    if likely { Some(ceiling(geometry.stable(discs.passed()))).filter(|&ceiling| ceiling <= alpha) } else { None }
+}
+
+impl<G: Geometry> Solver<G> {
+    pub fn new(geometry: G) -> Self {
+        let layout = geometry.layout();
+        let quarter = |point: Point| [point.column(), point.row()].map(|line| 2 * line / layout.side as usize);
+        let mut quarters = vec![G::Bits::EMPTY; (layout.stride * layout.stride) as usize];
+        let mut found = [[G::Bits::EMPTY; 2]; 2];
+        for square in layout.all.indices() {
+            let [right, low] = quarter(layout.point(square));
+            found[right][low] = found[right][low] | G::Bits::bit(square);
+        }
+        for bits in found.into_iter().flatten() {
+            bits.indices().for_each(|square| quarters[square as usize] = bits);
+        }
+        let corners = Landmarks::new(layout).corners;
+        let cache = vec![Cached::default(); CACHE_SLOTS].try_into().ok().expect("as many as asked for");
+        Solver { geometry, corners, quarters, cache, nodes: 0 }
+    }
+
+    /// The squares in quarters that have an odd number of empty ones. Who plays first there is likely to play last.
+    #[inline(always)]
+    fn odd_quarters(&self, discs: Discs<G::Bits>) -> G::Bits {
+        self.geometry.layout().empty(discs).indices().fold(G::Bits::EMPTY, |odd, square| self.filled(odd, square))
+    }
+
+    #[inline(always)]
+    fn filled(&self, odd: G::Bits, square: u32) -> G::Bits {
+        odd ^ self.quarters[square as usize]
+    }
+
+    /// Nothing interrupts the solver, so on a large board, where a move takes longer, it takes fewer squares.
+    #[inline(always)]
+    pub fn takes(&self, empties: i32) -> bool {
+        (3..=if self.geometry.layout().side <= 8 { MOST_EMPTIES } else { FEW_EMPTIES + 1 }).contains(&empties)
+    }
+
+    /// For a position that it [takes](Self::takes).
+    #[inline(always)]
+    pub fn solve(&mut self, discs: Discs<G::Bits>, empties: i32, alpha: i32) -> i32 {
+        let odd = self.odd_quarters(discs);
+        match empties {
+            ..=3 => self.geometry.run(
+                #[inline(always)]
+                || self.last_three(discs, odd, alpha),
+            ),
+            _ if empties <= FEW_EMPTIES => self.by_parity(discs, odd, empties, alpha),
+            _ => self.fastest_first(discs, self.geometry.moves(discs), odd, empties, alpha),
+        }
+    }
+
+    /// Tries first the moves that leave the fewest replies. They are good moves, and their subtrees are small.
+    fn fastest_first(&mut self, discs: Discs<G::Bits>, moves: G::Bits, odd: G::Bits, empties: i32, alpha: i32) -> i32 {
+        self.geometry.run(
+            #[inline(always)]
+            || {
+                self.nodes += 1;
+                if !moves.any() {
+                    return match self.geometry.moves(discs.passed()) {
+                        replies if replies.any() => -self.fastest_first(discs.passed(), replies, odd, empties, !alpha),
+                        _ => discs.margin(self.geometry.layout().squares()),
+                    };
+                }
+                let key = discs.key();
+                let cached = self.cache[key as usize % CACHE_SLOTS];
+                if cached.key == key && i32::from(cached.at_least) > alpha {
+                    return cached.at_least.into();
+                } else if cached.key == key && i32::from(cached.at_most) <= alpha {
+                    return cached.at_most.into();
+                } else if let Some(ceiling) = stability_cut(&self.geometry, discs, empties, alpha) {
+                    return ceiling;
+                }
+
+                // A rank holds the move's place in these arrays in its low bits.
+                let mut children = [(discs, moves, 0); PLACES];
+                let mut ranks = [u16::MAX; PLACES];
+                for (place, square) in moves.indices().enumerate() {
+                    let next = discs.played(square, self.geometry.flips(discs, square));
+                    let replies = self.geometry.moves(next);
+                    children[place % PLACES] = (next, replies, square);
+                    ranks[place % PLACES] = (self.rank(next, replies, square, odd) as usize * PLACES + place) as u16;
+                }
+                let mut best = NONE;
+                for _ in 0..moves.count() {
+                    let place = usize::from(ranks.into_iter().fold(u16::MAX, u16::min)) % PLACES;
+                    ranks[place] = u16::MAX;
+                    let (next, replies, square) = children[place];
+                    let odd = self.filled(odd, square);
+                    best = best.max(-match empties - 1 > FEW_EMPTIES {
+                        true => self.fastest_first(next, replies, odd, empties - 1, !alpha),
+                        false => self.by_parity(next, odd, empties - 1, !alpha),
                     });
-                    if best >= beta {
+                    if best > alpha {
                         break;
                     }
                 }
-            }
-            match best > -INFINITY {
-                true => best,
-                false if geometry.moves(discs.passed()).any() => {
-                    -finish(geometry, discs.passed(), -beta, -alpha, meter)
-                }
-                false => discs.margin(geometry.layout().squares()) * DISC,
-            }
-        },
-    )
-}
+                let (at_least, at_most) = if best > alpha { (best, -NONE) } else { (NONE, best) };
+                self.cache[key as usize % CACHE_SLOTS] =
+                    Cached { key, at_least: at_least as i16, at_most: at_most as i16 };
+                best
+            },
+        )
+    }
 
-/// The exact score with one square left.
-#[inline(always)]
-fn last_square<G: Geometry>(geometry: &G, discs: Discs<G::Bits>) -> Score {
-    let squares = geometry.layout().squares();
-    let square = geometry.layout().empty(discs).pop().unwrap_or_default();
-    let lead = 2 * discs.own.count() as Score - (squares as Score - 1);
-    let gain = |discs| match geometry.flips(discs, square).count() as Score {
-        0 => None,
-        flips => Some(2 * flips + 1),
-    };
-    // The number of discs is odd, so somebody leads, and takes the square if nobody can play it.
-    DISC * (lead + gain(discs).or_else(|| gain(discs.passed()).map(|gain| -gain)).unwrap_or(lead.signum()))
+    /// The lowest is for the move to try first. A reply in a corner counts twice.
+    #[inline(always)]
+    fn rank(&self, next: Discs<G::Bits>, replies: G::Bits, square: u32, odd: G::Bits) -> u32 {
+        let layout = self.geometry.layout();
+        let later_replies = layout.around(next.other) & layout.empty(next);
+        4 * (replies.count() + (replies & self.corners).count())
+            + later_replies.count()
+            + u32::from(!odd.has(square))
+            + 2 * u32::from(!self.corners.has(square))
+    }
+
+    /// For four empty squares or more.
+    fn by_parity(&mut self, discs: Discs<G::Bits>, odd: G::Bits, empties: i32, alpha: i32) -> i32 {
+        self.geometry.run(
+            #[inline(always)]
+            || match stability_cut(&self.geometry, discs, empties, alpha) {
+                Some(ceiling) => ceiling,
+                None if empties == 4 => self.odd_first(
+                    discs,
+                    odd,
+                    alpha,
+                    #[inline(always)]
+                    |solver, next, odd, alpha| solver.last_three(next, odd, alpha),
+                ),
+                None => self.odd_first(
+                    discs,
+                    odd,
+                    alpha,
+                    #[inline(always)]
+                    |solver, next, odd, alpha| solver.by_parity(next, odd, empties - 1, alpha),
+                ),
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn last_three(&mut self, discs: Discs<G::Bits>, odd: G::Bits, alpha: i32) -> i32 {
+        self.odd_first(
+            discs,
+            odd,
+            alpha,
+            #[inline(always)]
+            |solver, next, _, alpha| solver.last_two(next, alpha),
+        )
+    }
+
+    /// Tries the moves in odd quarters first, and among those the corners. `solve` takes the positions they lead to.
+    #[inline(always)]
+    fn odd_first(
+        &mut self,
+        mut discs: Discs<G::Bits>,
+        odd: G::Bits,
+        mut alpha: i32,
+        solve: impl Fn(&mut Self, Discs<G::Bits>, G::Bits, i32) -> i32,
+    ) -> i32 {
+        self.nodes += 1;
+        let (mut moves, mut sign) = (self.geometry.moves(discs), 1);
+        if !moves.any() {
+            // For the opponent, "above alpha" becomes "not above -alpha - 1", which is `!alpha`.
+            (moves, sign, alpha) = (self.geometry.moves(discs.passed()), -1, !alpha);
+            if !moves.any() {
+                return discs.margin(self.geometry.layout().squares());
+            }
+            discs = discs.passed();
+        }
+        let prefer = |moves: G::Bits, liked: G::Bits| {
+            std::hint::select_unpredictable((moves & liked).any(), moves & liked, moves)
+        };
+        let mut best = NONE;
+        while let Some(square) = prefer(prefer(moves, odd), self.corners).pop() {
+            moves = moves ^ G::Bits::bit(square);
+            let next = discs.played(square, self.geometry.flips(discs, square));
+            best = best.max(-solve(self, next, self.filled(odd, square), !alpha));
+            if best > alpha {
+                break;
+            }
+        }
+        sign * best
+    }
+
+    /// Trying two squares is quicker than finding the moves.
+    #[inline(always)]
+    fn last_two(&mut self, discs: Discs<G::Bits>, alpha: i32) -> i32 {
+        self.nodes += 1;
+        let mut empty = self.geometry.layout().empty(discs);
+        let squares = [empty.pop().unwrap_or_default(), empty.pop().unwrap_or_default()];
+        match self.either(discs, squares, alpha) {
+            NONE => match self.either(discs.passed(), squares, !alpha) {
+                NONE => discs.margin(self.geometry.layout().squares()),
+                best => -best,
+            },
+            best => best,
+        }
+    }
+
+    /// The better of the last two squares, or [`NONE`] if the mover can play neither.
+    #[inline(always)]
+    fn either(&mut self, discs: Discs<G::Bits>, [first, second]: [u32; 2], alpha: i32) -> i32 {
+        let mut best = NONE;
+        let flips = self.geometry.flips(discs, first);
+        if flips.any() {
+            best = -self.last_one(discs.played(first, flips), second, !alpha);
+            if best > alpha {
+                return best;
+            }
+        }
+        let flips = self.geometry.flips(discs, second);
+        if flips.any() { best.max(-self.last_one(discs.played(second, flips), first, !alpha)) } else { best }
+    }
+
+    #[inline(always)]
+    fn last_one(&mut self, discs: Discs<G::Bits>, square: u32, alpha: i32) -> i32 {
+        self.nodes += 1;
+        // The number of discs is odd, so somebody leads, and takes the square if nobody can play it.
+        let lead = 2 * discs.own.count() as i32 + 1 - self.geometry.layout().squares() as i32;
+        match self.geometry.last_flips(discs, square) as i32 {
+            0 if lead + lead.signum() <= alpha => lead + lead.signum(),
+            0 => match self.geometry.last_flips(discs.passed(), square) as i32 {
+                0 => lead + lead.signum(),
+                flips => lead - 2 * flips - 1,
+            },
+            flips => lead + 2 * flips + 1,
+        }
+    }
 }

@@ -1,17 +1,36 @@
-//! The strong Othello engine: principal variation search on bitboards, exact near the end.
+//! The strong Othello engine.
+//!
+//! `search` is the heart. Its `evaluation` is a `network` over `patterns` on 8x8 and 6x6, and a sum of `terms` elsewhere.
+//! It prunes with `probcut`, and hands the last squares to `endgame`. A `model` holds what was trained.
 
+pub mod book;
 mod endgame;
-mod eval;
+pub mod evaluation;
+mod model;
+pub mod network;
+pub mod patterns;
+pub mod probcut;
 mod search;
+pub mod terms;
+#[cfg(test)]
+mod tests;
 
-use search::Search;
+use std::sync::Arc;
 
-use super::{Engine, Job};
-use crate::grid::Size;
+use book::Book;
+use evaluation::{Evaluator, TermEvaluator, below_wipe_out};
+pub use model::{Model, Weights};
+use probcut::{Deviations, EXACT};
+use search::{Search, Shared};
+use terms::Landmarks;
+
+use super::{Engine, Job, Options};
+use crate::grid::{Bits, Size, Wide};
 use crate::platform::Simd;
-use crate::rules::othello::{self, Geometry, with_geometry};
+use crate::rules::othello::{self, Discs, Geometry, Large, Small, with_geometry, with_kernel};
 use crate::rules::{Board, Position};
 use crate::search::deepen::{Plan, deepen};
+use crate::search::sharing::Claims;
 use crate::search::{Analysis, Purpose, Report, Score, Table};
 
 /// Scores count in parts of a disc.
@@ -20,41 +39,92 @@ pub const DISC: Score = 32;
 /// The score of the side to move on boards of one size.
 pub type Evaluation = Box<dyn Fn(&othello::Board) -> Score>;
 
-/// This engine's evaluation, for other searches to use.
-pub fn evaluation(size: Size) -> Evaluation {
+/// The terms with their written weights, which is what the textbook searches evaluate by.
+pub fn written_evaluation(size: Size) -> Evaluation {
     with_geometry!(size, Simd::Scalar, geometry => {
-        let landmarks = eval::Landmarks::new(geometry.layout());
-        Box::new(move |board: &othello::Board| eval::evaluate(&geometry, &landmarks, board.discs())) as Evaluation
+        let landmarks = Landmarks::new(geometry.layout());
+        Box::new(move |board: &othello::Board| {
+            let (layout, discs) = (geometry.layout(), board.discs());
+            let moves = Discs { own: geometry.moves(discs), other: geometry.moves(discs.passed()) };
+            match (moves.own | moves.other).any() {
+                true => below_wipe_out(layout, terms::weigh(terms::terms(layout, &landmarks, discs, moves), &terms::WRITTEN)),
+                false => discs.margin(layout.squares()) * DISC,
+            }
+        }) as Evaluation
     })
 }
 
 pub struct OthelloEngine {
     table: Table,
+    model: Arc<Model>,
+    deviations: Deviations,
+    book: Option<&'static Book>,
 }
 
 impl OthelloEngine {
-    pub fn new(table_bytes: usize) -> Self {
-        Self { table: Table::new(table_bytes) }
+    pub fn new(size: Size, table_bytes: usize, options: &Options) -> Self {
+        let given = options.net.as_ref().map(|net| Arc::clone(&net.model)).filter(|model| model.suits(size));
+        let model = given.unwrap_or_else(|| Model::embedded(size));
+        let book = (options.book && size.width() == 8).then(Book::embedded);
+        Self { book, ..Self::with_model(size, table_bytes, model) }
+    }
+
+    pub fn with_model(size: Size, table_bytes: usize, model: Arc<Model>) -> Self {
+        Self { table: Table::new(table_bytes), deviations: Deviations::new(&model.errors, size), model, book: None }
+    }
+
+    fn deepen<G: Geometry>(
+        &self,
+        geometry: G,
+        evaluator: impl Evaluator<G::Bits>,
+        job: &Job,
+        board: &othello::Board,
+        report: Report,
+    ) -> Analysis {
+        let discs = job.game.stones().count();
+        let empties = (board.size().area() - discs) as i32;
+        let mut moves = job.shuffled(board.legal_moves());
+        if job.purpose != Purpose::Explain && job.focus.lines <= 1 {
+            job.drop_mirrored(&mut moves);
+        }
+        // Reaching the end with guesses costs about as much as stopping this many plies short of it. A solver's passes
+        // before that only order its moves.
+        let leap = if job.purpose == Purpose::Solve { 12 } else { 8 };
+        // With few squares left, a pass that guesses little is no cheaper than the exact one.
+        let levels = (0..EXACT).filter(|&level| empties > 14 + 3 * level).chain([EXACT]);
+        let plan = Plan {
+            depths: (1..(empties - leap).max(2).min(empties)).chain(levels.map(|level| empties + level)).collect(),
+            plies_left: empties,
+            window: 3 * DISC / 2,
+            variety: if discs < 12 { DISC } else { 0 },
+            staggered: false,
+            ..job.plan(moves)
+        };
+        let claims = Claims::for_threads(job.threads);
+        let shared =
+            Shared { table: &self.table, deviations: &self.deviations, budget: &job.budget, claims: claims.as_ref() };
+        deepen(&plan, &job.budget, || Search::new(geometry, evaluator, board.discs(), shared), report)
     }
 }
 
 impl Engine for OthelloEngine {
     fn search(&mut self, job: &Job, report: Report) -> Analysis {
         let Board::Othello(board) = job.board() else { unreachable!("the registry pairs engines with games") };
+        if let Some(analysis) = self.book.and_then(|book| book.choose(job, &board)) {
+            return analysis;
+        }
         self.table.begin_search();
         let size = board.size();
-        let discs = job.game.stones().count();
-        let empties = (size.area() - discs) as i32;
-        let plan = Plan {
-            full_depth: empties,
-            // Solving is so much faster per ply that it costs about as much as a search this many plies short.
-            leap_from: empties - if job.purpose == Purpose::Solve { 14 } else { 10 },
-            window: DISC,
-            variety: if discs < 16 { DISC } else { 0 },
-            ..job.plan(job.shuffled(board.legal_moves()))
-        };
-        with_geometry!(size, Simd::chosen(), geometry => {
-            deepen(&plan, &job.budget, || Search::new(geometry, board.discs(), &self.table, &job.budget), report)
-        })
+        match &self.model.weights {
+            Weights::Network(network) => {
+                with_kernel!(Simd::chosen(), kernel => self.deepen(Small::new(kernel, size), &**network, job, &board, report))
+            }
+            Weights::Terms(weights) if size.width() <= 16 => {
+                self.deepen(Large::<Wide<4>>::new(size), &TermEvaluator::new(weights, size), job, &board, report)
+            }
+            Weights::Terms(weights) => {
+                self.deepen(Large::<Wide<9>>::new(size), &TermEvaluator::new(weights, size), job, &board, report)
+            }
+        }
     }
 }

@@ -1,44 +1,101 @@
-//! Principal variation search for Othello. Nothing is pruned on a guess, so a search as deep as there are empty
-//! squares is exact. A pass costs no depth.
+//! Principal variation search for Othello. A pass costs no depth.
+//!
+//! A depth below the number of empty squares ends in evaluations. From that number on, the search reaches the end of
+//! the game, and each further "ply" makes it guess less, until at [`EXACT`] more it guesses nothing. So one number says
+//! how much a result in the table can be trusted.
 
 use super::DISC;
-use super::endgame::{FEW_EMPTIES, finish};
-use super::eval::{Landmarks, evaluate};
+use super::endgame::{MOST_EMPTIES, Solver, stability_cut};
+use super::evaluation::{Evaluator, evaluate};
+use super::probcut::{Deviations, EXACT, shallow_depth};
+use super::terms::Landmarks;
 use crate::grid::{Bits, Move};
 use crate::rules::othello::{Discs, Geometry};
 use crate::search::deepen::Searcher;
 use crate::search::score::INFINITY;
+use crate::search::sharing::{Claims, Question, Share};
 use crate::search::{Bound, Budget, Entry, Meter, Score, Table, Value};
 
-/// With this many empty squares, a solver orders by evaluation; with fewer, by the opponent's mobility alone.
-const EVALUATE_FROM_EMPTIES: i32 = 13;
-/// From this depth, each move is ordered by a search of its own.
-const SEARCH_TO_ORDER_FROM: i32 = 9;
+/// Final margins are even, so they lie this far apart.
+const FINAL_STEP: Score = 2 * DISC;
+/// Threads divide a subtree from this depth, or this many empty squares if it reaches the end. A smaller one is over
+/// too soon. From those empty squares on, a look at the children's entries in the table also pays.
+const SHARED_DEPTH: i32 = 6;
+const SHARED_EMPTIES: i32 = 13;
+
+/// A position with what the evaluation knows of it.
+#[derive(Clone, Copy)]
+struct Node<B, F> {
+    discs: Discs<B>,
+    features: F,
+    /// Where the side to move can play.
+    moves: B,
+    /// The evaluation, if ordering the moves has found it already.
+    estimate: Option<Score>,
+}
 
 /// A move that waits its turn.
 #[derive(Clone, Copy)]
 struct Child<B> {
-    discs: Discs<B>,
+    flips: B,
     square: u16,
+    /// Whether it has been put off once already, because another thread was searching it.
+    put_off: bool,
+    estimate: Option<Score>,
     /// The lowest is searched first.
     rank: Score,
 }
 
-pub struct Search<'a, G: Geometry> {
+/// What the threads of one search have in common.
+#[derive(Clone, Copy)]
+pub struct Shared<'a> {
+    pub table: &'a Table,
+    pub deviations: &'a Deviations,
+    pub budget: &'a Budget,
+    /// `None` on one thread.
+    pub claims: Option<&'a Claims>,
+}
+
+pub struct Search<'a, G: Geometry, E: Evaluator<G::Bits>> {
     geometry: G,
-    landmarks: Landmarks<G::Bits>,
+    evaluator: E,
+    corners: G::Bits,
     root: Discs<G::Bits>,
     table: &'a Table,
+    deviations: &'a Deviations,
     meter: Meter<'a>,
+    share: Share<'a>,
+    solver: Solver<G>,
     /// The moves of every ply on the current path.
     children: Vec<Child<G::Bits>>,
 }
 
-impl<'a, G: Geometry> Search<'a, G> {
-    pub fn new(geometry: G, root: Discs<G::Bits>, table: &'a Table, budget: &'a Budget) -> Self {
-        let landmarks = Landmarks::new(geometry.layout());
-        let meter = budget.meter(if geometry.layout().side <= 8 { 1024 } else { 64 });
-        Search { geometry, landmarks, root, table, meter, children: Vec::new() }
+/// Whether a player is down to a few discs. Taking them all looks like bad play until the last move, so nothing may be
+/// guessed here.
+#[inline(always)]
+fn is_near_wipe_out<B: Bits>(discs: Discs<B>) -> bool {
+    let (own, other) = (discs.own.count(), discs.other.count());
+    own.min(other) <= 4 && own.abs_diff(other) >= 5
+}
+
+/// The node type of a search.
+type At<G, E> = Node<<G as Geometry>::Bits, <E as Evaluator<<G as Geometry>::Bits>>::Features>;
+
+impl<'a, G: Geometry, E: Evaluator<G::Bits>> Search<'a, G, E> {
+    pub fn new(geometry: G, evaluator: E, root: Discs<G::Bits>, shared: Shared<'a>) -> Self {
+        let Shared { table, deviations, budget, claims } = shared;
+        Search {
+            geometry,
+            evaluator,
+            corners: Landmarks::new(geometry.layout()).corners,
+            root,
+            table,
+            deviations,
+            meter: budget.meter(if geometry.layout().side <= 8 { 1024 } else { 64 }),
+            share: Share::new(claims, table),
+            solver: Solver::new(geometry),
+            children: Vec::new(),
+        }
     }
 
     #[inline(always)]
@@ -47,44 +104,83 @@ impl<'a, G: Geometry> Search<'a, G> {
     }
 
     #[inline(always)]
-    fn play(&self, discs: Discs<G::Bits>, square: u32) -> Discs<G::Bits> {
-        discs.played(square, self.geometry.flips(discs, square))
+    fn node(&self, discs: Discs<G::Bits>, features: E::Features) -> At<G, E> {
+        Node { discs, features, moves: self.geometry.moves(discs), estimate: None }
     }
 
-    fn after(&self, mv: Move) -> Discs<G::Bits> {
-        mv.point().map_or(self.root.passed(), |point| self.play(self.root, self.geometry.layout().square(point)))
+    #[inline(always)]
+    fn played(&self, node: &At<G, E>, square: u32, flips: G::Bits) -> At<G, E> {
+        self.node(node.discs.played(square, flips), self.evaluator.played(&node.features, square, flips))
     }
 
-    fn search(&mut self, discs: Discs<G::Bits>, depth: i32, alpha: Score, beta: Score) -> Score {
+    #[inline(always)]
+    fn evaluate(&self, node: &At<G, E>) -> Score {
+        if let Some(estimate) = node.estimate {
+            return estimate;
+        }
+        let moves = Discs { own: node.moves, other: self.geometry.moves(node.discs.passed()) };
+        evaluate(&self.geometry, self.evaluator, node.discs, &node.features, moves)
+    }
+
+    /// Whether what the search returns now must be thrown away.
+    #[inline(always)]
+    fn is_void(&self) -> bool {
+        self.meter.stopped() || self.share.is_overtaken()
+    }
+
+    fn search(&mut self, node: &At<G, E>, depth: i32, alpha: Score, beta: Score) -> Score {
         self.geometry.run(
             #[inline(always)]
             || {
-                let empties = self.empties(discs);
-                if depth >= empties && empties <= FEW_EMPTIES {
-                    return finish(&self.geometry, discs, alpha, beta, &mut self.meter);
-                } else if !self.meter.visit() {
-                    return 0;
-                } else if depth == 0 {
-                    return evaluate(&self.geometry, &self.landmarks, discs);
-                }
-                match self.geometry.moves(discs) {
-                    moves if moves.any() && depth == 1 => self.last_ply(discs, moves, beta),
-                    moves if moves.any() => self.search_moves(discs, moves, depth.min(empties), alpha, beta),
-                    _ if self.geometry.moves(discs.passed()).any() => {
-                        -self.search(discs.passed(), depth, -beta, -alpha)
+                let empties = self.empties(node.discs);
+                if !self.meter.visit() {
+                    0
+                } else if !node.moves.any() {
+                    let next = self.node(node.discs.passed(), self.evaluator.passed(&node.features));
+                    match next.moves.any() {
+                        true => -self.search(&next, depth, -beta, -alpha),
+                        false => node.discs.margin(self.geometry.layout().squares()) * DISC,
                     }
-                    _ => discs.margin(self.geometry.layout().squares()) * DISC,
+                } else if depth >= empties {
+                    self.ending(node, empties, depth, alpha, beta)
+                } else if depth == 0 {
+                    self.evaluate(node)
+                } else if depth == 1 {
+                    self.last_ply(node, empties, alpha, beta)
+                } else {
+                    self.branch(node, Question { key: node.discs.key(), depth, alpha, beta })
                 }
             },
         )
     }
 
     #[inline(always)]
-    fn last_ply(&mut self, discs: Discs<G::Bits>, moves: G::Bits, beta: Score) -> Score {
+    fn ending(&mut self, node: &At<G, E>, empties: i32, depth: i32, alpha: Score, beta: Score) -> Score {
+        // No final margin lies between the old bounds and these, so the question is the same.
+        let [alpha, below_beta] = [alpha, beta - 1].map(|bound| bound - bound.rem_euclid(FINAL_STEP));
+        if alpha == below_beta && self.solver.takes(empties) {
+            let margin = self.solver.solve(node.discs, empties, alpha / DISC);
+            self.meter.add(std::mem::take(&mut self.solver.nodes));
+            margin * DISC
+        } else if let Some(ceiling) = stability_cut(&self.geometry, node.discs, empties, alpha / DISC) {
+            ceiling * DISC
+        } else {
+            let depth = if empties <= MOST_EMPTIES { empties + EXACT } else { depth };
+            self.branch(node, Question { key: node.discs.key(), depth, alpha, beta: below_beta + FINAL_STEP })
+        }
+    }
+
+    /// The moves are looked at only if one of them may well bring the evaluation into the window.
+    #[inline(always)]
+    fn last_ply(&mut self, node: &At<G, E>, empties: i32, alpha: Score, beta: Score) -> Score {
+        let (estimate, margin) = (self.evaluate(node), self.deviations.margins(empties, 1).for_shallow_search);
+        if (estimate + margin <= alpha || estimate - margin >= beta) && !is_near_wipe_out(node.discs) {
+            return if estimate < alpha { estimate + margin } else { estimate - margin };
+        }
         let mut best = -INFINITY;
-        for square in moves.indices() {
-            self.meter.count();
-            best = best.max(-evaluate(&self.geometry, &self.landmarks, self.play(discs, square)));
+        for square in node.moves.indices() {
+            self.meter.add(1);
+            best = best.max(-self.evaluate(&self.played(node, square, self.geometry.flips(node.discs, square))));
             if best >= beta {
                 break;
             }
@@ -92,91 +188,204 @@ impl<'a, G: Geometry> Search<'a, G> {
         best
     }
 
-    #[inline(always)]
-    fn search_moves(&mut self, discs: Discs<G::Bits>, moves: G::Bits, depth: i32, alpha: Score, beta: Score) -> Score {
-        let key = discs.key();
-        let known = self.table.get(key);
-        if let Some(entry) = known.filter(|entry| entry.settles(depth, alpha, beta)) {
-            return entry.score;
-        }
-        let first = self.children.len();
-        for square in moves.indices() {
-            let next = self.play(discs, square);
-            self.table.prefetch(next.key());
-            let was_best = known.is_some_and(|entry| u32::from(entry.best) == square);
-            let rank = if was_best { Score::MIN } else { self.rank(next, depth - 1) };
-            self.children.push(Child { discs: next, square: square as u16, rank });
-        }
-        self.children[first..].sort_unstable_by_key(|child| child.rank);
+    /// Answers from the table, by a guess, or by searching the moves.
+    fn branch(&mut self, node: &At<G, E>, question: Question) -> Score {
+        self.geometry.run(
+            #[inline(always)]
+            || {
+                let Question { key, depth, alpha, beta } = question;
+                let known = self.table.get(key);
+                if let Some(entry) = known.filter(|entry| entry.settles(depth, alpha, beta)) {
+                    return entry.score;
+                }
+                let empties = self.empties(node.discs);
+                let step = if depth < empties { 1 } else { FINAL_STEP };
+                if beta == alpha + step
+                    && depth < empties + EXACT
+                    && !is_near_wipe_out(node.discs)
+                    && let Some(score) = self.probcut(node, empties, question)
+                {
+                    return score;
+                }
+                let is_shared = if depth < empties { depth >= SHARED_DEPTH } else { empties >= SHARED_EMPTIES };
+                if is_shared {
+                    self.share.enter(question);
+                }
+                let first = self.children.len();
+                // The shallow search of ProbCut may have found a move.
+                let favourite = known.or_else(|| self.table.get(key)).map(|entry| entry.best);
+                let (score, best) = self.search_moves(node, question, step, favourite, is_shared);
+                self.children.truncate(first);
+                if is_shared && let Some(answer) = self.share.leave() {
+                    return answer;
+                }
+                if !self.is_void() && known.is_none_or(|entry| entry.depth <= depth) {
+                    // When every move fails low, the least bad bound says little about which is best.
+                    let best = if score <= alpha { favourite.unwrap_or(best) } else { best };
+                    self.table.put(key, Entry { score, bound: Bound::of(score, alpha, beta), depth, best });
+                }
+                score
+            },
+        )
+    }
 
+    /// A bound of a null window, if the evaluation or a shallow search is far enough beyond it.
+    #[inline(always)]
+    fn probcut(&mut self, node: &At<G, E>, empties: i32, question: Question) -> Option<Score> {
+        let Question { depth, alpha, beta, .. } = question;
+        let (margins, middle) = (self.deviations.margins(empties, depth), (alpha + beta) >> 1);
+        let lead = self.evaluate(node) - middle;
+        let (margin, shallow) = (margins.for_shallow_search, shallow_depth(depth.min(empties)));
+        let bound = middle + if lead > 0 { margin } else { -margin };
+        // The shallow search is not worth trying unless the evaluation is already half-way there.
+        let beyond = lead.abs() > margins.for_evaluation
+            || (2 * lead.abs() > margin && (self.search(node, shallow, bound, bound + 1) > bound) == (lead > 0));
+        beyond.then_some(if lead > 0 { beta } else { alpha })
+    }
+
+    /// The score and the best square. The favourite goes first, so that if it cuts off the rest need no ranks.
+    #[inline(always)]
+    fn search_moves(
+        &mut self,
+        node: &At<G, E>,
+        question: Question,
+        step: Score,
+        favourite: Option<u16>,
+        is_shared: bool,
+    ) -> (Score, u16) {
+        let Question { depth, alpha, beta, .. } = question;
+        let (first, mut unlisted) = (self.children.len(), node.moves);
+        if is_shared
+            && step == FINAL_STEP
+            && let Some(cut) = self.cut_by_a_child(node, question)
+        {
+            return cut;
+        }
+        if let Some(square) = favourite.filter(|&square| node.moves.indices().any(|legal| legal == u32::from(square))) {
+            let flips = self.geometry.flips(node.discs, square.into());
+            self.children.push(Child { flips, square, put_off: false, estimate: None, rank: 0 });
+            unlisted = unlisted ^ G::Bits::bit(square.into());
+        }
         let (mut score, mut best) = (-INFINITY, 0);
-        for index in first..self.children.len() {
-            let Child { discs: next, square, .. } = self.children[index];
+        for index in first.. {
+            if index == self.children.len() {
+                if !unlisted.any() {
+                    break;
+                }
+                self.list(node, std::mem::replace(&mut unlisted, G::Bits::EMPTY), question);
+            }
+            let child = self.children[index];
+            let next = Node { estimate: child.estimate, ..self.played(node, child.square.into(), child.flips) };
+            // All threads search the first move together. After it, each takes a move of its own while there are any.
+            let claim = (is_shared && index > first).then(|| self.share.claim(next.discs.key()));
+            if !child.put_off && claim.as_ref().is_some_and(Option::is_none) {
+                self.children.push(Child { put_off: true, ..child });
+                continue;
+            }
             let floor = alpha.max(score);
-            let ceiling = if index == first { beta } else { floor + 1 };
-            let mut value = -self.search(next, depth - 1, -ceiling, -floor);
+            let ceiling = if index == first { beta } else { floor + step };
+            let mut value = -self.search(&next, depth - 1, -ceiling, -floor);
             if value >= ceiling && value < beta {
-                value = -self.search(next, depth - 1, -beta, -floor);
+                value = -self.search(&next, depth - 1, -beta, -floor);
             }
             if value > score {
-                (score, best) = (value, square);
+                (score, best) = (value, child.square);
             }
-            if score >= beta || self.meter.stopped() {
+            if score >= beta || self.is_void() {
                 break;
             }
         }
-        self.children.truncate(first);
-        if !self.meter.stopped() {
-            self.table.put(key, Entry { score, bound: Bound::of(score, alpha, beta), depth, best });
-        }
-        score
+        (score, best)
     }
 
-    /// How good a position looks for the opponent, who is to move in it with `depth` plies left to search.
+    /// A move whose position the table already knows to be good enough ("enhanced transposition cut-off").
     #[inline(always)]
-    fn rank(&mut self, next: Discs<G::Bits>, depth: i32) -> Score {
-        let solving = depth >= self.empties(next);
-        // Leaving few replies is good play, and it also makes the subtree small ("fastest first").
-        let replies = self.geometry.moves(next);
-        let breadth = (replies.count() + (replies & self.landmarks.corners).count()) as Score;
-        let effort = if solving { depth - EVALUATE_FROM_EMPTIES + SEARCH_TO_ORDER_FROM - 4 } else { depth };
-        if solving && depth < EVALUATE_FROM_EMPTIES {
-            let layout = self.geometry.layout();
-            let frontier = (layout.around(next.other) & layout.empty(next)).count() as Score;
-            4 * breadth + frontier - 2 * (next.other & self.landmarks.corners).count() as Score
-        } else if effort < SEARCH_TO_ORDER_FROM {
-            evaluate(&self.geometry, &self.landmarks, next) + if solving { breadth * 2 * DISC } else { 0 }
-        } else {
-            self.search(next, effort / 4, -INFINITY, INFINITY) + if solving { breadth * 2 * DISC } else { 0 }
+    fn cut_by_a_child(&self, node: &At<G, E>, Question { depth, beta, .. }: Question) -> Option<(Score, u16)> {
+        let key = |square| node.discs.played(square, self.geometry.flips(node.discs, square)).key();
+        for square in node.moves.indices() {
+            self.table.prefetch(key(square));
         }
+        for square in node.moves.indices() {
+            if let Some(entry) = self.table.get(key(square))
+                && entry.depth >= depth - 1
+                && entry.bound != Bound::AtLeast
+                && -entry.score >= beta
+            {
+                return Some((-entry.score, square as u16));
+            }
+        }
+        None
+    }
+
+    /// Adds moves to `children` in the order in which to search them.
+    #[inline(always)]
+    fn list(&mut self, node: &At<G, E>, squares: G::Bits, Question { depth, alpha, .. }: Question) {
+        let (first, empties) = (self.children.len(), self.empties(node.discs));
+        // The larger a subtree, the more a better order saves. On the way to the end, a move that leaves few replies
+        // is worth some discs, because its subtree is small ("fastest first").
+        let (mut look_ahead, reply_cost) =
+            if depth < empties { (depth / 3 - 3, DISC / 4) } else { (empties / 3 - 5, 2 * DISC) };
+        // Where every move is likely to fail, their order hardly matters.
+        if look_ahead > 0 && self.evaluate(node) < alpha - 8 * DISC {
+            look_ahead -= 2;
+        }
+        for square in squares.indices() {
+            let flips = self.geometry.flips(node.discs, square);
+            let mut next = self.played(node, square, flips);
+            if depth > 2 {
+                self.table.prefetch(next.discs.key());
+            }
+            next.estimate = Some(self.evaluate(&next));
+            let rank = self.rank(&next, if squares.count() > 1 { look_ahead } else { 0 }, reply_cost, alpha);
+            self.children.push(Child { flips, square: square as u16, put_off: false, estimate: next.estimate, rank });
+        }
+        self.children[first..].sort_unstable_by_key(|child| child.rank);
+    }
+
+    /// How good a position is for the opponent, who is to move in it, and how much work it is likely to be.
+    #[inline(always)]
+    fn rank(&mut self, next: &At<G, E>, look_ahead: i32, reply_cost: Score, alpha: Score) -> Score {
+        self.meter.add(1);
+        let value = match look_ahead {
+            ..=0 => self.evaluate(next),
+            _ => self.search(next, look_ahead.min(10), -INFINITY, (8 * DISC - alpha).min(INFINITY)),
+        };
+        // Once a move is clearly good enough, being better still counts half.
+        let surplus = (-value - alpha - 10 * DISC).max(0);
+        value + surplus / 2 + reply_cost * (next.moves.count() + (next.moves & self.corners).count()) as Score
+    }
+
+    fn after(&self, discs: Discs<G::Bits>, mv: Move) -> Discs<G::Bits> {
+        let square = mv.point().map(|point| self.geometry.layout().square(point));
+        square.map_or(discs.passed(), |square| discs.played(square, self.geometry.flips(discs, square)))
     }
 }
 
-impl<'a, G: Geometry> Searcher<'a> for Search<'a, G> {
+impl<'a, G: Geometry, E: Evaluator<G::Bits>> Searcher<'a> for Search<'a, G, E> {
     fn search_move(&mut self, mv: Move, depth: i32, alpha: Score, beta: Score) -> Score {
-        -self.search(self.after(mv), depth - i32::from(mv != Move::Pass), -beta, -alpha)
+        let discs = self.after(self.root, mv);
+        let node = self.node(discs, self.evaluator.features(discs));
+        -self.search(&node, depth - i32::from(mv != Move::Pass), -beta, -alpha)
     }
 
     fn replies(&mut self, mv: Move) -> Vec<Move> {
-        let (mut discs, mut line) = (self.after(mv), Vec::new());
+        let (mut discs, mut line) = (self.after(self.root, mv), Vec::new());
         loop {
             let moves = self.geometry.moves(discs);
             let stored = self.table.get(discs.key()).map(|entry| u32::from(entry.best));
-            if let Some(square) = stored.filter(|&best| moves.indices().any(|square| square == best)) {
-                line.push(self.geometry.layout().point(square).into());
-                discs = self.play(discs, square);
-            } else if !moves.any() && self.geometry.moves(discs.passed()).any() {
-                line.push(Move::Pass);
-                discs = discs.passed();
-            } else {
-                return line;
-            }
+            let next = match stored.filter(|&best| moves.indices().any(|square| square == best)) {
+                Some(square) => self.geometry.layout().point(square).into(),
+                None if !moves.any() && self.geometry.moves(discs.passed()).any() => Move::Pass,
+                None => return line,
+            };
+            line.push(next);
+            discs = self.after(discs, next);
         }
     }
 
     fn value(&self, score: Score, depth: i32) -> Value {
         let discs = score as f32 / DISC as f32;
-        if depth >= self.empties(self.root) { Value::Exact(discs.into()) } else { Value::Lead(discs) }
+        if depth >= self.empties(self.root) + EXACT { Value::Exact(discs.into()) } else { Value::Lead(discs) }
     }
 
     fn meter(&mut self) -> &mut Meter<'a> {

@@ -1,6 +1,6 @@
 //! What the textbook methods know about Othello.
 
-use crate::engine::othello::{DISC, Evaluation, evaluation};
+use crate::engine::othello::{DISC, Evaluation, written_evaluation};
 use crate::grid::{Color, Move, Point, Size};
 use crate::rules::othello::Board;
 use crate::rules::{Outcome, Position};
@@ -9,12 +9,12 @@ use crate::search::textbook::ida::Target;
 use crate::search::textbook::{Evaluator, MoveFilter, Walk};
 use crate::search::{Score, Value};
 
-/// The strong engine's written evaluation. Every legal move is plausible, since there are so few.
+/// A written evaluation. Every legal move is plausible, since there are so few.
 pub struct OthelloKnowledge(Evaluation);
 
 impl OthelloKnowledge {
     pub fn new(size: Size) -> Self {
-        Self(evaluation(size))
+        Self(written_evaluation(size))
     }
 }
 

@@ -44,6 +44,9 @@ pub struct Layout<B> {
     pub inner: B,
     not_first_column: B,
     not_last_column: B,
+    /// Along rows, columns and the two diagonals, the squares that have a neighbour on both sides. Only they can be
+    /// flipped in that direction.
+    pub flippable: [B; 4],
 }
 
 impl<B: Bits> Layout<B> {
@@ -57,7 +60,9 @@ impl<B: Bits> Layout<B> {
         };
         let (not_first_column, not_last_column) = (columns(1, side), columns(0, side - 1));
         let (all, inner) = (not_first_column | not_last_column, not_first_column & not_last_column);
-        Layout { side, stride, all, inner, not_first_column, not_last_column }
+        let inner_rows = all << stride & all >> stride & all;
+        let flippable = [inner, inner_rows, inner & inner_rows, inner & inner_rows];
+        Layout { side, stride, all, inner, not_first_column, not_last_column, flippable }
     }
 
     #[inline(always)]
@@ -98,6 +103,26 @@ impl<B: Bits> Layout<B> {
         let beside = self.beside(bits);
         beside | self.above_and_below(bits | beside)
     }
+
+    /// Those of the mover's discs that can be shown never to flip again: in each direction, the line is full, or the
+    /// edge or another such disc is next to them.
+    pub fn stable(&self, discs: Discs<B>) -> B {
+        let steps = [1, self.stride, self.stride + 1, self.stride - 1];
+        let open: [B; 4] = std::array::from_fn(|direction| {
+            let spread =
+                |open: B| open | (open << steps[direction] | open >> steps[direction]) & self.flippable[direction];
+            (2..self.side).fold(self.empty(discs), |open, _| spread(open)) & self.flippable[direction]
+        });
+        let mut stable = B::EMPTY;
+        loop {
+            let at_risk = steps.iter().zip(open).map(|(&step, open)| open & !(stable << step | stable >> step));
+            let grown = discs.own & !at_risk.fold(B::EMPTY, |all, risk| all | risk);
+            if grown == stable {
+                return stable;
+            }
+            stable = grown;
+        }
+    }
 }
 
 /// Move generation on one size of board.
@@ -109,6 +134,14 @@ pub trait Geometry: Copy + Send + Sync + 'static {
     fn moves(&self, discs: Discs<Self::Bits>) -> Self::Bits;
     /// The discs that a move on an empty square turns over; none if it is illegal.
     fn flips(&self, discs: Discs<Self::Bits>, square: u32) -> Self::Bits;
+    /// How many discs a move on the only empty square turns over.
+    fn last_flips(&self, discs: Discs<Self::Bits>, square: u32) -> u32 {
+        self.flips(discs, square).count()
+    }
+    /// See [`Layout::stable`].
+    fn stable(&self, discs: Discs<Self::Bits>) -> Self::Bits {
+        self.layout().stable(discs)
+    }
     /// See [`Kernel::run`].
     fn run<R>(self, work: impl FnOnce() -> R) -> R;
 }
@@ -117,6 +150,9 @@ pub trait Geometry: Copy + Send + Sync + 'static {
 pub trait Kernel: Copy + Send + Sync + 'static {
     fn moves(self, discs: Discs<u64>) -> u64;
     fn flips(self, discs: Discs<u64>, square: u32) -> u64;
+    fn stable(self, layout: &Layout<u64>, discs: Discs<u64>) -> u64 {
+        layout.stable(discs)
+    }
     /// Runs `work` in a function compiled for these instructions. Only code inlined into it gains, so a recursive
     /// search wraps its own body in `run`, as an `#[inline(always)]` closure.
     fn run<R>(self, work: impl FnOnce() -> R) -> R;
@@ -151,6 +187,16 @@ impl<K: Kernel> Geometry for Small<K> {
     #[inline(always)]
     fn flips(&self, discs: Discs<u64>, square: u32) -> u64 {
         self.kernel.flips(discs, square)
+    }
+
+    #[inline(always)]
+    fn last_flips(&self, discs: Discs<u64>, square: u32) -> u32 {
+        super::portable::last_flips(discs.own, square)
+    }
+
+    #[inline(always)]
+    fn stable(&self, discs: Discs<u64>) -> u64 {
+        self.kernel.stable(&self.layout, discs)
     }
 
     #[inline(always)]
@@ -217,31 +263,43 @@ impl<B: Bits + 'static> Geometry for Large<B> {
     }
 }
 
+/// Evaluates an expression that is generic over [`Kernel`] with the one for an instruction set.
+macro_rules! with_kernel {
+    ($simd:expr, $kernel:ident => $body:expr) => {
+        match $simd {
+            #[cfg(target_arch = "x86_64")]
+            $crate::platform::Simd::Avx2 => {
+                let $kernel = $crate::rules::othello::x86::Avx2::new();
+                $body
+            }
+            _ => {
+                let $kernel = $crate::rules::othello::Portable;
+                $body
+            }
+        }
+    };
+}
+
 /// Evaluates an expression that is generic over [`Geometry`] with the fastest one for a size.
 macro_rules! with_geometry {
     ($size:expr, $simd:expr, $geometry:ident => $body:expr) => {{
         use $crate::grid::Wide;
-        use $crate::rules::othello::{self, Large, Small};
-        let (size, simd): ($crate::grid::Size, $crate::platform::Simd) = ($size, $simd);
-        match (size.width(), simd) {
-            (17.., _) => {
+        use $crate::rules::othello::{Large, Small, with_kernel};
+        let size: $crate::grid::Size = $size;
+        match size.width() {
+            17.. => {
                 let $geometry = Large::<Wide<9>>::new(size);
                 $body
             }
-            (9.., _) => {
+            9.. => {
                 let $geometry = Large::<Wide<4>>::new(size);
                 $body
             }
-            #[cfg(target_arch = "x86_64")]
-            (_, $crate::platform::Simd::Avx2) => {
-                let $geometry = Small::new(othello::x86::Avx2::new(), size);
+            _ => with_kernel!($simd, kernel => {
+                let $geometry = Small::new(kernel, size);
                 $body
-            }
-            _ => {
-                let $geometry = Small::new(othello::Portable, size);
-                $body
-            }
+            }),
         }
     }};
 }
-pub(crate) use with_geometry;
+pub(crate) use {with_geometry, with_kernel};

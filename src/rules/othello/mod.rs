@@ -13,7 +13,7 @@ mod tests;
 pub mod x86;
 
 pub use board::{Board, start_discs};
-pub(crate) use geometry::with_geometry;
 pub use geometry::{Discs, Geometry, Kernel, Large, Layout, Small};
+pub(crate) use geometry::{with_geometry, with_kernel};
 pub use perft::perft;
 pub use portable::Portable;

@@ -34,6 +34,32 @@ pub(super) static RAYS: [Rays; 64] = {
     rays
 };
 
+/// By a square's place in a full line of eight and the mover's discs there, how many discs a move on it flips.
+static LINE_FLIPS: [[u8; 256]; 8] = {
+    let mut table = [[0; 256]; 8];
+    let mut index = 0;
+    while index < 8 * 256 {
+        let (place, own) = (index / 256, index % 256);
+        let (above, below) = ((own >> (place + 1)) as u8, (own << (8 - place)) as u8);
+        table[place][own] = (above.trailing_zeros() % 8 + below.leading_zeros() % 8) as u8;
+        index += 1;
+    }
+    table
+};
+
+/// The flips of a move on the only empty square, where whatever is not the mover's is the opponent's. A multiplication
+/// gathers each line into a byte.
+#[inline(always)]
+pub(super) fn last_flips(own: u64, square: u32) -> u32 {
+    const COLUMN: u64 = 0x0101_0101_0101_0101;
+    let (column, row) = (square as usize % 8, square as usize / 8 % 8);
+    let Rays { up, down } = &RAYS[square as usize % 64];
+    let diagonal = |line: usize| (own & (up[line] | down[line])).wrapping_mul(COLUMN) >> 56;
+    let upright = (own >> column & COLUMN).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    let flips = |place: usize, line: u64| u32::from(LINE_FLIPS[place][line as u8 as usize]);
+    flips(column, own >> (8 * row)) + flips(row, upright) + flips(column, diagonal(2)) + flips(column, diagonal(3))
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Portable;
 

@@ -3,8 +3,8 @@ use crate::grid::Color::{Black, White};
 use crate::grid::{Bits, Cell, Point, PointMap, Size, Step};
 use crate::platform::Simd;
 use crate::random::Random;
-use crate::rules::IllegalMove;
 use crate::rules::testing::{game, mv};
+use crate::rules::{Board, IllegalMove};
 
 /// Black's flips, found by walking from square to square.
 fn walked_flips(cells: &PointMap<Cell>, point: Point) -> Vec<Point> {
@@ -37,6 +37,11 @@ fn agrees_with_walking<G: Geometry>(geometry: G, size: Size, random: &mut Random
     }
     moves.retain(|&point| !walked_flips(&cells, point).is_empty());
     assert_eq!(geometry.moves(discs), bits(moves), "{size}");
+    assert_eq!(geometry.stable(discs), layout.stable(discs));
+
+    let (last, full) = (random.pick(&layout.all.indices().collect::<Vec<_>>()).unwrap(), layout.all & !discs.other);
+    let all_but_last = Discs { own: full & !G::Bits::bit(last), other: discs.other & !G::Bits::bit(last) };
+    assert_eq!(geometry.last_flips(all_but_last, last), geometry.flips(all_but_last, last).count());
 }
 
 #[test]
@@ -48,6 +53,25 @@ fn every_kernel_and_size_agrees_with_walking_the_board() {
                 with_geometry!(size, simd, geometry => agrees_with_walking(geometry, size, &mut random));
             }
         }
+    }
+}
+
+#[test]
+fn stable_discs_never_flip_and_on_a_full_board_all_are_stable() {
+    let mut random = Random::new(1);
+    for side in [4, 6, 8, 10].into_iter().cycle().take(200) {
+        let Board::Othello(board) = game(&format!("othello {side}"), "").board().clone() else { unreachable!() };
+        with_geometry!(Size::square(side), Simd::detected(), geometry => {
+            let mut discs = board.discs();
+            let mut stable = Discs { own: geometry.stable(discs), other: geometry.stable(discs.passed()) };
+            while (geometry.moves(discs) | geometry.moves(discs.passed())).any() {
+                let square = random.pick(&geometry.moves(discs).indices().collect::<Vec<_>>());
+                discs = square.map_or(discs.passed(), |square| discs.played(square, geometry.flips(discs, square)));
+                assert_eq!((stable.other & discs.own, stable.own & discs.other), (stable.other, stable.own));
+                stable = Discs { own: geometry.stable(discs), other: geometry.stable(discs.passed()) };
+            }
+            assert!(geometry.layout().empty(discs).any() || stable == discs);
+        });
     }
 }
 

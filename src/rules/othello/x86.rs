@@ -5,7 +5,7 @@ use std::arch::x86_64::*;
 use bytemuck::cast;
 
 use super::portable::{INNER, RAYS, SHIFTS};
-use super::{Discs, Kernel};
+use super::{Discs, Kernel, Layout};
 use crate::platform::Simd;
 
 #[derive(Clone, Copy, Debug)]
@@ -33,6 +33,12 @@ impl Kernel for Avx2 {
     }
 
     #[inline(always)]
+    fn stable(self, layout: &Layout<u64>, discs: Discs<u64>) -> u64 {
+        // SAFETY: `self` exists, so the processor has AVX2.
+        unsafe { stable(layout, discs) }
+    }
+
+    #[inline(always)]
     fn run<R>(self, work: impl FnOnce() -> R) -> R {
         #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
         fn compiled<R>(work: impl FnOnce() -> R) -> R {
@@ -57,13 +63,13 @@ fn union(lanes: __m256i) -> u64 {
     _mm_cvtsi128_si64(_mm_or_si128(halves, _mm_unpackhi_epi64(halves, halves))) as u64
 }
 
+/// The unbroken runs of `through` that start next to `from`, towards higher bits and towards lower ones.
 #[inline]
 #[target_feature(enable = "avx2")]
-fn moves(Discs { own, other }: Discs<u64>) -> u64 {
+fn runs(from: u64, through: __m256i) -> (__m256i, __m256i) {
     let (by, twice): (__m256i, __m256i) = (cast(SHIFTS), cast(SHIFTS.map(|by| 2 * by)));
-    let through = _mm256_and_si256(splat(other), cast([INNER, !0, INNER, INNER]));
-    let mut up = _mm256_and_si256(through, _mm256_sllv_epi64(splat(own), by));
-    let mut down = _mm256_and_si256(through, _mm256_srlv_epi64(splat(own), by));
+    let mut up = _mm256_and_si256(through, _mm256_sllv_epi64(splat(from), by));
+    let mut down = _mm256_and_si256(through, _mm256_srlv_epi64(splat(from), by));
     up = _mm256_or_si256(up, _mm256_and_si256(through, _mm256_sllv_epi64(up, by)));
     down = _mm256_or_si256(down, _mm256_and_si256(through, _mm256_srlv_epi64(down, by)));
     let pairs_up = _mm256_and_si256(through, _mm256_sllv_epi64(through, by));
@@ -72,7 +78,34 @@ fn moves(Discs { own, other }: Discs<u64>) -> u64 {
         up = _mm256_or_si256(up, _mm256_and_si256(pairs_up, _mm256_sllv_epi64(up, twice)));
         down = _mm256_or_si256(down, _mm256_and_si256(pairs_down, _mm256_srlv_epi64(down, twice)));
     }
-    union(_mm256_or_si256(_mm256_sllv_epi64(up, by), _mm256_srlv_epi64(down, by))) & !(own | other)
+    (up, down)
+}
+
+/// `up` moved one step up, and `down` one step down.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn stepped(up: __m256i, down: __m256i) -> __m256i {
+    _mm256_or_si256(_mm256_sllv_epi64(up, cast(SHIFTS)), _mm256_srlv_epi64(down, cast(SHIFTS)))
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn moves(Discs { own, other }: Discs<u64>) -> u64 {
+    let (up, down) = runs(own, _mm256_and_si256(splat(other), cast([INNER, !0, INNER, INNER])));
+    union(stepped(up, down)) & !(own | other)
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn stable(layout: &Layout<u64>, discs: Discs<u64>) -> u64 {
+    let (up, down) = runs(layout.empty(discs), cast(layout.flippable));
+    let open = _mm256_or_si256(up, down);
+    let (mut stable, mut grown) = (0, discs.own & !union(open));
+    while grown != stable {
+        stable = grown;
+        grown = discs.own & !union(_mm256_andnot_si256(stepped(splat(stable), splat(stable)), open));
+    }
+    stable
 }
 
 /// The flips on the four rays towards higher bits.

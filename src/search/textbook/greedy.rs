@@ -25,7 +25,7 @@ pub fn choose<P: Position>(
     moves: &[Move],
     rate: impl Fn(&mut Walk<P>, Move) -> Option<Rating>,
 ) -> Analysis {
-    walk.meter.count();
+    walk.meter.add(1);
     let mut rated = Vec::new();
     for &mv in moves {
         if !walk.meter.visit() && !rated.is_empty() {

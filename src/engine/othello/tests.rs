@@ -1,0 +1,265 @@
+use std::borrow::Cow;
+use std::collections::HashSet;
+
+use super::book::Book;
+use super::endgame::{MOST_EMPTIES, Solver};
+use super::network::{CHANNELS, Head, ROW_ONE};
+use super::patterns::Patterns;
+use super::probcut::Errors;
+use super::{DISC, Model, OthelloEngine, Weights};
+use crate::engine::weights::WeightsFile;
+use crate::engine::{Engine, Job, Method, Options};
+use crate::grid::{Bits, Move, Size, Symmetry, keys};
+use crate::platform::Simd;
+use crate::rules::othello::{Board, Discs, Geometry, Portable, Small, with_geometry};
+use crate::rules::testing::{game, random_game, rules};
+use crate::rules::{self, Game};
+use crate::search::{Analysis, Budget, Limits, Purpose, Value};
+
+fn board(game: &Game) -> Board {
+    let rules::Board::Othello(board) = game.board_for(game.to_move()) else { unreachable!() };
+    board
+}
+
+/// Unfinished random games with this many empty squares.
+fn endings(side: u8, empties: usize) -> impl Iterator<Item = Game> {
+    let side = usize::from(side);
+    let games = (0..).map(move |seed| random_game(rules(&format!("othello {side}")), side * side - 4 - empties, seed));
+    games.filter(|game| game.outcome().is_none())
+}
+
+fn job(game: &Game, purpose: Purpose, limits: Limits, threads: usize, seed: u64) -> Job {
+    let (color, budget) = (game.to_move(), Budget::starting_now(limits));
+    Job { game: game.clone(), color, purpose, budget, threads, seed, focus: Default::default() }
+}
+
+fn engine(game: &Game) -> OthelloEngine {
+    OthelloEngine::new(game.size(), 1 << 20, &Options::default())
+}
+
+/// The final margin by plain alpha-beta.
+fn alphabeta<G: Geometry>(geometry: &G, discs: Discs<G::Bits>, mut alpha: i32, beta: i32) -> i32 {
+    let moves = geometry.moves(discs);
+    if !moves.any() {
+        let over = !geometry.moves(discs.passed()).any();
+        return if over {
+            discs.margin(geometry.layout().squares())
+        } else {
+            -alphabeta(geometry, discs.passed(), -beta, -alpha)
+        };
+    }
+    for square in moves.indices() {
+        alpha = alpha.max(-alphabeta(geometry, discs.played(square, geometry.flips(discs, square)), -beta, -alpha));
+        if alpha >= beta {
+            break;
+        }
+    }
+    alpha
+}
+
+fn true_margin(game: &Game) -> i32 {
+    with_geometry!(game.size(), Simd::Scalar, geometry => alphabeta(&geometry, board(game).discs(), -999, 999))
+}
+
+#[test]
+fn the_solver_bounds_the_margin_of_plain_alphabeta_from_every_side() {
+    for (side, most_empties, count) in [(4, 11, 3), (6, MOST_EMPTIES, 4), (8, MOST_EMPTIES, 6), (10, 7, 1)] {
+        for empties in 3..=most_empties {
+            for game in endings(side, empties as usize).take(count) {
+                let margin = true_margin(&game);
+                for simd in [Simd::Scalar, Simd::detected()] {
+                    with_geometry!(game.size(), simd, geometry => {
+                        let mut solver = Solver::new(geometry);
+                        for alpha in [margin - 20, margin - 2, margin - 1, margin, margin + 1, margin + 20] {
+                            let bound = solver.solve(board(&game).discs(), empties, alpha);
+                            let holds = if margin > alpha { alpha < bound && bound <= margin } else { margin <= bound && bound <= alpha };
+                            assert!(holds, "{margin} against {alpha} gave {bound} after {:?}", game.history());
+                        }
+                    });
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_solve_equals_plain_alphabeta_on_any_number_of_threads() {
+    for game in endings(8, 14).take(3).chain(endings(6, 15).take(3)) {
+        let margin = true_margin(&game);
+        for threads in [1, 2, 4] {
+            let best = engine(&game)
+                .search(&job(&game, Purpose::Solve, Limits::default(), threads, 1), &mut |_| {})
+                .candidates
+                .remove(0);
+            assert_eq!(best.value, Value::Exact(margin.into()), "{threads} threads");
+        }
+    }
+}
+
+#[test]
+fn only_the_last_pass_claims_to_be_exact_and_guesses_in_the_table_do_not_mislead_it() {
+    for game in endings(8, 19).take(3) {
+        let solve = |engine: &mut OthelloEngine, threads, report: &mut dyn FnMut(&Analysis)| {
+            engine.search(&job(&game, Purpose::Analyse, Limits::default(), threads, 1), report).candidates[0].value
+        };
+        let mut passes = Vec::new();
+        let value =
+            solve(&mut engine(&game), 1, &mut |analysis| passes.push((analysis.depth, analysis.candidates[0].value)));
+        assert!(matches!(passes.pop(), Some((19, Value::Exact(_)))));
+        assert_eq!(passes.last().unwrap().0, 19);
+        assert!(passes.iter().all(|(_, value)| matches!(value, Value::Lead(_))));
+
+        // Weights of noise, trusted blindly, guess wrong all the time.
+        let reckless = Model { errors: Errors([0.0; 8]), ..Model::from_file(noise(8)).unwrap() };
+        assert_eq!(solve(&mut OthelloEngine::with_model(game.size(), 1 << 20, reckless.into()), 2, &mut |_| {}), value);
+    }
+}
+
+/// A network whose weights depend on nothing but their place in the file.
+fn noise(side: u8) -> WeightsFile {
+    let size = Size::square(side);
+    let small = |count: usize| (0..count as u64).map(|place| keys::mix(place) as i8 / 16);
+    let bytes = small(CHANNELS * Patterns::new(size).row_count()).map(|weight| weight as u8).collect();
+    let numbers = small(8 + size.area() * Head::NUMBERS).map(|weight| f32::from(weight) / 4.0).collect();
+    WeightsFile { kind: "othello-network".to_owned(), size, numbers, bytes }
+}
+
+#[test]
+fn fillings_kept_up_move_by_move_equal_those_read_from_the_board() {
+    for size in [6, 8].map(Size::square) {
+        let (patterns, geometry) = (Patterns::new(size), Small::new(Portable, size));
+        for game in (2..30).flat_map(|empties| endings(size.width() as u8, empties).take(2)) {
+            let discs = board(&game).discs();
+            assert_eq!(patterns.fillings(discs).passed(), patterns.fillings(discs.passed()));
+            for (square, flips) in geometry.moves(discs).indices().map(|square| (square, geometry.flips(discs, square)))
+            {
+                let played = patterns.played(&patterns.fillings(discs), square, flips);
+                assert_eq!(played, patterns.fillings(discs.played(square, flips)));
+            }
+        }
+    }
+}
+
+#[test]
+fn the_network_in_whole_numbers_equals_its_formula() {
+    for side in [6, 8] {
+        let (model, geometry) = (Model::from_file(noise(side)).unwrap(), Small::new(Portable, Size::square(side)));
+        let Weights::Network(network) = &model.weights else { unreachable!() };
+        for (empties, game) in (1..30).map(|empties| (empties, endings(side, empties).next().unwrap())) {
+            let (discs, head) = (board(&game).discs(), network.heads[empties]);
+            let mobility = [discs, discs.passed()].map(|discs| geometry.moves(discs).count());
+            let rows = network.patterns.summands(&network.patterns.fillings(discs), mobility);
+            let worth = |channel: usize| {
+                let weights =
+                    rows.map(|row| f32::from(network.rows[CHANNELS * row as usize + channel] as i8) / ROW_ONE);
+                let sum = head.bias[channel] + weights.iter().sum::<f32>();
+                head.slope[channel] * sum + head.bend[channel] * sum.max(0.0)
+            };
+            assert_eq!(model.evaluate(&board(&game)), ((0..CHANNELS).map(worth).sum::<f32>() * DISC as f32) as i32);
+        }
+    }
+}
+
+#[test]
+fn mirrored_positions_have_one_value() {
+    let models = [6, 8].map(|side| Model::from_file(noise(side)).unwrap().into());
+    for model in models.into_iter().chain([Model::embedded(Size::square(12))]) {
+        for game in endings(model.size.width() as u8, 15).take(5) {
+            let values: HashSet<_> = Symmetry::all(game.size())
+                .map(|symmetry| {
+                    let stones = game.stones().map(|(color, point)| (color, symmetry.apply(point))).collect();
+                    model.evaluate(&Board::new(game.size(), &rules::Setup::new(stones, game.to_move())))
+                })
+                .collect();
+            assert_eq!(values.len(), 1);
+        }
+    }
+}
+
+/// If this fails, files that users have trained no longer mean what they did.
+#[test]
+fn version_1_of_the_weights_keeps_its_meaning() {
+    let terms =
+        WeightsFile::decode(Cow::Borrowed(include_bytes!("../../../tests/data/training/terms-1.weights"))).unwrap();
+    let values = [noise(6), noise(8), terms].map(|file| {
+        let model = Model::from_file(WeightsFile::decode(file.encode().into()).unwrap()).unwrap();
+        assert_eq!(model.to_file(), file);
+        [9, 22].map(|empties| model.evaluate(&board(&endings(file.size.width() as u8, empties).next().unwrap())))
+    });
+    assert_eq!(values, [[-169, -72], [-252, 43], [-218, 755]]);
+}
+
+#[test]
+fn damaged_weights_are_refused_with_the_cause() {
+    let file = Model::untrained(Size::square(12)).to_file();
+    let refusal = |bytes: Vec<u8>| WeightsFile::decode(bytes.into()).and_then(Model::from_file).err().unwrap();
+    let whole = file.encode();
+    let damaged = [
+        (b"(;GM[2])".to_vec(), "it is not a papan-weights file"),
+        ([b"papan-weights 2", &whole[15..]].concat(), "it has version '2', and this papan reads 1"),
+        (whole[..whole.len() - 1].to_vec(), "it has 543 bytes of weights instead of 544"),
+        ([&whole[..whole.len() - 1], b"x"].concat(), "its weights do not match their checksum"),
+        (WeightsFile { numbers: vec![f32::NAN; 136], ..file.clone() }.encode(), "it has a weight of NaN"),
+        (
+            WeightsFile { size: Size::square(8), ..noise(6) }.encode(),
+            "it does not hold the weights that othello-network on 8x8 need",
+        ),
+    ];
+    for (bytes, cause) in damaged {
+        assert_eq!(refusal(bytes), cause);
+    }
+}
+
+#[test]
+fn the_embedded_weights_foresee_the_result_better_than_the_written_ones() {
+    for (side, percent) in [(6, 70), (8, 70), (10, 95)] {
+        let size = Size::square(side);
+        let games: Vec<_> = endings(side, 8).take(60).map(|game| (board(&game), DISC * true_margin(&game))).collect();
+        let error =
+            |model: &Model| games.iter().map(|(board, margin)| (model.evaluate(board) - margin).abs()).sum::<i32>();
+        let (trained, written) = (error(&Model::embedded(size)), error(&Model::untrained(size)));
+        assert!(100 * trained < percent * written, "{size}: {trained} against {written}");
+    }
+}
+
+#[test]
+fn the_book_holds_only_legal_moves_and_varies_them() {
+    fn walk(game: &mut Game) -> usize {
+        let Some(moves) = Book::embedded().moves(&board(game)) else { return 1 };
+        let lines = moves.into_iter().map(|(point, _)| {
+            game.play(game.to_move(), point.into()).unwrap();
+            let lines = walk(game);
+            game.undo();
+            lines
+        });
+        lines.sum()
+    }
+    for first in ["d3", "c4", "f5", "e6"] {
+        assert!(walk(&mut game("othello 8", first)) >= 10);
+    }
+    let start = game("othello 8", "");
+    let choose = |limits, seed| {
+        engine(&start).search(&job(&start, Purpose::Play, limits, 1, seed), &mut |_| {}).candidates.remove(0)
+    };
+    let first_moves: HashSet<Move> = (0..30).map(|seed| choose(Limits::default(), seed).mv).collect();
+    assert_eq!(first_moves.len(), 4);
+    assert_eq!(choose(Limits::default(), 1).detail, "book");
+    assert_eq!(choose(Limits { depth: Some(2), ..Limits::default() }, 1).detail, "");
+}
+
+#[test]
+fn a_player_who_grabs_discs_does_not_wipe_it_out() {
+    for (side, seed) in [6, 8, 10, 12].into_iter().flat_map(|side| (0..6).map(move |seed| (side, seed))) {
+        let mut game = random_game(rules(&format!("othello {side}")), 4, seed);
+        let greedy = Method::Greedy.engine(game.rules(), &Options::default());
+        let mut players = [Box::new(engine(&game)), greedy];
+        while game.outcome().is_none() && game.history().len() < 60 {
+            let (color, limits) = (game.to_move(), Limits { nodes: Some(3000), ..Limits::default() });
+            let player = &mut players[(color as usize + seed as usize) % 2];
+            let analysis = player.search(&job(&game, Purpose::Play, limits, 1, seed), &mut |_| {});
+            game.play(color, analysis.candidates[0].mv).unwrap();
+        }
+        let winner = game.outcome().and_then(|outcome| outcome.winner());
+        assert!(winner.is_none_or(|winner| winner as usize == seed as usize % 2), "{side}x{side}, seed {seed}");
+    }
+}

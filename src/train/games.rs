@@ -1,0 +1,122 @@
+//! Self-play games with the search's value at every move, and the files that hold them.
+//!
+//! A folder holds numbered batches. Version 1 of a batch is a line of text, `papan-games 1 GAME SIZE RECIPE CHECKSUM`,
+//! and then little-endian 16-bit words. Each game is its number of moves, and for each move two words: the column, with
+//! the row times 32, plus 16384 if the value is exact and 32768 if the move was random; and the signed value.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::grid::{Point, Size, keys};
+use crate::record::file;
+use crate::rules::GameKind;
+
+const MAGIC: &str = "papan-games";
+const VERSION: &str = "1";
+const EXTENSION: &str = "games";
+const EXACT: u16 = 1 << 14;
+const RANDOM: u16 = 1 << 15;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ply {
+    pub point: Point,
+    /// What the search made of the position before the move, for the mover, in the engine's units.
+    pub value: i16,
+    pub exact: bool,
+    /// Whether the move was chosen at random, so that the rest of the game says nothing about the position.
+    pub random: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Batch {
+    pub game: GameKind,
+    pub size: Size,
+    /// How the games were played, in one word.
+    pub recipe: String,
+    pub games: Vec<Vec<Ply>>,
+}
+
+impl Batch {
+    pub fn path(folder: &Path, number: u64) -> PathBuf {
+        folder.join(format!("{number:06}.{EXTENSION}"))
+    }
+
+    /// The batches in a folder, in order.
+    pub fn paths(folder: &Path) -> Result<Vec<PathBuf>, String> {
+        let entries = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+        let mut paths: Vec<PathBuf> = entries.map_err(|error| format!("cannot read {}: {error}", folder.display()))?;
+        paths.retain(|path| path.extension().is_some_and(|extension| extension == EXTENSION));
+        paths.sort();
+        Ok(paths)
+    }
+
+    pub fn write(&self, path: &Path) -> Result<(), String> {
+        let words = |ply: &Ply| {
+            let place = (32 * ply.point.row() + ply.point.column()) as u16;
+            [place + EXACT * u16::from(ply.exact) + RANDOM * u16::from(ply.random), ply.value as u16]
+        };
+        let games =
+            self.games.iter().flat_map(|game| [game.len() as u16].into_iter().chain(game.iter().flat_map(words)));
+        let body: Vec<u8> = games.flat_map(u16::to_le_bytes).collect();
+        let Batch { game, size, recipe, .. } = self;
+        let header = format!("{MAGIC} {VERSION} {game} {size} {recipe} {:016x}\n", keys::digest(&body));
+        file::write(path, [header.into_bytes(), body].concat())
+            .map_err(|error| format!("cannot write {}: {error}", path.display()))
+    }
+
+    pub fn read(path: &Path) -> Result<Batch, String> {
+        let batch = file::read(path).map_err(|error| error.to_string()).and_then(|bytes| Batch::decode(&bytes));
+        batch.map_err(|why| format!("cannot read {}: {why}", path.display()))
+    }
+
+    fn decode(bytes: &[u8]) -> Result<Batch, String> {
+        let (words, body) = file::header(bytes, MAGIC, VERSION)?;
+        let damaged = "its first line is damaged";
+        let [game, size, recipe, checksum] = words[..] else { return Err(damaged.to_owned()) };
+        let (game, size): (GameKind, Size) = game.parse().ok().zip(size.parse().ok()).ok_or(damaged)?;
+        if u64::from_str_radix(checksum, 16) != Ok(keys::digest(body)) {
+            return Err("its games do not match their checksum".to_owned());
+        }
+        let mut words = body.as_chunks().0.iter().map(|&word| u16::from_le_bytes(word));
+        let mut games = Vec::new();
+        while let Some(length) = words.next() {
+            let mut ply = || {
+                let (place, value) = (words.next()?, words.next()? as i16);
+                let point = Point::new(usize::from(place % 32), usize::from(place % EXACT / 32));
+                let point = point.filter(|&point| size.contains(point))?;
+                Some(Ply { point, value, exact: place & EXACT != 0, random: place & RANDOM != 0 })
+            };
+            games
+                .push((0..length).map(|_| ply()).collect::<Option<_>>().ok_or("a game is cut short or off the board")?);
+        }
+        Ok(Batch { game, size, recipe: recipe.to_owned(), games })
+    }
+
+    /// Refuses to let batches of different runs meet in one folder, where they would take each other's numbers.
+    pub fn check_same_run(&self, path: &Path) -> Result<(), String> {
+        let Batch { game, size, recipe, .. } = Batch::read(path)?;
+        let (was, now) = (format!("{game} {size} {recipe}"), format!("{} {} {}", self.game, self.size, self.recipe));
+        if was == now {
+            Ok(())
+        } else {
+            Err(format!("{} is of another run:\n  was {was}\n  now {now}", path.display()))
+        }
+    }
+}
+
+/// Copies the batches of several shards into one folder, and returns the number of games copied.
+pub fn merge(shards: &[PathBuf], out: &Path) -> Result<usize, String> {
+    let paths = shards.iter().map(|shard| Batch::paths(shard)).collect::<Result<Vec<_>, _>>()?.concat();
+    let first = Batch::read(paths.first().ok_or("those folders hold no games")?)?;
+    paths.iter().chain(&Batch::paths(out).unwrap_or_default()).try_for_each(|path| first.check_same_run(path))?;
+    fs::create_dir_all(out).map_err(|error| format!("cannot make {}: {error}", out.display()))?;
+    let copy = |path: &PathBuf| {
+        let (batch, target) = (Batch::read(path)?, out.join(path.file_name().unwrap_or_default()));
+        // A run's last batch may be short, and a longer run's batch of that number holds all of its games.
+        if !target.exists() || Batch::read(&target)?.games.len() < batch.games.len() {
+            batch.write(&target)?;
+        }
+        Ok(batch.games.len())
+    };
+    paths.iter().map(copy).sum()
+}

@@ -1,0 +1,11 @@
+//! Training from self-play: `selfplay` writes `games`, and each game's own module fits weights to them.
+
+pub mod games;
+mod least_squares;
+pub mod othello;
+pub mod selfplay;
+#[cfg(test)]
+mod tests;
+
+/// Told now and then how many steps of how many are done, and what they are.
+pub type Progress<'a> = &'a mut dyn FnMut(u64, u64, &str);

@@ -1,0 +1,132 @@
+//! From Othello games to a model: label every position, fit the evaluation, then measure its errors for ProbCut.
+
+pub mod book;
+mod errors;
+mod network;
+
+use std::path::PathBuf;
+
+use super::Progress;
+use super::games::{Batch, Ply};
+use super::least_squares::LeastSquares;
+use crate::engine::othello::evaluation::TermWeights;
+use crate::engine::othello::patterns::Patterns;
+use crate::engine::othello::probcut::Errors;
+use crate::engine::othello::terms::{Landmarks, TERMS, terms};
+use crate::engine::othello::{DISC, Model, Weights};
+use crate::grid::{Bits, Size, Wide};
+use crate::rules::othello::{Board, Discs, Geometry, Large, Portable, Small};
+use crate::rules::{GameKind, Rules, Setup, Variant};
+
+pub struct Fit {
+    /// How much of a label comes from the rest of the game, and not from the position's own search: TD(λ)'s λ.
+    pub hindsight: f32,
+    /// Passes over the positions, for a network.
+    pub epochs: u32,
+    /// Positions that are searched to measure the errors.
+    pub probes: usize,
+}
+
+/// A position in which the side to move has a move, and its label in discs.
+#[derive(Clone, Copy)]
+struct Sample<B> {
+    discs: Discs<B>,
+    label: f32,
+}
+
+impl Fit {
+    pub fn run(&self, folders: &[PathBuf], progress: Progress) -> Result<Model, String> {
+        let (rules, games) = read_games(folders)?;
+        let size = rules.size();
+        let weights = if Patterns::exist_for(size) {
+            let samples = |games: &[Vec<Ply>]| self.label_all(Small::new(Portable, size), rules, games);
+            let (held_out, lessons) = games.split_at((games.len() / 50).min(10_000));
+            Weights::Network(Box::new(network::fit(
+                size,
+                samples(lessons)?,
+                &samples(held_out)?,
+                self.epochs,
+                progress,
+            )))
+        } else {
+            Weights::Terms(Box::new(self.fit_terms(rules, &games, progress)?))
+        };
+        errors::fit(Model { size, errors: Errors::GUESS, weights }, rules, &games, self.probes, progress)
+    }
+
+    fn label_all<G: Geometry>(
+        &self,
+        geometry: G,
+        rules: Rules,
+        games: &[Vec<Ply>],
+    ) -> Result<Vec<Sample<G::Bits>>, String> {
+        let start = Board::new(rules.size(), &Setup::usual(rules)).discs();
+        let mut samples = Vec::with_capacity(games.iter().map(Vec::len).sum());
+        for game in games {
+            samples.extend(self.label(geometry, start, game).ok_or("a game holds an illegal move")?);
+        }
+        Ok(samples)
+    }
+
+    /// Labels a game's positions from the last to the first, each with a blend of its own value and the next label.
+    fn label<G: Geometry>(&self, geometry: G, mut discs: Discs<G::Bits>, game: &[Ply]) -> Option<Vec<Sample<G::Bits>>> {
+        let (mut samples, mut moves_again) = (Vec::new(), Vec::new());
+        for ply in game {
+            let square = geometry.layout().square(ply.point);
+            geometry.moves(discs).has(square).then_some(())?;
+            samples.push(Sample { discs, label: f32::from(ply.value) / DISC as f32 });
+            discs = discs.played(square, geometry.flips(discs, square));
+            let passes = !geometry.moves(discs).any();
+            moves_again.push(passes);
+            discs = if passes { discs.passed() } else { discs };
+        }
+        for index in (0..game.len().saturating_sub(1)).rev().filter(|&index| !game[index].exact && !game[index].random)
+        {
+            let later = if moves_again[index] { samples[index + 1].label } else { -samples[index + 1].label };
+            samples[index].label += self.hindsight * (later - samples[index].label);
+        }
+        Some(samples)
+    }
+
+    fn fit_terms(&self, rules: Rules, games: &[Vec<Ply>], progress: Progress) -> Result<TermWeights, String> {
+        let geometry = Large::<Wide<9>>::new(rules.size());
+        let (layout, landmarks) = (geometry.layout(), Landmarks::new(geometry.layout()));
+        let mut equations = LeastSquares::new(TermWeights::STAGES * TERMS);
+        for (chunk, done) in games.chunks(100).zip((0..).step_by(100)) {
+            progress(done, games.len() as u64, "games fitted");
+            for Sample { discs, label } in self.label_all(geometry, rules, chunk)? {
+                let moves = Discs { own: geometry.moves(discs), other: geometry.moves(discs.passed()) };
+                let (stage, share) = TermWeights::between(rules.size(), layout.empty(discs).count() as usize);
+                let terms = terms(layout, &landmarks, discs, moves);
+                let split = [1.0 - share, share].map(|share| terms.map(|term| share * term as f32));
+                equations.add(stage * TERMS, split.as_flattened(), label);
+            }
+        }
+        Ok(TermWeights(equations.solve(10.0).as_chunks().0.try_into().expect("a weight for each unknown")))
+    }
+}
+
+fn read_games(folders: &[PathBuf]) -> Result<(Rules, Vec<Vec<Ply>>), String> {
+    let (mut size, mut games) = (None::<Size>, Vec::new());
+    for folder in folders {
+        let before = games.len();
+        for path in Batch::paths(folder)? {
+            let batch = Batch::read(&path)?;
+            let first = *size.get_or_insert(batch.size);
+            if (batch.game, batch.size) != (GameKind::Othello, first) {
+                return Err(format!(
+                    "{} holds {} on {}, not othello on {first}",
+                    path.display(),
+                    batch.game,
+                    batch.size
+                ));
+            }
+            games.extend(batch.games.into_iter().filter(|game| !game.is_empty()));
+        }
+        if games.len() == before {
+            return Err(format!("{} holds no games", folder.display()));
+        }
+    }
+    let rules = Rules::new(Variant::Othello, size.ok_or("there are no games")?).map_err(|error| error.to_string())?;
+    Ok((rules, games))
+}

@@ -1,0 +1,116 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::games::{self, Batch, Ply};
+use super::least_squares::LeastSquares;
+use super::othello::{Fit, book};
+use super::selfplay::SelfPlay;
+use crate::engine::Options;
+use crate::engine::othello::book::Book;
+use crate::engine::othello::{DISC, Model};
+use crate::grid::Size;
+use crate::rules::testing::{game, point};
+use crate::rules::{Board, GameKind};
+
+fn run(side: u8, games: u64, seed: u64, threads: usize) -> SelfPlay {
+    let (game, size) = (GameKind::Othello, Size::square(side));
+    SelfPlay {
+        options: Options { game, size, depth: Some(1), seed: Some(seed), threads, ..Options::default() },
+        solve: 6,
+        games,
+    }
+}
+
+fn play(run: &SelfPlay, batches: &[u64], folder: PathBuf) -> PathBuf {
+    run.run(batches.iter().copied(), &folder, &mut |_, _, _| {}).unwrap();
+    folder
+}
+
+fn batches(folder: &Path) -> Vec<Batch> {
+    Batch::paths(folder).unwrap().iter().map(|path| Batch::read(path).unwrap()).collect()
+}
+
+#[test]
+fn shards_and_a_resumed_run_play_the_games_of_a_whole_run() {
+    let home = tempfile::tempdir().unwrap();
+    let whole = batches(&play(&run(4, 600, 1, 2), &[0, 1, 2], home.path().join("whole")));
+    assert_eq!(whole.iter().map(|batch| batch.games.len()).collect::<Vec<_>>(), [250, 250, 100]);
+
+    let shards = [("a", &[0, 2][..]), ("b", &[1])]
+        .map(|(name, numbers)| play(&run(4, 600, 1, 1), numbers, home.path().join(name)));
+    assert_eq!(games::merge(&shards, &home.path().join("merged")), Ok(600));
+    assert_eq!(batches(&home.path().join("merged")), whole);
+
+    let (resumed, mut counts) = (play(&run(4, 300, 1, 1), &[0, 1], home.path().join("resumed")), Vec::new());
+    run(4, 600, 1, 1).run(0..3, &resumed, &mut |done, _, _| counts.push(done)).unwrap();
+    assert_eq!((batches(&resumed), counts), (whole, vec![250, 500, 600]));
+}
+
+#[test]
+fn games_of_another_run_are_not_mixed_in() {
+    let home = tempfile::tempdir().unwrap();
+    let folders = [1, 2].map(|seed| play(&run(4, 5, seed, 1), &[0], home.path().join(seed.to_string())));
+    let before = batches(&folders[0]);
+    assert!(run(4, 9, 2, 1).run(0..1, &folders[0], &mut |_, _, _| {}).unwrap_err().contains("is of another run"));
+    assert!(games::merge(&folders[1..], &folders[0]).unwrap_err().contains("is of another run"));
+    assert_eq!(batches(&folders[0]), before);
+}
+
+#[test]
+fn version_1_of_a_batch_still_opens_and_a_damaged_one_does_not() {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/training/batch-1.games");
+    let batch = Batch::read(&path).unwrap();
+    assert_eq!((batch.game, batch.size, batch.games.len()), (GameKind::Othello, Size::square(6), 2));
+    assert_eq!(batch.games[0][0], Ply { point: point("c2"), value: -176, exact: false, random: false });
+    assert_eq!(batch.games[1][30], Ply { point: point("e6"), value: 576, exact: true, random: false });
+
+    let (home, bytes) = (tempfile::tempdir().unwrap(), fs::read(path).unwrap());
+    let copy = home.path().join("copy.games");
+    batch.write(&copy).unwrap();
+    assert_eq!(fs::read(&copy).unwrap(), bytes);
+    fs::write(&copy, &bytes[..bytes.len() - 2]).unwrap();
+    assert!(Batch::read(&copy).unwrap_err().ends_with("its games do not match their checksum"));
+}
+
+#[test]
+fn a_fit_foresees_unseen_games_better_than_the_written_weights() {
+    for (side, games) in [(6, 500), (10, 40)] {
+        let home = tempfile::tempdir().unwrap();
+        let lessons =
+            play(&run(side, games, 1, 2), &[0, 1][..games.div_ceil(250) as usize], home.path().join("lessons"));
+        let fitted = Fit { hindsight: 0.5, epochs: 4, probes: 0 }.run(&[lessons], &mut |_, _, _| {}).unwrap();
+        let exam = batches(&play(&run(side, 20, 2, 1), &[0], home.path().join("exam"))).remove(0);
+        let error = |model: &Model| {
+            let mut total = 0;
+            for plies in &exam.games {
+                let mut game = game(&format!("othello {side}"), "");
+                for ply in plies {
+                    let Board::Othello(board) = game.board_for(game.to_move()) else { unreachable!() };
+                    total += (model.evaluate(&board) - i32::from(ply.value)).abs() / DISC;
+                    game.play(game.to_move(), ply.point.into()).unwrap();
+                }
+            }
+            total
+        };
+        assert!(5 * error(&fitted) < 4 * error(&Model::untrained(Size::square(side))), "{side}");
+    }
+}
+
+#[test]
+fn least_squares_recovers_a_line() {
+    let mut equations = LeastSquares::new(3);
+    (0..10).map(|x| x as f32).for_each(|x| equations.add(1, &[1.0, x], 3.0 - 2.0 * x));
+    assert_eq!(equations.solve(1e-9), [0.0, 3.0, -2.0]);
+}
+
+#[test]
+fn a_made_book_lists_each_position_once_and_reads_back() {
+    let text = book::make(&Options { depth: Some(3), ..run(8, 0, 0, 1).options }, 12, &mut |_, _, _| {});
+    assert_eq!(text.lines().count(), 1 + 12);
+    let book = Book::read(text.as_bytes()).unwrap();
+    let best = |moves| {
+        let Board::Othello(board) = game("othello 8", moves).board().clone() else { unreachable!() };
+        book.moves(&board).unwrap()[0].1
+    };
+    assert_eq!([best("d3"), best("c4"), best("f5"), best("e6")], [-best(""); 4]);
+}

@@ -1,0 +1,145 @@
+#!/usr/bin/env python3
+"""Rebuild the embedded weights from nothing but self-play.
+
+    tools/train.py                 # everything: about an hour on two cores
+    tools/train.py othello-6       # one file
+
+Each round plays games with the best weights so far, fits new ones, and promotes them if they win a match. The work
+is kept under runs/train, and the same command resumes. The results replace the files in weights/; build again to
+embed them.
+"""
+
+import argparse
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+REPO = Path(__file__).resolve().parent.parent
+
+
+@dataclass(frozen=True)
+class Round:
+    games: int
+    depth: int
+    solve: int
+    hindsight: int
+    """Early weights know little, so early labels lean on how the game went."""
+    reuse: int = 0
+    """How many earlier rounds' games the fit also takes."""
+
+
+ROUNDS = {
+    "othello-8": [
+        Round(10_000, depth=1, solve=8, hindsight=95),
+        Round(20_000, depth=2, solve=10, hindsight=90),
+        Round(40_000, depth=3, solve=11, hindsight=85),
+        Round(80_000, depth=4, solve=12, hindsight=80, reuse=1),
+        Round(160_000, depth=4, solve=12, hindsight=80, reuse=2),
+        Round(200_000, depth=5, solve=13, hindsight=75, reuse=2),
+        Round(160_000, depth=5, solve=13, hindsight=75, reuse=2),
+    ],
+    "othello-6": [
+        Round(10_000, depth=1, solve=8, hindsight=90),
+        Round(30_000, depth=3, solve=11, hindsight=80),
+        Round(60_000, depth=5, solve=13, hindsight=70, reuse=1),
+    ],
+    "othello-12": [
+        Round(2_000, depth=1, solve=8, hindsight=97),
+        Round(2_000, depth=2, solve=8, hindsight=95),
+        Round(2_000, depth=3, solve=10, hindsight=95, reuse=1),
+    ],
+}
+BOOK = "othello-8.book"
+
+
+@dataclass(frozen=True)
+class Trainer:
+    papan: str
+    home: Path
+    threads: int
+    scale: float
+
+    def run(self, *arguments: object) -> str:
+        command = [self.papan, *map(str, arguments)]
+        return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+    def scaled(self, count: int) -> int:
+        return max(2, round(count * self.scale))
+
+    def score(self, board: list[str], candidate: Path, best: Path, folder: Path) -> float:
+        """The candidate's share of the points in a match at equal nodes."""
+        engines = []
+        for name, net in [("candidate", candidate), ("best", best)]:
+            command = [self.papan, "--net", str(net), "--nodes", "3000", "--threads", "1", "--hash", "2"]
+            engines += ["--engine", shlex.join(command), "--name", name]
+        match = ["--games", self.scaled(400), "--random-openings", 6, "--seed", 1, "--concurrency", self.threads]
+        self.run("match", *board, *match, *engines, "--out", folder)
+        games = [json.loads(line) for line in (folder / "games.jsonl").read_text().splitlines()]
+        winners = [game.get(game["winner"]) for game in games]
+        return (len(winners) + winners.count("candidate") - winners.count("best")) / (2 * len(winners))
+
+    def weights(self, name: str) -> Path:
+        game, size = name.split("-")
+        board, home = ["--game", game, "--size", size], self.home / name
+        home.mkdir(parents=True, exist_ok=True)
+        best = home / "0.weights"
+        self.run("train", "start", *board, "--out", best)
+        for number, plan in enumerate(ROUNDS[name], 1):
+            folders = [home / f"games-{earlier}" for earlier in range(number, number - plan.reuse - 1, -1)]
+            candidate = home / f"{number}.weights"
+            if not candidate.exists():
+                search = ["--depth", plan.depth, "--solve", plan.solve, "--net", best, "--threads", self.threads]
+                games = ["--games", self.scaled(plan.games), "--seed", number, "--out", folders[0]]
+                self.run("train", "play", *board, *search, *games)
+                probes = self.scaled(1500 if number == len(ROUNDS[name]) else 150)
+                fit = ["--hindsight", plan.hindsight, "--epochs", 6, "--probes", probes, "--out", candidate]
+                self.run("train", "fit", *folders, *fit)
+            score = self.score(board, candidate, best, home / f"match-{number}")
+            verdict = "promoted" if score > 0.5 else "not promoted"
+            print(f"{name} round {number}: {score:.1%} against round {best.stem}, {verdict}", flush=True)
+            best = candidate if score > 0.5 else best
+        return best
+
+    def book(self, net: Path) -> Path:
+        book = self.home / BOOK
+        if not book.exists():
+            search = ["--depth", 23, "--net", net, "--threads", self.threads]
+            self.run("train", "book", *search, "--positions", self.scaled(400), "--out", book)
+        return book
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {', '.join([*ROUNDS, BOOK])} (all)")
+    parser.add_argument("--papan", help="the program (built from this checkout)")
+    parser.add_argument("--work", type=Path, default=REPO / "runs" / "train", help="the folder for the work")
+    parser.add_argument("--out", type=Path, default=REPO / "weights", help="the folder for the results")
+    parser.add_argument("--threads", type=int, default=os.cpu_count(), help="(one a core)")
+    parser.add_argument("--scale", type=float, default=1.0, help="multiplies every number of games and positions")
+    args = parser.parse_args()
+    if unknown := [name for name in args.names if name not in [*ROUNDS, BOOK]]:
+        parser.error(f"there is nothing called {unknown[0]} to train")
+    try:
+        if not args.papan:
+            subprocess.run(["cargo", "build", "--release"], cwd=REPO, check=True)
+        trainer = Trainer(args.papan or str(REPO / "target/release/papan"), args.work, args.threads, args.scale)
+        for folder in [args.work, args.out]:
+            folder.mkdir(parents=True, exist_ok=True)
+        for name in args.names or [*ROUNDS, BOOK]:
+            if name == BOOK:
+                shutil.copyfile(trainer.book(args.out / "othello-8.weights"), args.out / BOOK)
+            else:
+                shutil.copyfile(trainer.weights(name), args.out / f"{name}.weights")
+    except KeyboardInterrupt:
+        sys.exit("Interrupted; the same command resumes")
+    except (OSError, subprocess.CalledProcessError) as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main()
