@@ -95,9 +95,13 @@ impl<B: Bits> Evaluator<B> for &TermEvaluator<B> {
 
     fn estimate(self, layout: &Layout<B>, discs: Discs<B>, (): &(), moves: Discs<B>) -> Score {
         let weights = &self.by_empties[layout.empty(discs).count() as usize];
-        terms::weigh(terms::terms(layout, &self.landmarks, discs, moves), weights) - peril(discs)
-            + peril(discs.passed())
+        terms::weigh(terms::terms(layout, &self.landmarks, discs, moves), weights) + safety(discs)
     }
+}
+
+/// The part of the evaluation that is written and not trained.
+pub fn safety<B: Bits>(discs: Discs<B>) -> Score {
+    peril(discs.passed()) - peril(discs)
 }
 
 /// The risk that the mover is wiped out. Having few discs is good, say the weights, because in self-play nobody grabs

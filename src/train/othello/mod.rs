@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use super::Progress;
 use super::games::{Batch, Ply};
 use super::least_squares::LeastSquares;
-use crate::engine::othello::evaluation::TermWeights;
+use crate::engine::othello::evaluation::{TermWeights, safety};
 use crate::engine::othello::patterns::Patterns;
 use crate::engine::othello::probcut::Errors;
 use crate::engine::othello::terms::{Landmarks, TERMS, terms};
@@ -99,7 +99,7 @@ impl Fit {
                 let (stage, share) = TermWeights::between(rules.size(), layout.empty(discs).count() as usize);
                 let terms = terms(layout, &landmarks, discs, moves);
                 let split = [1.0 - share, share].map(|share| terms.map(|term| share * term as f32));
-                equations.add(stage * TERMS, split.as_flattened(), label);
+                equations.add(stage * TERMS, split.as_flattened(), label - safety(discs) as f32 / DISC as f32);
             }
         }
         Ok(TermWeights(equations.solve(10.0).as_chunks().0.try_into().expect("a weight for each unknown")))
