@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Rebuild the embedded weights from nothing but self-play.
 
-    tools/train.py                 # everything: about an hour on two cores
+    tools/train.py                 # everything: about an hour and a half on two cores
     tools/train.py othello-6       # one file
 
 Each round plays games with the best weights so far, fits new ones, and promotes them if they win a match. The work
@@ -25,35 +25,47 @@ REPO = Path(__file__).resolve().parent.parent
 @dataclass(frozen=True)
 class Round:
     games: int
-    depth: int
-    solve: int
+    search: str
+    """The flags that limit each search."""
     hindsight: int
     """Early weights know little, so early labels lean on how the game went."""
     reuse: int = 0
     """How many earlier rounds' games the fit also takes."""
+    fit: str = "--epochs 6"
 
 
 ROUNDS = {
     "othello-8": [
-        Round(10_000, depth=1, solve=8, hindsight=95),
-        Round(20_000, depth=2, solve=10, hindsight=90),
-        Round(40_000, depth=3, solve=11, hindsight=85),
-        Round(80_000, depth=4, solve=12, hindsight=80, reuse=1),
-        Round(160_000, depth=4, solve=12, hindsight=80, reuse=2),
-        Round(200_000, depth=5, solve=13, hindsight=75, reuse=2),
-        Round(160_000, depth=5, solve=13, hindsight=75, reuse=2),
+        Round(10_000, "--depth 1 --solve 8", hindsight=95),
+        Round(20_000, "--depth 2 --solve 10", hindsight=90),
+        Round(40_000, "--depth 3 --solve 11", hindsight=85),
+        Round(80_000, "--depth 4 --solve 12", hindsight=80, reuse=1),
+        Round(160_000, "--depth 4 --solve 12", hindsight=80, reuse=2),
+        Round(200_000, "--depth 5 --solve 13", hindsight=75, reuse=2),
+        Round(160_000, "--depth 5 --solve 13", hindsight=75, reuse=2),
     ],
     "othello-6": [
-        Round(10_000, depth=1, solve=8, hindsight=90),
-        Round(30_000, depth=3, solve=11, hindsight=80),
-        Round(60_000, depth=5, solve=13, hindsight=70, reuse=1),
+        Round(10_000, "--depth 1 --solve 8", hindsight=90),
+        Round(30_000, "--depth 3 --solve 11", hindsight=80),
+        Round(60_000, "--depth 5 --solve 13", hindsight=70, reuse=1),
     ],
     "othello-12": [
-        Round(2_000, depth=1, solve=8, hindsight=97),
-        Round(2_000, depth=2, solve=8, hindsight=95),
-        Round(2_000, depth=3, solve=10, hindsight=95, reuse=1),
+        Round(2_000, "--depth 1 --solve 8", hindsight=97),
+        Round(2_000, "--depth 2 --solve 8", hindsight=95),
+        Round(2_000, "--depth 3 --solve 10", hindsight=95, reuse=1),
+    ],
+    "line": [
+        Round(3_500, "--nodes 600", hindsight=85, fit="--shapes"),
+        Round(5_000, "--nodes 800", hindsight=80, reuse=1, fit="--epochs 5"),
+        Round(7_000, "--nodes 1000", hindsight=70, reuse=1, fit="--epochs 2"),
+        Round(10_000, "--nodes 1000", hindsight=70, reuse=1, fit="--epochs 2"),
+        Round(12_500, "--nodes 1000", hindsight=75, reuse=2, fit="--epochs 3"),
+        Round(14_500, "--nodes 1200", hindsight=75, reuse=3, fit="--epochs 3"),
+        Round(10_000, "--nodes 1500", hindsight=88, reuse=3, fit="--epochs 5"),
     ],
 }
+# One file serves every line game, so it learns from several. Each has its share of the games; the first has the match.
+LINE_BOARDS = {("gomoku", 15): 0.5, ("renju", 15): 0.4, ("gomoku", 20): 0.1}
 BOOK = "othello-8.book"
 
 
@@ -71,35 +83,46 @@ class Trainer:
     def scaled(self, count: int) -> int:
         return max(2, round(count * self.scale))
 
-    def score(self, board: list[str], candidate: Path, best: Path, folder: Path) -> float:
+    def score(self, board: list[object], candidate: Path, best: Path, folder: Path) -> float:
         """The candidate's share of the points in a match at equal nodes."""
         engines = []
         for name, net in [("candidate", candidate), ("best", best)]:
             command = [self.papan, "--net", str(net), "--nodes", "3000", "--threads", "1", "--hash", "2"]
             engines += ["--engine", shlex.join(command), "--name", name]
-        match = ["--games", self.scaled(400), "--random-openings", 6, "--seed", 1, "--concurrency", self.threads]
+        match = ["--games", self.scaled(400), "--seed", 1, "--concurrency", self.threads]
         self.run("match", *board, *match, *engines, "--out", folder)
         games = [json.loads(line) for line in (folder / "games.jsonl").read_text().splitlines()]
         winners = [game.get(game["winner"]) for game in games]
         return (len(winners) + winners.count("candidate") - winners.count("best")) / (2 * len(winners))
 
+    def openings(self, board: list[object], file: Path) -> list[object]:
+        """Random moves would mostly decide a game of Gomoku by themselves."""
+        if not file.exists():
+            self.run("train", "openings", *board, "--count", self.scaled(200), "--nodes", 100_000, "--out", file)
+        return ["--openings", file]
+
     def weights(self, name: str) -> Path:
-        game, size = name.split("-")
-        board, home = ["--game", game, "--size", size], self.home / name
+        shares = LINE_BOARDS if name == "line" else {("othello", int(name.split("-")[1])): 1.0}
+        boards: list[list[object]] = [["--game", game, "--size", size] for game, size in shares]
+        home = self.home / name
         home.mkdir(parents=True, exist_ok=True)
         best = home / "0.weights"
-        self.run("train", "start", *board, "--out", best)
+        self.run("train", "start", *boards[0], "--out", best)
+        openings = self.openings(boards[0], home / "openings.txt") if name == "line" else ["--random-openings", 6]
+        suffixes = [f"-{game}-{size}" if len(shares) > 1 else "" for game, size in shares]
         for number, plan in enumerate(ROUNDS[name], 1):
-            folders = [home / f"games-{earlier}" for earlier in range(number, number - plan.reuse - 1, -1)]
+            rounds = range(number, number - plan.reuse - 1, -1)
+            folders = [home / f"games-{earlier}{suffix}" for earlier in rounds for suffix in suffixes]
             candidate = home / f"{number}.weights"
             if not candidate.exists():
-                search = ["--depth", plan.depth, "--solve", plan.solve, "--net", best, "--threads", self.threads]
-                games = ["--games", self.scaled(plan.games), "--seed", number, "--out", folders[0]]
-                self.run("train", "play", *board, *search, *games)
+                search = [*plan.search.split(), "--net", best, "--threads", self.threads, "--seed", number]
+                for board, share, folder in zip(boards, shares.values(), folders, strict=False):
+                    games = self.scaled(round(share * plan.games))
+                    self.run("train", "play", *board, *search, "--games", games, "--out", folder)
                 probes = self.scaled(1500 if number == len(ROUNDS[name]) else 150)
-                fit = ["--hindsight", plan.hindsight, "--epochs", 6, "--probes", probes, "--out", candidate]
+                fit = ["--hindsight", plan.hindsight, *plan.fit.split(), "--probes", probes, "--out", candidate]
                 self.run("train", "fit", *folders, *fit)
-            score = self.score(board, candidate, best, home / f"match-{number}")
+            score = self.score([*boards[0], *openings], candidate, best, home / f"match-{number}")
             verdict = "promoted" if score > 0.5 else "not promoted"
             print(f"{name} round {number}: {score:.1%} against round {best.stem}, {verdict}", flush=True)
             best = candidate if score > 0.5 else best

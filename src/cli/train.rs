@@ -7,14 +7,13 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::{Args, Subcommand, value_parser};
 
 use super::progress::Progress;
-use crate::engine::Options;
-use crate::engine::othello::Model;
+use crate::engine::{self, Options};
 use crate::grid::Size;
 use crate::record::file;
 use crate::referee::settings::Shard;
 use crate::rules::GameKind;
 use crate::train::selfplay::{GAMES_IN_A_BATCH, SelfPlay};
-use crate::train::{games, othello};
+use crate::train::{games, line, othello};
 
 #[derive(Subcommand)]
 pub enum Train {
@@ -35,7 +34,7 @@ pub enum Train {
         /// The number of games
         #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=100_000_000))]
         games: u64,
-        /// Play perfectly from this many empty squares
+        /// In Othello, play perfectly from this many empty squares
         #[arg(long, value_name = "EMPTIES", default_value_t = 12, value_parser = value_parser!(u8).range(1..=30))]
         solve: u8,
         /// Runs with different seeds play different games
@@ -66,10 +65,33 @@ pub enum Train {
         /// Passes over the positions
         #[arg(long, value_name = "N", default_value_t = 4, value_parser = value_parser!(u32).range(1..=1000))]
         epochs: u32,
-        /// Positions to search, to learn how far a shallow search can be trusted
+        /// In Othello, positions to search, to learn how far a shallow search can be trusted
         #[arg(long, value_name = "N", default_value_t = 1000)]
         probes: usize,
+        /// In Gomoku and Renju, fit only the shape table, and no network
+        #[arg(long)]
+        shapes: bool,
         /// The file for the weights
+        #[arg(long, value_name = "FILE")]
+        out: PathBuf,
+    },
+    /// Make balanced openings of Gomoku or Renju, for `papan match --openings`
+    Openings {
+        #[command(flatten)]
+        board: BoardFlags,
+        /// Gomoku's rules: freestyle or standard [default: freestyle]
+        #[arg(long)]
+        rules: Option<String>,
+        /// The number of openings
+        #[arg(long, value_name = "N", default_value_t = 100, value_parser = value_parser!(u32).range(1..=100_000))]
+        count: u32,
+        /// The nodes that are spent on finding each
+        #[arg(long, value_name = "N", default_value_t = 1_000_000, value_parser = value_parser!(u64).range(1..))]
+        nodes: u64,
+        /// Runs with different seeds give different openings
+        #[arg(long, value_name = "N", default_value_t = 0)]
+        seed: u64,
+        /// The file for the openings
         #[arg(long, value_name = "FILE")]
         out: PathBuf,
     },
@@ -98,7 +120,8 @@ pub struct BoardFlags {
 
 impl BoardFlags {
     fn options(&self) -> Result<Options> {
-        ensure!(self.game == GameKind::Othello, "{} has nothing to train; Othello has", self.game.title());
+        let trains = matches!(self.game, GameKind::Othello | GameKind::Gomoku | GameKind::Renju);
+        ensure!(trains, "{} has nothing to train; Othello, Gomoku and Renju have", self.game.title());
         let mut options = Options::from_environment().map_err(|why| anyhow!(why))?;
         options.choose_game(self.game);
         options.size = self.size.unwrap_or(options.size);
@@ -110,8 +133,11 @@ impl BoardFlags {
 #[derive(Args)]
 pub struct SearchFlags {
     /// The depth of each search
-    #[arg(long, value_name = "PLIES", value_parser = value_parser!(u32).range(1..=60))]
-    depth: u32,
+    #[arg(long, value_name = "PLIES", value_parser = value_parser!(u32).range(1..=60), required_unless_present = "nodes")]
+    depth: Option<u32>,
+    /// The nodes of each search
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(100..))]
+    nodes: Option<u64>,
     /// The weights to search with [default: the embedded ones]
     #[arg(long, value_name = "FILE")]
     net: Option<String>,
@@ -122,7 +148,7 @@ pub struct SearchFlags {
 
 impl SearchFlags {
     fn options(&self, board: &BoardFlags) -> Result<Options> {
-        let mut options = Options { depth: Some(self.depth), ..board.options()? };
+        let mut options = Options { depth: self.depth, nodes: self.nodes, ..board.options()? };
         for (name, value) in [("net", &self.net), ("threads", &self.threads)] {
             value.iter().try_for_each(|value| options.set(name, value)).map_err(|why| anyhow!("--{why}"))?;
         }
@@ -135,9 +161,13 @@ impl Train {
         let mut bar = Progress::new();
         let progress = &mut |done, total, what: &str| bar.show(done, total, || what.to_owned());
         match self {
-            Train::Start { board, out } => {
-                save(&out, || Ok(Model::untrained(board.options()?.size).to_file().encode()))
-            }
+            Train::Start { board, out } => save(&out, || {
+                let file = match board.options()? {
+                    Options { game: GameKind::Othello, size, .. } => engine::othello::Model::untrained(size).to_file(),
+                    Options { size, .. } => engine::line::Model::untrained(size).to_file(),
+                };
+                Ok(file.encode())
+            }),
             Train::Play { board, search, games, solve, seed, shard, out } => {
                 let options = Options { seed: Some(seed), ..search.options(&board)? };
                 let Shard { index, of } = shard.unwrap_or(Shard { index: 1, of: 1 });
@@ -150,9 +180,26 @@ impl Train {
                 let games = games::merge(&shards, &out).map_err(|why| anyhow!(why))?;
                 Ok(writeln!(io::stdout(), "{games} games")?)
             }
-            Train::Fit { games, hindsight, epochs, probes, out } => save(&out, || {
-                let fit = othello::Fit { hindsight: f32::from(hindsight) / 100.0, epochs, probes };
-                Ok(fit.run(&games, progress).map_err(|why| anyhow!(why))?.to_file().encode())
+            Train::Fit { games, hindsight, epochs, probes, shapes, out } => save(&out, || {
+                let (batches, hindsight) =
+                    (games::read_all(&games).map_err(|why| anyhow!(why))?, f32::from(hindsight) / 100.0);
+                let file = if batches[0].game == GameKind::Othello {
+                    ensure!(!shapes, "--shapes: Othello has no shape table");
+                    othello::Fit { hindsight, epochs, probes }.run(batches, progress).map(|model| model.to_file())
+                } else {
+                    line::Fit { hindsight, epochs, network: !shapes }
+                        .run(&batches, progress)
+                        .map(|model| model.to_file())
+                };
+                Ok(file.map_err(|why| anyhow!(why))?.encode())
+            }),
+            Train::Openings { board, rules, count, nodes, seed, out } => save(&out, || {
+                let has_lines = matches!(board.game, GameKind::Gomoku | GameKind::Renju);
+                ensure!(has_lines, "--game: openings are made for Gomoku and Renju, not {}", board.game.title());
+                // One thread, so that a seed gives the same openings anywhere.
+                let mut options = Options { nodes: Some(nodes), seed: Some(seed), threads: 1, ..board.options()? };
+                rules.iter().try_for_each(|rules| options.set("rules", rules)).map_err(|why| anyhow!("--{why}"))?;
+                Ok(line::openings::make(&options, count as usize, progress).map_err(|why| anyhow!(why))?.into_bytes())
             }),
             Train::Book { search, positions, out } => save(&out, || {
                 let options = search.options(&BoardFlags { game: GameKind::Othello, size: None })?;

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::{Job, Options, go};
 use crate::grid::keys;
 use crate::rules::{Board, Game, perft};
-use crate::search::{Allowance, Budget, Limits, Purpose};
+use crate::search::{Allowance, Limits, Purpose};
 
 /// An amount of work and the time that it took.
 pub struct Measurement {
@@ -67,8 +67,8 @@ pub static BENCHMARKS: &[Benchmark] = &[
     Benchmark { name: "search-go-9", settings: &[("size", "9")], work: playouts("e5 c4", 8000) },
     Benchmark { name: "search-go-19", settings: &[], work: playouts("q16 d4 q3 d16", 2000) },
     Benchmark { name: "search-othello", settings: &[("game", "othello")], work: to_depth(OTHELLO_OPENING, 20) },
-    Benchmark { name: "search-gomoku", settings: &[("game", "gomoku")], work: to_depth(LINE_OPENING, 10) },
-    Benchmark { name: "search-renju", settings: &[("game", "renju")], work: to_depth(LINE_OPENING, 10) },
+    Benchmark { name: "search-gomoku", settings: &[("game", "gomoku")], work: to_depth(LINE_OPENING, 14) },
+    Benchmark { name: "search-renju", settings: &[("game", "renju")], work: to_depth(LINE_OPENING, 14) },
 ];
 
 impl Benchmark {
@@ -116,16 +116,7 @@ fn self_play(options: &Options, mut game: Game, limits: Limits, threads: usize) 
     let mut engine = options.method.engine(game.rules(), options);
     let (mut nodes, mut digest) = (0, 0);
     for _ in 0..MOVES_SEARCHED {
-        let (color, budget) = (game.to_move(), Budget::starting_now(limits));
-        let job = Job {
-            focus: Default::default(),
-            game: game.clone(),
-            color,
-            purpose: Purpose::Play,
-            budget,
-            threads,
-            seed: 1,
-        };
+        let (color, job) = (game.to_move(), Job { threads, ..Job::new(game.clone(), Purpose::Play, limits, 1) });
         let analysis = engine.search(&job, &mut |_| {});
         nodes += analysis.nodes;
         let Some(best) = analysis.best() else { break };

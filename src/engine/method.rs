@@ -75,7 +75,7 @@ impl Method {
         match (self, rules.kind(), rules.variant().goal()) {
             (Method::Random, ..) => Box::new(RandomEngine),
             (Method::Rave, ..) | (Method::Best, GameKind::Go, _) => Box::new(GoEngine::new(bytes)),
-            (Method::Best, _, Some(goal)) => Box::new(LineEngine::new(goal, bytes)),
+            (Method::Best, _, Some(goal)) => Box::new(LineEngine::new(goal, bytes, options)),
             (Method::Best, _, None) => Box::new(OthelloEngine::new(rules.size(), bytes, options)),
             _ => Box::new(TextbookEngine::new(self, options)),
         }

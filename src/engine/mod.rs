@@ -2,7 +2,7 @@
 
 pub mod bench;
 pub mod go;
-mod line;
+pub mod line;
 mod method;
 pub mod options;
 pub mod othello;
@@ -19,7 +19,7 @@ use crate::grid::{Color, Move, PointSet, Symmetry};
 use crate::random::Random;
 use crate::rules::{Board, Game};
 use crate::search::deepen::Plan;
-use crate::search::{Analysis, Budget, Purpose, Report};
+use crate::search::{Analysis, Budget, Limits, Purpose, Report};
 
 /// Chooses moves under one set of rules. It may keep a table or tree from one search to the next.
 pub trait Engine: Send {
@@ -51,6 +51,12 @@ pub struct Focus {
 }
 
 impl Job {
+    /// A search for the side to move, on one thread, that starts now.
+    pub fn new(game: Game, purpose: Purpose, limits: Limits, seed: u64) -> Job {
+        let (color, budget) = (game.to_move(), Budget::starting_now(limits));
+        Job { game, color, purpose, budget, threads: 1, seed, focus: Focus::default() }
+    }
+
     fn board(&self) -> Board {
         self.game.board_for(self.color)
     }

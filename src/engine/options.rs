@@ -112,14 +112,7 @@ impl Options {
 
     /// Says so if the option `net` names weights for another game or board, where the embedded ones play.
     pub fn unsuited_net(&self) -> Option<String> {
-        let net = self.net.as_ref().filter(|net| self.game != GameKind::Othello || !net.model.suits(self.size))?;
-        Some(format!(
-            "{} is for Othello on {}, not {} on {}",
-            quoted(&net.name),
-            net.model.size,
-            self.game.title(),
-            self.size
-        ))
+        self.net.as_ref()?.misfit(self.game, self.size)
     }
 
     /// Changes to a game on its usual board. A method that does not play it gives way to `best`.

@@ -8,9 +8,10 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::othello;
+use super::{line, othello};
 use crate::grid::{Size, keys, quoted};
 use crate::record::file;
+use crate::rules::GameKind;
 
 const MAGIC: &str = "papan-weights";
 const VERSION: &str = "1";
@@ -66,7 +67,13 @@ pub struct Net {
     pub name: String,
     /// Of the whole file.
     pub digest: u64,
-    pub model: Arc<othello::Model>,
+    model: Model,
+}
+
+#[derive(Clone)]
+enum Model {
+    Othello(Arc<othello::Model>),
+    Line(Arc<line::Model>),
 }
 
 impl Net {
@@ -74,10 +81,33 @@ impl Net {
         let read = || {
             let bytes = file::read(Path::new(path)).map_err(|error| error.to_string())?;
             let digest = keys::digest(&bytes);
-            let model = Arc::new(othello::Model::from_file(WeightsFile::decode(bytes.into())?)?);
+            let file = WeightsFile::decode(bytes.into())?;
+            let model = match file.kind.starts_with("line-") {
+                true => Model::Line(Arc::new(line::Model::from_file(file)?)),
+                false => Model::Othello(Arc::new(othello::Model::from_file(file)?)),
+            };
             Ok(Net { name: path.to_owned(), digest, model })
         };
         read().map_err(|why: String| format!("cannot read {}: {why}", quoted(path)))
+    }
+
+    pub fn for_othello(&self, size: Size) -> Option<Arc<othello::Model>> {
+        if let Model::Othello(model) = &self.model { model.suits(size).then(|| Arc::clone(model)) } else { None }
+    }
+
+    pub fn for_lines(&self) -> Option<Arc<line::Model>> {
+        if let Model::Line(model) = &self.model { Some(Arc::clone(model)) } else { None }
+    }
+
+    /// Says so if the weights are for another game or board.
+    pub fn misfit(&self, game: GameKind, size: Size) -> Option<String> {
+        let (suits, meant_for) = match &self.model {
+            Model::Othello(model) => {
+                (game == GameKind::Othello && model.suits(size), format!("Othello on {}", model.size))
+            }
+            Model::Line(_) => (game.default_variant().goal().is_some(), "the line games".to_owned()),
+        };
+        (!suits).then(|| format!("{} is for {meant_for}, not {} on {size}", quoted(&self.name), game.title()))
     }
 }
 

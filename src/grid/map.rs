@@ -13,6 +13,12 @@ impl<T: Copy> PointMap<T> {
         Self([value; Point::INDICES])
     }
 
+    /// The rows of the board, each with its margins: column A is item 1.
+    #[inline]
+    pub fn rows(&self, size: Size) -> &[[T; 32]] {
+        &self.0.as_chunks().0[1..=size.height()]
+    }
+
     /// Copies only the rows that a board of this size uses.
     #[inline]
     pub fn copy_from(&mut self, other: &Self, size: Size) {

@@ -7,6 +7,21 @@ use super::{Bits, Point};
 pub struct PointSet([u64; Point::INDICES / 64]);
 
 impl PointSet {
+    /// The set with the points of each row as bits, from bit 1 for column A. Row 1 is the board's first.
+    #[inline]
+    pub fn from_rows(rows: &[u32; 32]) -> PointSet {
+        let mut set = PointSet::default();
+        for (word, [low, high]) in set.0.iter_mut().zip(rows.as_chunks().0) {
+            *word = u64::from(*low) | u64::from(*high) << 32;
+        }
+        set
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().fold(0, |all, word| all | word) == 0
+    }
+
     #[inline]
     pub fn contains(&self, point: Point) -> bool {
         self.0[point.index() / 64] >> (point.index() % 64) & 1 != 0
@@ -34,6 +49,16 @@ impl PointSet {
     }
 
     /// The members, row by row from A1.
+    /// As [`PointSet::points`], in a form that is compiled into the caller.
+    #[inline(always)]
+    pub fn for_each(self, mut visit: impl FnMut(Point)) {
+        for (word, mut bits) in self.0.into_iter().enumerate() {
+            while let Some(bit) = bits.pop() {
+                visit(Point::from_index(64 * word + bit as usize));
+            }
+        }
+    }
+
     #[inline]
     pub fn points(mut self) -> impl Iterator<Item = Point> {
         let mut word = 0;

@@ -96,7 +96,7 @@ impl Budget {
 
     /// A counter for one thread, which looks at the clock every `interval` nodes.
     pub fn meter(&self, interval: u64) -> Meter<'_> {
-        Meter { budget: self, interval, nodes: 0, reported: 0, next_check: 1, stopped: false }
+        Meter { budget: self, interval, nodes: 0, reported: 0, next_check: 1, pause_at: u64::MAX, stopped: false }
     }
 }
 
@@ -107,6 +107,7 @@ pub struct Meter<'a> {
     nodes: u64,
     reported: u64,
     next_check: u64,
+    pause_at: u64,
     stopped: bool,
 }
 
@@ -149,10 +150,22 @@ impl Meter<'_> {
         self.stopped = true;
     }
 
+    /// Stops the search after so many more nodes, until [`Meter::resume`].
+    pub fn pause_after(&mut self, nodes: u64) {
+        (self.pause_at, self.next_check) = (self.nodes.saturating_add(nodes), self.nodes);
+    }
+
+    /// Lets the search go on, unless its budget is spent.
+    pub fn resume(&mut self) {
+        (self.pause_at, self.stopped) = (u64::MAX, false);
+        self.check();
+    }
+
     #[cold]
     fn check(&mut self) {
         let total = self.report();
         let nodes_left = self.budget.limits.nodes.map_or(u64::MAX, |most| most.saturating_sub(total));
+        let nodes_left = nodes_left.min(self.pause_at.saturating_sub(self.nodes));
         self.stopped = nodes_left == 0 || self.is_spent();
         self.next_check = if self.stopped { u64::MAX } else { self.nodes + self.interval.min(nodes_left) };
     }

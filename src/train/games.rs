@@ -120,3 +120,26 @@ pub fn merge(shards: &[PathBuf], out: &Path) -> Result<usize, String> {
     };
     paths.iter().map(copy).sum()
 }
+
+/// The batches of several folders, at least one, if a single set of weights can be fitted to them all.
+pub fn read_all(folders: &[PathBuf]) -> Result<Vec<Batch>, String> {
+    let has_lines = |batch: &Batch| matches!(batch.game, GameKind::Gomoku | GameKind::Renju);
+    let mut batches: Vec<Batch> = Vec::new();
+    for folder in folders {
+        let before = batches.len();
+        for path in Batch::paths(folder)? {
+            let batch = Batch::read(&path)?;
+            let (first, Batch { game, size, .. }) = (batches.first().unwrap_or(&batch), &batch);
+            if !has_lines(&batch) && *game != GameKind::Othello {
+                return Err(format!("{} holds {game}, which has nothing to train", path.display()));
+            } else if (first.game, first.size) != (*game, *size) && !(has_lines(first) && has_lines(&batch)) {
+                return Err(format!("{} holds {game} on {size}, not {} on {}", path.display(), first.game, first.size));
+            }
+            batches.push(batch);
+        }
+        if batches[before..].iter().flat_map(|batch| &batch.games).all(Vec::is_empty) {
+            return Err(format!("{} holds no games", folder.display()));
+        }
+    }
+    if batches.is_empty() { Err("there are no games".to_owned()) } else { Ok(batches) }
+}

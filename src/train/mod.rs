@@ -1,7 +1,9 @@
 //! Training from self-play: `selfplay` writes `games`, and each game's own module fits weights to them.
 
+mod adam;
 pub mod games;
 mod least_squares;
+pub mod line;
 pub mod othello;
 pub mod selfplay;
 #[cfg(test)]

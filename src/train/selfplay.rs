@@ -5,23 +5,20 @@ use std::path::Path;
 use std::sync::{Mutex, mpsc};
 use std::{fs, thread};
 
-use super::Progress;
 use super::games::{Batch, Ply};
-use crate::engine::othello::DISC;
-use crate::engine::{Engine, Focus, Job, Options};
+use super::{Progress, line, othello};
+use crate::engine::Options;
 use crate::grid::keys;
 use crate::random::Random;
-use crate::rules::{Game, Rules};
-use crate::search::{Budget, Limits, Purpose, Value};
+use crate::rules::{GameKind, Rules};
+use crate::search::Limits;
 
 pub const GAMES_IN_A_BATCH: u64 = 250;
-/// Games open with random moves, on up to this share of the board.
-const OPENING_PERCENT: usize = 18;
 
 pub struct SelfPlay {
     /// The game, the weights, the seed, the threads, and the depth or nodes of each search.
     pub options: Options,
-    /// With this many empty squares or fewer, play is perfect.
+    /// With this many empty squares or fewer, Othello is played perfectly.
     pub solve: usize,
     pub games: u64,
 }
@@ -70,45 +67,11 @@ impl SelfPlay {
     fn play_batch(&self, rules: Rules, number: u64, length: u64) -> Vec<Vec<Ply>> {
         let mut engine = self.options.method.engine(rules, &Options { hash: 1, ..self.options.clone() });
         let mut random = Random::new(keys::mix(self.options.seed.unwrap_or_default()) ^ number);
-        (0..length).map(|_| self.play_game(engine.as_mut(), rules, &mut random)).collect()
-    }
-
-    fn play_game(&self, engine: &mut dyn Engine, rules: Rules, random: &mut Random) -> Vec<Ply> {
-        let (mut game, mut plies) = (Game::new(rules), Vec::new());
-        let opening = 1 + random.below(rules.size().area() * OPENING_PERCENT / 100 + 1);
-        let empties = rules.size().area() - game.stones().count();
-        while game.outcome().is_none() {
-            let limits = match empties - plies.len() <= self.solve {
-                true => Limits::default(),
-                false => Limits { depth: self.options.depth, nodes: self.options.nodes, time: None },
-            };
-            let (color, budget, seed) = (game.to_move(), Budget::starting_now(limits), random.bits());
-            let job = Job { game, color, purpose: Purpose::Analyse, budget, threads: 1, seed, focus: Focus::default() };
-            let best = engine.search(&job, &mut |_| {}).candidates.swap_remove(0);
-            game = job.game;
-            let lead = best.margin().unwrap_or_default();
-            let wanders = random
-                .percent(chance_of_a_random_move(lead * 64.0 / rules.size().area() as f32, plies.len() < opening));
-            let mv = wanders.then(|| random.pick(&game.legal_moves())).flatten().unwrap_or(best.mv);
-            plies.extend(mv.point().map(|point| Ply {
-                point,
-                value: (lead * DISC as f32) as i16,
-                exact: matches!(best.value, Value::Exact(_)),
-                random: mv != best.mv,
-            }));
-            game.force(color, mv);
-        }
-        plies
-    }
-}
-
-/// In percent, given the mover's lead as it would be on 8x8. A search also meets positions that follow bad moves, so
-/// the games need some. Leaving most of them to the player who leads keeps games close, where accuracy matters most.
-fn chance_of_a_random_move(lead: f32, in_the_opening: bool) -> usize {
-    match lead {
-        -4.0.. if in_the_opening => 100,
-        12.0.. => 25,
-        4.0.. => 8,
-        _ => 2,
+        let limits = Limits { depth: self.options.depth, nodes: self.options.nodes, time: None };
+        let play = |_| match rules.kind() {
+            GameKind::Othello => othello::play::play_game(engine.as_mut(), rules, limits, self.solve, &mut random),
+            _ => line::play::play_game(engine.as_mut(), rules, limits, &mut random),
+        };
+        (0..length).map(play).collect()
     }
 }

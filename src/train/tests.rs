@@ -78,7 +78,9 @@ fn a_fit_foresees_unseen_games_better_than_the_written_weights() {
         let home = tempfile::tempdir().unwrap();
         let lessons =
             play(&run(side, games, 1, 2), &[0, 1][..games.div_ceil(250) as usize], home.path().join("lessons"));
-        let fitted = Fit { hindsight: 0.5, epochs: 4, probes: 0 }.run(&[lessons], &mut |_, _, _| {}).unwrap();
+        let fitted = Fit { hindsight: 0.5, epochs: 4, probes: 0 }
+            .run(games::read_all(&[lessons]).unwrap(), &mut |_, _, _| {})
+            .unwrap();
         let exam = batches(&play(&run(side, 20, 2, 1), &[0], home.path().join("exam"))).remove(0);
         let error = |model: &Model| {
             let mut total = 0;

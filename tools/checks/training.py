@@ -15,16 +15,16 @@ from gtp import Engine
 TOOLS = Path(__file__).parent.parent
 
 
-def rounds_give_weights_that_play(papan: str, folder: Path) -> None:
+def rounds_give_weights_that_play(papan: str, folder: Path, name: str, scale: float, board: str) -> None:
     places = ["--papan", papan, "--work", str(folder / "work"), "--out", str(folder)]
-    command = [sys.executable, str(TOOLS / "train.py"), "othello-6", "--scale", "0.01", *places]
+    command = [sys.executable, str(TOOLS / "train.py"), name, "--scale", str(scale), *places]
     first, resumed = (subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout for _ in range(2))
-    assert first == resumed and first.count("against round") == 3, first
-    with Engine(papan, "--game", "othello", "--size", "6", "--depth", "3", "--seed", "1", "--threads", "1") as engine:
+    assert first == resumed and first.count("against round") >= 3, first
+    with Engine(papan, *board.split(), "--depth", "3", "--seed", "1", "--threads", "1") as engine:
         embedded = engine.ask("papan-explain")
-        engine.ask(f"papan-set net {folder / 'othello-6.weights'}")
+        engine.ask(f"papan-set net {folder / name}.weights")
         assert engine.ask("papan-explain") != embedded
-    print("tools/train.py runs three rounds, resumes, and gives weights that play")
+    print(f"tools/train.py {name} runs its rounds, resumes, and gives weights that play")
 
 
 def shards_equal_a_whole_run(papan: str, folder: Path) -> None:
@@ -42,5 +42,8 @@ def shards_equal_a_whole_run(papan: str, folder: Path) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        rounds_give_weights_that_play(os.path.abspath(sys.argv[1]), Path(scratch))
+        rounds_give_weights_that_play(
+            os.path.abspath(sys.argv[1]), Path(scratch), "othello-6", 0.01, "--game othello --size 6"
+        )
+        rounds_give_weights_that_play(os.path.abspath(sys.argv[1]), Path(scratch), "line", 0.003, "--game renju")
         shards_equal_a_whole_run(os.path.abspath(sys.argv[1]), Path(scratch))

@@ -2,83 +2,95 @@
 
 use std::sync::Arc;
 
-use super::rating::{Crossing, Rating, Ratings, Threat};
-use super::shape::{Line, MARGIN, Shapes};
+use super::crossing::{Crossing, Threats};
+use super::kernel::Kernel;
+use super::shape::Shapes;
+use super::strip::Strip;
 use crate::grid::{ByColor, Cell, Color, Point, PointMap, PointSet, Size, Step, keys};
 use crate::rules::Position;
 use crate::rules::line::{self, Goal, is_forbidden};
-use crate::search::Score;
 
-/// A point this close to a stone, along a line, is worth considering.
-const NEAR: i32 = 3;
+/// A stone that was played since the board was made. Evaluations catch up from these when they are needed.
+#[derive(Clone, Copy, Debug)]
+pub struct Played {
+    pub point: Point,
+    pub color: Color,
+    /// The four strips through the point, before the stone.
+    pub strips: [Strip; 4],
+    /// The key of the stones, with this one.
+    pub key: u64,
+    present_before: ByColor<Threats>,
+    /// Where its changes end.
+    changes_end: usize,
+}
 
-/// Sums over the empty points. Small enough that `undo` restores it from a copy.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-struct Tally {
-    threats: ByColor<[u16; Threat::COUNT]>,
-    worth: ByColor<Score>,
-    forcing: ByColor<PointSet>,
-    empty: PointSet,
-    near: PointSet,
-    stones_key: u64,
+/// What a stone did to one point.
+#[derive(Clone, Copy, Debug)]
+pub struct Change {
+    pub point: Point,
+    pub before: ByColor<Crossing>,
+    pub after: ByColor<Crossing>,
+    threats_before: ByColor<Threats>,
 }
 
 #[derive(Clone)]
 pub struct Board {
     size: Size,
     goal: Goal,
+    kernel: Kernel,
     shapes: Arc<Shapes>,
-    ratings: ByColor<&'static Ratings>,
+    classes: ByColor<&'static [Threats; 1 << 16]>,
     to_move: Color,
     empties: usize,
+    stones_key: u64,
     cells: PointMap<Cell>,
-    /// By direction, then by the line's number.
-    lines: [[Line; 64]; 4],
+    /// The board's points and its stones, as for [`PointSet::from_rows`].
+    point_rows: [u32; 32],
+    stone_rows: [u32; 32],
+    /// By direction, then by number.
+    strips: [[Strip; 64]; 4],
     crossings: PointMap<ByColor<Crossing>>,
-    tally: Tally,
-    /// The crossings that moves have overwritten.
-    overwritten: Vec<(Point, ByColor<Crossing>)>,
-    /// Each move, with the tally and the length of `overwritten` before it.
-    past: Vec<(Point, Tally, usize)>,
-}
-
-/// The number of the line through a point in one of [`Step::LINES`], and the point's bit in it.
-#[inline]
-fn locate(point: Point, direction: usize) -> (usize, u32) {
-    let (column, row) = (point.column(), point.row());
-    let (number, place) =
-        [(row, column), (column, row), (column + Size::MAX - row, column), (column + row, column)][direction];
-    (number % 64, place as u32 + MARGIN)
+    threats: ByColor<PointMap<Threats>>,
+    /// All the threats that each player could make somewhere.
+    present: ByColor<Threats>,
+    past: Vec<Played>,
+    changes: Vec<Change>,
 }
 
 impl Board {
-    pub fn new(position: &line::Board, shapes: Arc<Shapes>) -> Board {
+    pub fn new(position: &line::Board, shapes: Arc<Shapes>, kernel: Kernel) -> Board {
         let (size, goal) = (position.size(), position.goal());
         let mut board = Board {
             size,
             goal,
+            kernel,
             shapes,
-            ratings: ByColor::from_fn(|color| Ratings::get(goal.restricts(color))),
+            classes: ByColor::from_fn(|color| Threats::table(goal.restricts(color))),
             to_move: position.to_move(),
-            empties: 0,
-            cells: position.cells().clone(),
-            lines: [[ByColor([!0; 2]); 64]; 4],
+            empties: size.area(),
+            stones_key: 0,
+            cells: PointMap::empty_board(size),
+            point_rows: [0; 32],
+            stone_rows: [0; 32],
+            strips: [[Strip::OFF_THE_BOARD; 64]; 4],
             crossings: PointMap::filled(ByColor::default()),
-            tally: Tally::default(),
-            overwritten: Vec::new(),
+            threats: ByColor::from_fn(|_| PointMap::filled(Threats::NONE)),
+            present: ByColor::default(),
             past: Vec::new(),
+            changes: Vec::new(),
         };
         for point in size.points() {
-            for color in Color::BOTH.into_iter().filter(|&color| position.stone(point) != Some(color)) {
-                board.toggle(color, point);
-            }
+            board.point_rows[point.index() / 32] |= 1 << (point.index() % 32);
+            board.edit_strips(point, Strip::with_empty);
+            position.stone(point).into_iter().for_each(|color| board.put(color, point));
         }
-        for point in size.points() {
-            match position.stone(point) {
-                Some(color) => board.note_stone(color, point),
-                None => board.note_empty(point),
-            }
+        for (point, direction) in board.empty_points().points().flat_map(|point| (0..4).map(move |line| (point, line)))
+        {
+            let (strip, place) = board.strip(point, direction);
+            board.reshape(point, direction, strip, place);
         }
+        board.changes.clear();
+        board.survey();
         board
     }
 
@@ -90,6 +102,10 @@ impl Board {
         self.goal
     }
 
+    pub fn kernel(&self) -> Kernel {
+        self.kernel
+    }
+
     pub fn to_move(&self) -> Color {
         self.to_move
     }
@@ -98,205 +114,193 @@ impl Board {
         self.empties
     }
 
+    #[inline]
     pub fn key(&self) -> u64 {
-        self.tally.stones_key ^ keys::turn(self.to_move)
+        self.stones_key ^ keys::turn(self.to_move)
+    }
+
+    /// The key that the position will have after a move.
+    #[inline]
+    pub fn key_after(&self, point: Point) -> u64 {
+        self.stones_key ^ keys::stone(self.to_move, point) ^ keys::turn(!self.to_move)
     }
 
     #[inline]
-    pub fn rating(&self, color: Color, point: Point) -> Rating {
-        self.ratings[color].of(self.crossings[point][color])
+    pub fn cell(&self, point: Point) -> Cell {
+        self.cells[point]
     }
 
-    /// On how many empty points a player could make this threat.
     #[inline]
-    pub fn count(&self, color: Color, threat: Threat) -> usize {
-        usize::from(self.tally.threats[color][threat as usize])
+    pub fn past(&self) -> &[Played] {
+        &self.past
     }
 
-    /// Whether nobody can win any more. In Renju, Black could still be left with only forbidden points.
+    /// What the stone with this index in [`Board::past`] changed.
+    pub fn changes(&self, index: usize) -> &[Change] {
+        let start = index.checked_sub(1).map_or(0, |before| self.past[before].changes_end);
+        &self.changes[start..self.past[index].changes_end]
+    }
+
+    /// The strip through a point, and the point's place in it.
+    #[inline(always)]
+    pub fn strip(&self, point: Point, direction: usize) -> (Strip, u32) {
+        let (number, place) = Strip::locate(point, direction);
+        (self.strips[direction][number], place)
+    }
+
+    #[inline(always)]
+    pub fn crossings(&self, point: Point) -> ByColor<Crossing> {
+        self.crossings[point]
+    }
+
+    #[inline(always)]
+    pub fn threats(&self, color: Color, point: Point) -> Threats {
+        self.threats[color][point]
+    }
+
+    #[inline(always)]
+    pub fn present(&self, color: Color) -> Threats {
+        self.present[color]
+    }
+
+    /// For each empty point that shares a line with `point`, the threats that would be left to `color` on `point`
+    /// if the opponent played there.
     #[inline]
-    pub fn is_drawn(&self) -> bool {
-        let useless = Color::BOTH.into_iter().all(|color| self.count(color, Threat::Useless) == self.empties);
-        useless && (self.empties == 0 || !self.goal.restricts(Color::Black))
+    pub fn after_blocks(&self, color: Color, point: Point, direction: usize) -> impl Iterator<Item = (Point, Threats)> {
+        let (strip, centre) = self.strip(point, direction);
+        strip.empties_near(centre, self.shapes.reach()).filter(move |&place| place != centre).map(move |place| {
+            let shape = self.shapes.at(strip.with_stone(place, !color), centre)[color];
+            let left = self.classes[color][self.crossings[point][color].with(direction, shape).index()];
+            (point + Step::LINES[direction] * (place as i32 - centre as i32), left)
+        })
     }
 
-    /// The worth of all the empty points to a player.
-    pub fn worth(&self, color: Color) -> Score {
-        self.tally.worth[color]
+    /// The points where a player would make any of these threats.
+    #[inline]
+    pub fn points_with(&self, color: Color, wanted: Threats) -> PointSet {
+        let mut rows = [0; 32];
+        self.kernel.find(self.threats[color].rows(self.size), wanted, &mut rows[1..]);
+        PointSet::from_rows(&rows)
     }
 
     pub fn empty_points(&self) -> PointSet {
-        self.tally.empty
+        PointSet::from_rows(&std::array::from_fn(|row| self.point_rows[row] & !self.stone_rows[row]))
     }
 
+    /// The empty points within two steps of a stone, or three along a line.
+    #[inline]
     pub fn points_near_stones(&self) -> PointSet {
-        self.tally.near.intersection(&self.tally.empty)
-    }
-
-    /// The points where a player would make a four or a five.
-    pub fn forcing_points(&self, color: Color) -> PointSet {
-        self.tally.forcing[color]
+        // Three blank rows on each side spare the loops any test for the edge.
+        let (mut square, mut star, mut rows) = ([0; 38], [0; 38], [0; 32]);
+        for (row, &stones) in self.stone_rows.iter().enumerate() {
+            square[row + 3] = stones | stones << 1 | stones << 2 | stones >> 1 | stones >> 2;
+            star[row + 3] = stones | stones << 3 | stones >> 3;
+        }
+        for row in 0..32 {
+            let close = square[row + 1] | square[row + 2] | square[row + 3] | square[row + 4] | square[row + 5];
+            rows[row] =
+                (close | star[row] | star[row + 3] | star[row + 6]) & self.point_rows[row] & !self.stone_rows[row];
+        }
+        PointSet::from_rows(&rows)
     }
 
     #[inline]
     pub fn allows(&self, color: Color, point: Point) -> bool {
-        !(self.rating(color, point).doubtful && is_forbidden(&self.cells, point))
-    }
-
-    /// A point where the player may make this threat, which is a four or better.
-    #[inline]
-    pub fn find(&self, color: Color, threat: Threat) -> Option<Point> {
-        if self.count(color, threat) == 0 {
-            return None;
-        }
-        let mut points = self.forcing_points(color).points();
-        points.find(|&point| self.rating(color, point).threat == threat && self.allows(color, point))
+        !(self.threats(color, point).has(Threats::DOUBTFUL) && is_forbidden(&self.cells, point))
     }
 
     pub fn play(&mut self, point: Point) {
-        let color = self.to_move;
-        self.past.push((point, self.tally, self.overwritten.len()));
-        self.cells[point] = color.into();
-        self.toggle(color, point);
-        self.note_stone(color, point);
-        self.tally.empty.set(point, false);
-        for player in Color::BOTH {
-            self.tally_up(player, point, -1);
-        }
-        for direction in 0..4 {
-            self.reshape_around(point, direction);
-        }
-        self.empties -= 1;
-        self.to_move = !color;
+        self.kernel.run(
+            #[inline(always)]
+            || {
+                let (color, present_before) = (self.to_move, self.present);
+                let strip = |direction| self.strip(point, direction).0;
+                let strips = [strip(0), strip(1), strip(2), strip(3)];
+                self.put(color, point);
+                self.change(point, ByColor::default());
+                self.reshape_around(point, 0);
+                self.reshape_around(point, 1);
+                self.reshape_around(point, 2);
+                self.reshape_around(point, 3);
+                self.survey();
+                let (key, changes_end) = (self.stones_key, self.changes.len());
+                self.past.push(Played { point, color, strips, key, present_before, changes_end });
+                self.to_move = !color;
+            },
+        );
+    }
+
+    /// Gives the turn away, which the rules do not allow but a search may imagine. A second pass undoes the first.
+    #[inline]
+    pub fn pass(&mut self) {
+        self.to_move = !self.to_move;
     }
 
     pub fn undo(&mut self) {
-        let Some(&(point, ref tally, overwritten)) = self.past.last() else { return };
-        self.tally = *tally;
-        self.past.pop();
-        for (point, crossings) in self.overwritten.drain(overwritten..) {
-            self.crossings[point] = crossings;
+        let Some(Played { point, color, present_before, .. }) = self.past.pop() else { return };
+        let start = self.past.last().map_or(0, |before| before.changes_end);
+        for &Change { point, before, threats_before, .. } in &self.changes[start..] {
+            self.crossings[point] = before;
+            self.threats.0[0][point] = threats_before.0[0];
+            self.threats.0[1][point] = threats_before.0[1];
         }
-        self.to_move = !self.to_move;
-        self.empties += 1;
+        self.changes.truncate(start);
+        self.edit_strips(point, Strip::with_empty);
         self.cells[point] = Cell::Empty;
-        self.toggle(self.to_move, point);
-    }
-
-    #[inline]
-    fn toggle(&mut self, color: Color, point: Point) {
-        for direction in 0..4 {
-            let (number, bit) = locate(point, direction);
-            self.lines[direction][number][color] ^= 1 << bit;
-        }
-    }
-
-    /// `near` may take in points beyond the edge, but never wraps round to the far side: rows are 32 apart.
-    #[inline]
-    fn note_stone(&mut self, color: Color, point: Point) {
-        self.tally.stones_key ^= keys::stone(color, point);
-        for step in Step::LINES {
-            (-NEAR..=NEAR).for_each(|distance| self.tally.near.insert(point + step * distance));
-        }
-    }
-
-    fn note_empty(&mut self, point: Point) {
+        self.stone_rows[point.index() / 32] ^= 1 << (point.index() % 32);
+        self.stones_key ^= keys::stone(color, point);
         self.empties += 1;
-        self.tally.empty.insert(point);
-        for color in Color::BOTH {
-            for direction in 0..4 {
-                let (number, bit) = locate(point, direction);
-                let shape = self.shapes.shape(&self.lines[direction][number], color, bit);
-                self.crossings[point][color] = self.crossings[point][color].with(direction, shape);
-            }
-            self.tally_up(color, point, 1);
-        }
+        (self.to_move, self.present) = (color, present_before);
     }
 
-    /// Adds a point's rating to the tally, or with a sign of -1 takes it out.
-    #[inline]
-    fn tally_up(&mut self, color: Color, point: Point, sign: i16) {
-        let rating = self.rating(color, point);
-        let count = &mut self.tally.threats[color][rating.threat as usize];
-        *count = count.wrapping_add_signed(sign);
-        self.tally.worth[color] += Score::from(sign) * Score::from(rating.worth);
-        if rating.forcing {
-            self.tally.forcing[color].set(point, sign > 0);
+    #[inline(always)]
+    fn put(&mut self, color: Color, point: Point) {
+        self.edit_strips(point, |strip, place| strip.with_stone(place, color));
+        self.cells[point] = color.into();
+        self.stone_rows[point.index() / 32] ^= 1 << (point.index() % 32);
+        self.stones_key ^= keys::stone(color, point);
+        self.empties -= 1;
+    }
+
+    #[inline(always)]
+    fn edit_strips(&mut self, point: Point, edit: impl Fn(Strip, u32) -> Strip) {
+        for direction in 0..4 {
+            let (number, place) = Strip::locate(point, direction);
+            self.strips[direction][number] = edit(self.strips[direction][number], place);
         }
     }
 
     /// Brings up to date the empty points that a new stone can affect along one line.
-    #[inline]
+    #[inline(always)]
     fn reshape_around(&mut self, stone: Point, direction: usize) {
-        let (number, centre) = locate(stone, direction);
-        let (line, reach) = (self.lines[direction][number], self.shapes.reach());
-        let within_reach = (2u64 << (centre + reach).min(62)) - (1 << centre.saturating_sub(reach));
-        for bit in crate::grid::Bits::indices(within_reach & !(line.0[0] | line.0[1])) {
-            let point = stone + Step::LINES[direction] * (bit as i32 - centre as i32);
-            let before = self.crossings[point];
-            self.overwritten.push((point, before));
-            for color in Color::BOTH {
-                let after = before[color].with(direction, self.shapes.shape(&line, color, bit));
-                if after != before[color] {
-                    self.tally_up(color, point, -1);
-                    self.crossings[point][color] = after;
-                    self.tally_up(color, point, 1);
-                }
-            }
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::grid::Move;
-    use crate::random::Random;
-    use crate::rules::{self, testing::game};
-
-    /// The points where a player would win after playing on `point`, by the rules alone.
-    fn wins_after(position: &line::Board, color: Color, point: Point) -> usize {
-        let mut position = position.clone();
-        position.set_to_move(color);
-        position.play(point.into());
-        position.size().points().filter(|&next| position.stone(next).is_none() && position.wins(color, next)).count()
-    }
-
-    fn check(board: &Board, position: &line::Board) {
-        assert_eq!(board.tally, Board::new(position, Arc::clone(&board.shapes)).tally);
-        for (color, point) in Color::BOTH.into_iter().flat_map(|c| board.empty_points().points().map(move |p| (c, p))) {
-            let threat = board.rating(color, point).threat;
-            assert_eq!(threat == Threat::Five, position.wins(color, point));
-            assert_eq!(board.allows(color, point), !position.forbids(color, point));
-            if board.count(color, Threat::Five) == 0 && board.allows(color, point) {
-                let expected = [Threat::Four, Threat::OpenFour].iter().filter(|&&least| threat >= least).count();
-                assert_eq!(wins_after(position, color, point).min(2), expected, "{color} {point}");
-            }
+        let (strip, centre) = self.strip(stone, direction);
+        for place in strip.empties_near(centre, self.shapes.reach()) {
+            self.reshape(stone + Step::LINES[direction] * (place as i32 - centre as i32), direction, strip, place);
         }
     }
 
-    #[test]
-    fn threats_agree_with_the_rules_through_play_and_undo() {
-        let mut random = Random::new(3);
-        let all = ["gomoku 9", "standard 11x7", "renju 9", "tictactoe 4", "tictactoe 25x3 7", "tictactoe 3x25 8"];
-        for name in all.into_iter().cycle().take(36) {
-            let rules::Board::Line(mut position) = game(name, "").board().clone() else { unreachable!() };
-            let mut board = Board::new(&position, Arc::new(Shapes::new(position.goal())));
-            // Mostly the strongest points for the mover, so that long shapes arise.
-            let taste = |board: &Board, mv: &Move, luck: usize| {
-                usize::from(board.rating(board.to_move, mv.point().unwrap()).worth.min(12)) + luck
-            };
-            while let Some(mv) = position.legal_moves().into_iter().max_by_key(|mv| taste(&board, mv, random.below(30)))
-            {
-                position.play(mv);
-                board.play(mv.point().unwrap());
-                check(&board, &position);
-            }
-            while !board.past.is_empty() {
-                position.undo();
-                board.undo();
-                assert_eq!(board.tally, Board::new(&position, Arc::clone(&board.shapes)).tally);
-            }
+    #[inline(always)]
+    fn reshape(&mut self, point: Point, direction: usize, strip: Strip, place: u32) {
+        let (ByColor(before), ByColor(shapes)) = (self.crossings[point], self.shapes.at(strip, place));
+        self.change(point, ByColor([before[0].with(direction, shapes[0]), before[1].with(direction, shapes[1])]));
+    }
+
+    /// It does not ask whether anything differs: that branch would cost more than the work it saves.
+    #[inline(always)]
+    fn change(&mut self, point: Point, after: ByColor<Crossing>) {
+        let threats_before = ByColor([self.threats.0[0][point], self.threats.0[1][point]]);
+        self.changes.push(Change { point, before: self.crossings[point], after, threats_before });
+        self.crossings[point] = after;
+        for color in 0..2 {
+            self.threats.0[color][point] = self.classes.0[color][after.0[color].index()];
+        }
+    }
+
+    /// A row is one vector, so looking at the whole board is quicker than keeping counts.
+    #[inline(always)]
+    fn survey(&mut self) {
+        for color in 0..2 {
+            self.present.0[color] = self.kernel.gather(self.threats.0[color].rows(self.size));
         }
     }
 }

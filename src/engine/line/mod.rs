@@ -1,36 +1,61 @@
-//! The strong engine of the line games: principal variation search over threats.
+//! The strong engine of the line games.
 //!
-//! Read `shape` (what a stone would make on one line), `rating` (on all four), `board`, then `search`.
+//! Read `shape` (what a stone would make on one line), `crossing` (on all four), `board` and `tactics` (what that
+//! leaves to the mover). Then `search` chooses moves with `evaluation` and `threats`, and `solve` proves results.
 
-mod board;
-mod rating;
+pub mod board;
+pub mod crossing;
+pub mod evaluation;
+pub mod kernel;
+pub mod openings;
+mod ordering;
+mod root;
 mod search;
-mod shape;
+pub mod shape;
+mod solve;
+mod strip;
+pub mod tactics;
+#[cfg(test)]
+mod tests;
+mod threats;
 
 use std::sync::Arc;
 
 use board::Board;
-use search::{Breadth, Search};
+pub use evaluation::model::Model;
+use kernel::Kernel;
+use root::Root;
+use search::Search;
 use shape::Shapes;
+use solve::proof::Prover;
 
-use super::{Engine, Job};
+use super::{Engine, Job, Options};
 use crate::grid::Move;
+use crate::platform::Simd;
 use crate::rules::line::Goal;
 use crate::rules::{self, Position};
 use crate::search::deepen::{Plan, deepen};
+use crate::search::score::INFINITY;
 use crate::search::{Analysis, Purpose, Report, Table};
 
 /// With this few empty points, every move is searched, and the end of the game comes within reach.
 const FEW_EMPTIES: usize = 25;
 
+/// Proofs get an eighth of the memory, and at least this.
+const LEAST_FOR_PROOFS: usize = 4 << 20;
+
 pub struct LineEngine {
     table: Table,
+    proof_bytes: usize,
     shapes: Arc<Shapes>,
+    model: Arc<Model>,
 }
 
 impl LineEngine {
-    pub fn new(goal: Goal, table_bytes: usize) -> Self {
-        Self { table: Table::new(table_bytes), shapes: Arc::new(Shapes::new(goal)) }
+    pub fn new(goal: Goal, bytes: usize, options: &Options) -> Self {
+        let model = options.net.as_ref().and_then(|net| net.for_lines()).unwrap_or_else(Model::embedded);
+        let proof_bytes = (bytes / 8).max(LEAST_FOR_PROOFS);
+        Self { table: Table::new(bytes - bytes / 8), proof_bytes, shapes: Arc::new(Shapes::new(goal)), model }
     }
 }
 
@@ -38,21 +63,24 @@ impl Engine for LineEngine {
     fn search(&mut self, job: &Job, report: Report) -> Analysis {
         let rules::Board::Line(position) = job.board() else { unreachable!("the registry pairs engines with games") };
         self.table.begin_search();
-        let board = Board::new(&position, Arc::clone(&self.shapes));
-        let breadth = match job.purpose {
-            Purpose::Solve => Breadth::Proof,
-            _ if board.empties() <= FEW_EMPTIES => Breadth::Full,
-            _ => Breadth::Selective,
+        let board = Board::new(&position, Arc::clone(&self.shapes), Kernel::new(Simd::chosen()));
+        if job.purpose == Purpose::Solve {
+            return solve::solve(Search::new(board, &self.model, true, &self.table, &job.budget), self.proof_bytes);
+        }
+        let selective = board.empties() > FEW_EMPTIES;
+        let searcher = || {
+            let prover = (selective && !job.purpose.is_to_play()).then(|| Prover::new(self.proof_bytes / job.threads));
+            Root::new(Search::new(board.clone(), &self.model, selective, &self.table, &job.budget), prover)
         };
-        let searcher = || Search::new(board.clone(), breadth, &self.table, &job.budget);
         let legal = job.shuffled(position.legal_moves()).into_iter().filter_map(Move::point).collect();
-        let moves = searcher().root_moves(legal, job.purpose == Purpose::Explain || job.focus.lines > 1);
+        let moves = searcher().moves(legal, job.purpose == Purpose::Explain || job.focus.lines > 1);
         // A selective search reduces some lines, so no depth makes it exact.
-        let full_depth = board.empties() as i32 + i32::from(breadth == Breadth::Selective);
+        let full_depth = board.empties() as i32 + i32::from(selective);
         let plan = Plan {
             depths: (1..=full_depth).collect(),
             plies_left: full_depth,
-            window: if breadth == Breadth::Proof { 1 } else { 30 },
+            // Aspiration windows gain nothing here.
+            window: 2 * INFINITY,
             variety: if position.size().area() - board.empties() < 6 { 30 } else { 0 },
             ..job.plan(moves.into_iter().map(Move::Place).collect())
         };

@@ -1,330 +1,242 @@
 //! Principal variation search for the line games.
 //!
-//! Threats keep the tree narrow. A four has one answer, which costs no depth. An open three is answered only where
-//! it can be stopped, or by a four. At the horizon, the side to move looks for a win by continuous fours.
-
-use std::cmp::Reverse;
+//! Threats keep the tree narrow. A four has one answer, which costs no depth. An open three is answered only where it
+//! can be stopped, or by a four. Elsewhere the policy decides how deeply each move is searched, and whether at all.
+//!
+//! A search that leaves moves out cannot prove a loss. Such a loss is only *presumed*: it scores as if it were
+//! [`PRESUMED`] plies further off, and is never reported as forced.
 
 use super::board::Board;
-use super::rating::Threat;
-use crate::grid::{ByColor, Move, Point, PointMap, PointSet, keys};
-use crate::search::deepen::Searcher;
-use crate::search::score::{INFINITY, MOST, is_decisive, seen_from, win_in};
-use crate::search::{Bound, Budget, Entry, Meter, Score, Table, Value};
+use super::crossing::Threats;
+use super::evaluation::Evaluator;
+use super::evaluation::model::Model;
+use super::ordering::Ordering;
+use super::tactics::Situation;
+use crate::grid::{Cell, Point, PointSet, keys};
+use crate::search::score::{INFINITY, MOST, WIN, is_decisive, seen_from, win_in};
+use crate::search::{Bound, Budget, Entry, Meter, Score, Table};
 
-/// Depth is counted in halves, so that an answer to an open three can cost less than a free move.
-const PLY: i32 = 2;
-/// The longest run of fours tried at the horizon.
-const MOST_FOURS: i32 = 12;
-/// How much an evaluation is trusted to move in one ply.
-const SWING: Score = 90;
+/// Depth is counted in fractions of a ply.
+const PLY: i32 = 16;
+/// More than the length of any line that is searched.
+pub const PRESUMED: i32 = 500;
+const DEEPEST_PLY: i32 = 200;
 
-/// Which moves a search looks at.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Breadth {
-    /// Promising points near the stones. This is a guess, and voids a proof.
-    Selective,
-    /// Every move that could matter.
-    Full,
-    /// As `Full`, without the evaluation, which a proof does not need and which slows it down.
-    Proof,
-}
-
-/// What the threats on the board leave to the side to move.
-enum Situation {
-    Decided(Score),
-    /// The opponent has a four, to be blocked here.
-    MustBlock(Point),
-    Free,
-}
+/// The depth that a threat, or an answer to one, uses up.
+const FORCING_COST: i32 = 8;
+/// For each ply of depth, how far above the window an evaluation must be to stand without a search (futility).
+const FUTILITY: Score = 120;
+/// The moves that a node tries, and how many more for each ply of depth.
+const MOVES: i32 = 4;
+const MOVES_A_PLY: i32 = 2;
+/// The moves that it tries while all of them lose.
+const MOVES_WHEN_LOST: i32 = 13;
+/// The depth that a move loses for each 1024 by which its promise is below the best.
+const REDUCTION: i32 = 66;
+/// An evaluation this good at the horizon is worth a look for a win by threats.
+const PROMISING: Score = 800;
+/// The same on the principal variation, which has few leaves.
+const PRINCIPAL_PROMISING: Score = 300;
 
 pub struct Search<'a> {
-    board: Board,
-    breadth: Breadth,
-    table: &'a Table,
-    meter: Meter<'a>,
-    /// The moves of every ply on the current path, each with its promise.
-    moves: Vec<(Point, i32)>,
-    /// How often a move has caused a cut-off lately.
-    history: ByColor<PointMap<i16>>,
+    pub board: Board,
+    pub evaluator: Evaluator<'a>,
+    pub ordering: Ordering,
+    pub table: &'a Table,
+    pub meter: Meter<'a>,
+    /// Whether moves may be left out or searched less deeply.
+    pub selective: bool,
+}
+
+/// One position's search.
+#[derive(Clone, Copy)]
+struct Node {
+    depth: i32,
+    ply: i32,
+    alpha: Score,
+    beta: Score,
+}
+
+impl Node {
+    /// Whether it wants a value, and not only a yes or no.
+    fn is_principal(self) -> bool {
+        self.beta > self.alpha + 1
+    }
 }
 
 impl<'a> Search<'a> {
-    pub fn new(board: Board, breadth: Breadth, table: &'a Table, budget: &'a Budget) -> Self {
-        let history = ByColor::from_fn(|_| PointMap::filled(0));
-        Search { board, breadth, table, meter: budget.meter(128), moves: Vec::new(), history }
+    pub fn new(board: Board, model: &'a Model, selective: bool, table: &'a Table, budget: &'a Budget) -> Self {
+        let (evaluator, ordering) = (Evaluator::new(model, &board), Ordering::new());
+        Search { board, evaluator, ordering, table, meter: budget.meter(128), selective }
     }
 
-    /// Those of the legal moves that are worth a search, the most promising first; never none. With `losing_too`,
-    /// moves that ignore a threat stay in.
-    pub fn root_moves(&self, mut legal: Vec<Point>, losing_too: bool) -> Vec<Point> {
-        let (board, own) = (&self.board, self.board.to_move());
-        let urgent = board.find(own, Threat::Five).or_else(|| board.find(!own, Threat::Five));
-        let wanted = match urgent {
-            Some(point) if !losing_too => PointSet::from_iter([point]),
-            _ if board.empties() == board.size().area() && self.breadth == Breadth::Selective => {
-                PointSet::from_iter([board.size().centre()])
-            }
-            _ => self.candidates(!losing_too && self.is_threatened()),
-        };
-        if legal.iter().any(|&point| wanted.contains(point)) {
-            legal.retain(|&point| wanted.contains(point));
-        }
-        legal.sort_by_key(|&point| Reverse((Some(point) == urgent, self.promise(point))));
-        legal
+    /// The value of a root move, whose promise is `gap` below the best.
+    pub fn root_move(&mut self, point: Point, plies: i32, (alpha, beta): (Score, Score), gap: i32) -> Score {
+        let node = Node { depth: (plies - 1) * PLY, ply: 0, alpha, beta };
+        if node.is_principal() { self.after(point, node) } else { self.challenge(point, node, gap) }
     }
 
-    fn situation(&self, ply: i32) -> Situation {
-        let (board, own) = (&self.board, self.board.to_move());
-        if board.count(own, Threat::Five) > 0 {
-            Situation::Decided(win_in(ply + 1))
-        } else if let Some(point) = board.find(!own, Threat::Five) {
-            let blockable = board.count(!own, Threat::Five) == 1 && board.allows(own, point);
-            if blockable { Situation::MustBlock(point) } else { Situation::Decided(-win_in(ply + 2)) }
-        } else if board.find(own, Threat::OpenFour).is_some() {
-            Situation::Decided(win_in(ply + 3))
-        } else if board.is_drawn() {
-            Situation::Decided(0)
-        } else {
-            Situation::Free
-        }
+    /// The best move of an open position, apart from those to `avoid`, and its value. Any win is as good as another.
+    pub fn best_move(&mut self, plies: i32, avoid: &[Point]) -> Option<(Score, Point)> {
+        let mut points = self.board.defences().unwrap_or_else(|| self.board.plausible_points());
+        avoid.iter().for_each(|&point| points.set(point, false));
+        let favourite = self.stored_move().filter(|&point| points.contains(point));
+        let node = Node { depth: plies * PLY, ply: 0, alpha: -INFINITY, beta: MOST + 1 };
+        let (score, best) = self.search_moves(node, favourite, Some(points))?;
+        // Only the move is kept, since the value leaves some moves out.
+        self.table.put(self.key(), Entry { score: -WIN, bound: Bound::AtLeast, depth: 0, best: best.index() as u16 });
+        Some((score, best))
     }
 
-    /// Whether the opponent would make an open four next, so that only defences need be tried.
-    fn is_threatened(&self) -> bool {
-        let other = !self.board.to_move();
-        // A distant white stone can turn Black's point into a forbidden one, so a proof must try them all.
-        let provable = self.breadth == Breadth::Selective || !self.board.goal().restricts(other);
-        provable && self.board.find(other, Threat::OpenFour).is_some()
+    pub fn stored_move(&self) -> Option<Point> {
+        self.table.get(self.key()).map(|entry| Point::from_index(entry.best.into()))
     }
 
-    fn candidates(&self, threatened: bool) -> PointSet {
-        let (board, own) = (&self.board, self.board.to_move());
-        if threatened {
-            // Whatever stops an open four takes its point or one of its ends, and those all make fours.
-            board.forcing_points(own).union(&board.forcing_points(!own))
-        } else if self.breadth == Breadth::Selective && board.points_near_stones() != PointSet::default() {
-            board.points_near_stones()
-        } else {
-            board.empty_points()
-        }
-    }
-
-    /// A point is good if it builds for the mover or spoils for the opponent.
+    /// Selective and full searches must not trust each other's results.
     #[inline]
-    fn promise(&self, point: Point) -> i32 {
-        let own = self.board.to_move();
-        let worth = |color| i32::from(self.board.rating(color, point).worth);
-        12 * worth(own) + 8 * worth(!own) + i32::from(self.history[own][point]) / 64
+    fn salt(&self) -> u64 {
+        if self.selective { 0 } else { keys::mix(!0) }
     }
 
-    /// Having the move is worth much: one's own shapes can be used first.
-    fn evaluate(&self) -> Score {
-        let own = self.board.to_move();
-        match self.breadth {
-            Breadth::Proof => 0,
-            _ => (self.board.worth(own) * 9 / 8 - self.board.worth(!own) + 20).clamp(-MOST / 2, MOST / 2),
-        }
-    }
-
-    /// Searches of different breadth must not trust each other's results.
+    #[inline]
     fn key(&self) -> u64 {
-        self.board.key() ^ keys::mix(!(self.breadth as u64))
+        self.board.key() ^ self.salt()
     }
 
-    fn after(&mut self, point: Point, depth: i32, ply: i32, alpha: Score, beta: Score) -> Score {
+    /// The value of a move. `node` has the mover's window, and the depth that is left after the move.
+    #[inline]
+    fn after(&mut self, point: Point, node: Node) -> Score {
+        self.table.prefetch(self.board.key_after(point) ^ self.salt());
         self.board.play(point);
-        self.table.prefetch(self.key());
-        let score = -self.search(depth, ply + 1, -beta, -alpha);
+        let score = -self.search(Node { depth: node.depth, ply: node.ply + 1, alpha: -node.beta, beta: -node.alpha });
         self.board.undo();
         score
     }
 
-    fn search(&mut self, depth: i32, ply: i32, alpha: Score, beta: Score) -> Score {
-        if !self.meter.visit() {
-            return 0;
+    fn search(&mut self, mut node: Node) -> Score {
+        let (Node { ply, alpha, beta, .. }, own) = (node, self.board.to_move());
+        match self.board.situation() {
+            _ if !self.meter.visit() => return 0,
+            Situation::Won(plies) => return win_in(ply + plies),
+            Situation::Lost(plies) => return -win_in(ply + plies),
+            Situation::Drawn => return 0,
+            Situation::MustBlock(point) => return self.after(point, node),
+            // Nothing quicker is left to find, except that Renju's Black may lose at once for want of a move.
+            Situation::Open if alpha >= win_in(ply + 3) && !self.board.goal().restricts(!own) => return alpha,
+            Situation::Open => {}
         }
-        match self.situation(ply) {
-            Situation::Decided(score) => return score,
-            Situation::MustBlock(point) => return self.after(point, depth, ply, alpha, beta),
-            // Nothing quicker than an open four next move is left to find.
-            Situation::Free if alpha >= win_in(ply + 3) && !self.board.goal().restricts(!self.board.to_move()) => {
-                return alpha;
+        let defences = self.board.defences();
+        let guesses = self.selective && defences.is_none();
+        if guesses && beta <= -win_in(ply + PRESUMED) {
+            return -win_in(ply + PRESUMED);
+        } else if !self.selective {
+            if !self.board.could_win(own) && !self.board.could_win(!own) {
+                return 0;
             }
-            Situation::Free => {}
+            // Depth beyond the end of the game adds nothing, and would only make stored results look too shallow.
+            node.depth = node.depth.min(self.board.empties() as i32 * PLY);
         }
-        let estimate = self.evaluate();
-        if depth <= 0 {
-            return if estimate >= beta {
-                estimate
-            } else {
-                self.win_by_fours(ply, None, MOST_FOURS).unwrap_or(estimate)
-            };
+        if node.depth <= 0 || ply >= DEEPEST_PLY {
+            return self.at_the_horizon(node);
         }
-        // Depth beyond the end of the game adds nothing, and would only make stored results look too shallow.
-        let depth =
-            if self.breadth == Breadth::Selective { depth } else { depth.min(self.board.empties() as i32 * PLY) };
-        let key = self.key();
+        let (key, depth) = (self.key(), node.depth);
         let known = self.table.get(key).map(|entry| Entry { score: seen_from(entry.score, -ply), ..entry });
         if let Some(entry) = known.filter(|entry| entry.settles(depth, alpha, beta)) {
             return entry.score;
+        } else if guesses && !node.is_principal() && !is_decisive(beta) {
+            let estimate = self.estimate(known);
+            if estimate - FUTILITY * depth / PLY >= beta {
+                return estimate;
+            }
         }
-        let threatened = self.is_threatened();
-        let may_guess = self.breadth == Breadth::Selective && !threatened;
-        if may_guess && beta == alpha + 1 && !is_decisive(beta) && estimate - SWING * depth / PLY >= beta {
-            return estimate;
-        }
-
-        let first = self.moves.len();
         let favourite = known.map(|entry| Point::from_index(entry.best.into()));
-        for point in self.candidates(threatened).points() {
-            self.moves.push((point, if Some(point) == favourite { i32::MAX } else { self.promise(point) }));
+        let Some((mut score, best)) = self.search_moves(node, favourite, defences) else {
+            // The threat has no defence; or Renju's Black has no defence that is allowed, or no move at all.
+            return -win_in(ply + if defences.is_some() { 4 } else { PRESUMED * i32::from(guesses) });
+        };
+        if guesses && score < -win_in(PRESUMED) {
+            score += PRESUMED;
         }
-        let depth_after = depth - if threatened && self.breadth == Breadth::Selective { PLY / 2 } else { PLY };
-        let (score, best) = self.search_moves(first, depth_after, ply, (alpha, beta), may_guess);
-        self.moves.truncate(first);
-        // Only Renju's Black can be left without a move: every defence is forbidden, or every point.
-        let Some(best) = best else { return -win_in(if threatened { ply + 4 } else { ply }) };
         if !self.meter.stopped() {
             let bound = Bound::of(score, alpha, beta);
+            let best = favourite.filter(|_| bound == Bound::AtMost).unwrap_or(best);
             self.table.put(key, Entry { score: seen_from(score, ply), bound, depth, best: best.index() as u16 });
         }
         score
     }
 
-    /// Tries the moves from `first` on, best first, each with `depth` left after it.
-    fn search_moves(
-        &mut self,
-        first: usize,
-        depth: i32,
-        ply: i32,
-        window: (Score, Score),
-        may_guess: bool,
-    ) -> (Score, Option<Point>) {
-        let (own, (alpha, beta)) = (self.board.to_move(), window);
-        let (mut score, mut best) = (-INFINITY, None);
-        for (index, tried) in (first..self.moves.len()).zip(0i32..) {
-            // While every move so far loses, a saving one may be anywhere in the list.
-            let may_skip = may_guess && score > -MOST;
-            if may_skip && tried > 5 + 2 * depth {
+    /// The evaluation, unless the side to move has a win by force.
+    fn at_the_horizon(&mut self, node: Node) -> Score {
+        let estimate = self.evaluator.value(&self.board);
+        let win = match estimate {
+            _ if estimate >= node.beta => None,
+            _ if estimate >= if node.is_principal() { PRINCIPAL_PROMISING } else { PROMISING } => {
+                self.win_by_threats(1)
+            }
+            _ => self.chain_of_fours(),
+        };
+        win.map_or(estimate, |(plies, _)| win_in(node.ply + plies))
+    }
+
+    /// The evaluation, unless a shallower search has shown it to be too high or too low.
+    fn estimate(&mut self, known: Option<Entry>) -> Score {
+        let value = self.evaluator.value(&self.board);
+        let corrects = |entry: &Entry| entry.settles(0, value - 1, value) && !is_decisive(entry.score);
+        known.filter(corrects).map_or(value, |entry| entry.score)
+    }
+
+    /// Tries the stored favourite, and then the other moves from the most promising down: all of `only`, or else as
+    /// many as the depth allows. `None` if there is no move.
+    fn search_moves(&mut self, node: Node, favourite: Option<Point>, only: Option<PointSet>) -> Option<(Score, Point)> {
+        let own = self.board.to_move();
+        let favourite = favourite.filter(|&point| self.board.cell(point) == Cell::Empty);
+        let mut list = self.ordering.begin(favourite);
+        let (mut best, mut tried): (Option<(Score, Point)>, _) = (None, 0);
+        loop {
+            if list.wants_the_rest() {
+                let board = &self.board;
+                let points = only
+                    .unwrap_or_else(|| if self.selective { board.plausible_points() } else { board.empty_points() });
+                self.ordering.add(&mut list, points, board, &mut self.evaluator);
+            }
+            let score = best.map_or(-INFINITY, |(score, _)| score);
+            let enough = (MOVES + MOVES_A_PLY * node.depth / PLY).max(if score < -MOST { MOVES_WHEN_LOST } else { 0 });
+            if self.selective && only.is_none() && tried >= enough {
                 break;
             }
-            let point = self.select(index);
+            let Some((point, gap)) = self.ordering.next(&mut list, &self.board) else { break };
             if !self.board.allows(own, point) {
                 continue;
             }
-            let floor = alpha.max(score);
-            let quiet = self.board.rating(own, point).threat < Threat::OpenThree;
-            let reduction = match may_skip && tried >= 2 && depth >= PLY {
-                true => (tried.ilog2() * (depth + PLY).ilog2()) as i32 / 2 + i32::from(quiet),
-                false => 0,
-            };
-            let ceiling = if best.is_none() { beta } else { floor + 1 };
-            let mut value = self.after(point, depth - reduction, ply, floor, ceiling);
-            if value >= ceiling && (reduction > 0 || value < beta) {
-                value = self.after(point, depth, ply, floor, beta);
-            }
+            let is_forcing = only.is_some() || self.board.threats(own, point).has(Threats::FOUR | Threats::OPEN_THREE);
+            let cost = if is_forcing && self.selective { FORCING_COST } else { PLY };
+            let deeper = Node { depth: node.depth - cost, alpha: node.alpha.max(score), ..node };
+            let value = if tried == 0 { self.after(point, deeper) } else { self.challenge(point, deeper, gap) };
+            tried += 1;
             if value > score {
-                (score, best) = (value, Some(point));
+                best = Some((value, point));
             }
-            if score >= beta || self.meter.stopped() {
-                self.remember_cut_off(first, index, depth);
+            if value >= node.beta || self.meter.stopped() {
+                self.ordering.reward_last(&list, &self.board, node.depth + PLY);
                 break;
             }
         }
-        (score, best)
+        self.ordering.end(list);
+        best
     }
 
-    /// Brings the most promising of the remaining moves to `index`. Most nodes cut off early, so a sort is wasted.
-    #[inline]
-    fn select(&mut self, index: usize) -> Point {
-        let rest = &mut self.moves[index..];
-        let most = rest.iter().map(|&(_, promise)| promise).max();
-        rest.swap(0, rest.iter().position(|&(_, promise)| Some(promise) == most).unwrap_or(0));
-        rest[0].0
-    }
-
-    /// Rewards the move that cut off and blames those tried before it. Old credit fades as new is added.
-    fn remember_cut_off(&mut self, first: usize, cutter: usize, depth: i32) {
-        const CEILING: i32 = 16_000;
-        let credit = (16 * (depth + PLY) * (depth + PLY)).min(CEILING / 4);
-        for index in first..=cutter {
-            let history = &mut self.history[self.board.to_move()][self.moves[index].0];
-            let old = i32::from(*history);
-            *history = (old + if index == cutter { credit } else { -credit } - old * credit / CEILING) as i16;
+    /// Asks only whether a move beats `alpha`, and finds its value if it does. The further its promise is below the
+    /// best, the less depth it gets at first.
+    fn challenge(&mut self, point: Point, node: Node, gap: i32) -> Score {
+        let reduction = if self.selective { (gap * REDUCTION / 1024).min(node.depth).max(0) } else { 0 };
+        let narrow = Node { beta: node.alpha + 1, ..node };
+        let mut value = self.after(point, Node { depth: node.depth - reduction, ..narrow });
+        if value > node.alpha && reduction > 0 {
+            value = self.after(point, narrow);
         }
-    }
-
-    /// A win in which each of the mover's stones makes a four (VCF). After the first, only fours that build on the
-    /// `last` one are tried.
-    fn win_by_fours(&mut self, ply: i32, last: Option<Point>, fours_left: i32) -> Option<Score> {
-        let own = self.board.to_move();
-        let fours = match self.situation(ply) {
-            Situation::Decided(score) => return (score > 0).then_some(score),
-            _ if fours_left == 0 => return None,
-            Situation::MustBlock(point) => self.board.forcing_points(own).intersection(&PointSet::from_iter([point])),
-            Situation::Free => self.board.forcing_points(own),
-        };
-        let reach = self.board.goal().length;
-        for point in fours.points() {
-            let builds_on = |last: Point| {
-                let (columns, rows) = (point.column().abs_diff(last.column()), point.row().abs_diff(last.row()));
-                (columns == 0 || rows == 0 || columns == rows) && columns.max(rows) < reach
-            };
-            if !last.is_none_or(builds_on) || !self.board.allows(own, point) || !self.meter.visit() {
-                continue;
-            }
-            self.board.play(point);
-            let win = match self.situation(ply + 1) {
-                Situation::Decided(score) => (score < 0).then_some(-score),
-                Situation::MustBlock(block) => {
-                    self.board.play(block);
-                    let win = self.win_by_fours(ply + 2, Some(point), fours_left - 1);
-                    self.board.undo();
-                    win
-                }
-                Situation::Free => None,
-            };
-            self.board.undo();
-            if win.is_some() {
-                return win;
-            }
+        if value > node.alpha && value < node.beta {
+            value = self.after(point, node);
         }
-        None
-    }
-}
-
-impl<'a> Searcher<'a> for Search<'a> {
-    fn search_move(&mut self, mv: Move, depth: i32, alpha: Score, beta: Score) -> Score {
-        let Move::Place(point) = mv else { unreachable!("the line games have no pass before the end") };
-        if self.board.rating(self.board.to_move(), point).threat == Threat::Five {
-            return win_in(1);
-        }
-        self.after(point, (depth - 1) * PLY, 0, alpha, beta)
-    }
-
-    fn replies(&mut self, mv: Move) -> Vec<Move> {
-        let (mut line, mut next) = (Vec::new(), mv.point());
-        while let Some(point) = next {
-            let wins = self.board.rating(self.board.to_move(), point).threat == Threat::Five;
-            self.board.play(point);
-            line.push(Move::Place(point));
-            let (board, own) = (&self.board, self.board.to_move());
-            let urgent = [(own, Threat::Five), (!own, Threat::Five), (own, Threat::OpenFour)];
-            let stored = || Some(Point::from_index(self.table.get(self.key())?.best.into()));
-            next = urgent.into_iter().find_map(|(color, threat)| board.find(color, threat)).or_else(stored);
-            next = next.filter(|&point| !wins && board.empty_points().contains(point) && board.allows(own, point));
-        }
-        line.iter().for_each(|_| self.board.undo());
-        line.split_off(line.len().min(1))
-    }
-
-    fn value(&self, score: Score, depth: i32) -> Value {
-        let saw_the_end = self.breadth != Breadth::Selective && depth as usize >= self.board.empties();
-        if saw_the_end && score == 0 { Value::Exact(0.0) } else { Value::from_score(score) }
-    }
-
-    fn meter(&mut self) -> &mut Meter<'a> {
-        &mut self.meter
+        value
     }
 }

@@ -3,6 +3,7 @@
 //! The names are Gomoku's, whatever the winning length: a "four" is one stone short of a win, a "three" is one short
 //! of a four. A table gives the shape from the cells on each side, and is filled by plain recursion on the rules.
 
+use super::strip::{Strip, outwards};
 use crate::grid::{ByColor, Color};
 use crate::rules::line::Goal;
 
@@ -33,12 +34,8 @@ impl Shape {
     };
 }
 
-/// One line of the board as bits, for each colour. Beyond the ends, both colours' bits are set.
-pub type Line = ByColor<u64>;
-/// The bit of a line's first point. The margin lets a window reach past the end.
-pub const MARGIN: u32 = 16;
 /// Longer goals would need too large a table, and count stones in windows instead.
-const LONGEST_TABULATED: usize = 7;
+const LONGEST_TABULATED: usize = Strip::MARGIN as usize;
 
 /// The cells on one side of a point, up to the first that is blocked: a bit for each, set for an own stone, the
 /// nearest lowest, under a leading one that marks the length.
@@ -46,9 +43,10 @@ const LONGEST_TABULATED: usize = 7;
 struct Side(u8);
 
 impl Side {
-    fn new(cells: impl Iterator<Item = (bool, bool)>) -> Side {
-        let open = cells.take_while(|&(_, blocked)| !blocked);
-        let (bits, length) = open.fold((0, 0), |(bits, length), (own, _)| (bits | u8::from(own) << length, length + 1));
+    fn new(cells: impl Iterator<Item = usize>, color: Color) -> Side {
+        let open = cells.take_while(|cell| cell >> !color as usize & 1 == 0);
+        let (bits, length) =
+            open.fold((0, 0), |(bits, length), cell| (bits | u8::from(cell != 0) << length, length + 1));
         Side(bits | 1 << length)
     }
 
@@ -72,24 +70,25 @@ pub struct Shapes {
     goal: Goal,
     /// How far away a stone can change a shape.
     reach: u32,
-    /// The side below and the side above a point, by `own | blocked << reach`.
-    sides: Vec<[Side; 2]>,
+    /// For the cells below a point and those above it, their part of each colour's index in `table`.
+    sides: Vec<[[u16; 2]; 2]>,
     /// By the codes of the two sides.
-    table: ByColor<Vec<Shape>>,
+    table: ByColor<Box<[Shape; 1 << 16]>>,
 }
 
 impl Shapes {
     pub fn new(goal: Goal) -> Shapes {
         // Where an overline does not win, the cell just beyond a full line matters too.
         let reach = goal.length as u32 - u32::from(goal.overline_wins(Color::Black));
-        let mut shapes = Shapes { goal, reach, sides: Vec::new(), table: ByColor::default() };
+        let blank = |_| vec![Shape::Dead; 1 << 16].try_into().expect("a shape for each index");
+        let mut shapes = Shapes { goal, reach, sides: Vec::new(), table: ByColor::from_fn(blank) };
         if goal.length <= LONGEST_TABULATED {
-            let sides = |window: u32| {
-                let cell = move |bit: u32| (window >> bit & 1 == 1, window >> (reach + bit) & 1 == 1);
-                [Side::new((0..reach).rev().map(cell)), Side::new((0..reach).map(cell))]
+            let part = |cells, side, color| {
+                u16::from(Side::new(outwards(cells, side, reach), color).0) << if side == 0 { reach + 1 } else { 0 }
             };
-            shapes.sides = (0..1 << (2 * reach)).map(sides).collect();
-            shapes.table = ByColor::from_fn(|color| shapes.tabulate(color));
+            let parts = |cells| [0, 1].map(|side| Color::BOTH.map(|color| part(cells, side, color)));
+            shapes.sides = (0..1 << (2 * reach)).map(parts).collect();
+            Color::BOTH.into_iter().for_each(|color| shapes.tabulate(color));
         }
         shapes
     }
@@ -98,33 +97,33 @@ impl Shapes {
         self.reach
     }
 
-    /// What a stone of this colour would make on an empty point, given by its bit in the line.
-    #[inline]
-    pub fn shape(&self, line: &Line, color: Color, bit: u32) -> Shape {
+    /// What a stone of each colour would make on an empty place.
+    #[inline(always)]
+    pub fn at(&self, strip: Strip, place: u32) -> ByColor<Shape> {
         if self.sides.is_empty() {
-            return self.count_windows(line, color, bit);
+            return ByColor::from_fn(|color| self.count_windows(strip, color, place));
         }
-        let mask = (1 << self.reach) - 1;
-        let window = |from: u32| ((line[color] >> from & mask) | (line[!color] >> from & mask) << self.reach) as usize;
-        self.table[color][self.index(self.sides[window(bit - self.reach)][0], self.sides[window(bit + 1)][1])]
+        let [below, above] = strip.sides(place, self.reach);
+        let (below, above) = (self.sides[below][0], self.sides[above][1]);
+        let shape = |color: usize| self.table.0[color][usize::from(below[color] | above[color])];
+        ByColor([shape(0), shape(1)])
     }
 
-    #[inline]
     fn index(&self, below: Side, above: Side) -> usize {
         usize::from(below.0) << (self.reach + 1) | usize::from(above.0)
     }
 
     /// One more stone makes a side's code larger, so going downwards finds each follow-up already in the table.
-    fn tabulate(&self, color: Color) -> Vec<Shape> {
-        let codes = || (1..2 << self.reach).rev().map(|code: u32| Side(code as u8));
-        let mut table = vec![Shape::Dead; 4 << (2 * self.reach)];
+    fn tabulate(&mut self, color: Color) {
+        let reach = self.reach;
+        let codes = || (1..2 << reach).rev().map(|code: u32| Side(code as u8));
         for (below, above) in codes().flat_map(|below| codes().map(move |above| (below, above))) {
             let grown =
                 below.with_a_stone().map(|side| (side, above)).chain(above.with_a_stone().map(|side| (below, side)));
-            let next: Vec<Shape> = grown.map(|(below, above)| table[self.index(below, above)]).collect();
-            table[self.index(below, above)] = self.classify(color, (below.run() + 1 + above.run()) as usize, &next);
+            let next: Vec<Shape> = grown.map(|(below, above)| self.table[color][self.index(below, above)]).collect();
+            let index = self.index(below, above);
+            self.table[color][index] = self.classify(color, (below.run() + 1 + above.run()) as usize, &next);
         }
-        table
     }
 
     /// The shape of a run, given the shapes that one more stone can make of it.
@@ -154,9 +153,10 @@ impl Shapes {
     }
 
     /// The shape by the fullest window that the opponent has not entered. Fours and fives are exact, as long as
-    /// overlines win, which they do for every goal this long.
-    fn count_windows(&self, line: &Line, color: Color, bit: u32) -> Shape {
-        let length = self.goal.length as u32;
+    /// overlines win, which they do for every goal this long. No three is called open, since a proof relies on that.
+    #[cold]
+    fn count_windows(&self, strip: Strip, color: Color, bit: u32) -> Shape {
+        let (length, line) = (self.goal.length as u32, ByColor::from_fn(|color| strip.places_of(color)));
         let windows = (bit.saturating_sub(length - 1)..=bit).map(|from| ((1u64 << length) - 1) << from);
         let (mut fewest, mut winning_points) = (u32::MAX, 0);
         for window in windows.filter(|window| window & line[!color] == 0 && window.count_ones() == length) {
@@ -168,7 +168,7 @@ impl Shapes {
             0 => Shape::Five,
             1 if winning_points.count_ones() > 1 => Shape::OpenFour,
             1 => Shape::Four,
-            2 => Shape::OpenThree,
+            2 => Shape::Three,
             3 => Shape::OpenTwo,
             u32::MAX => Shape::Dead,
             _ if fewest + 2 < length => Shape::Two,
@@ -186,11 +186,14 @@ mod tests {
 
     /// The shape that Black makes at the `*`.
     fn shape(rules_text: &str, cells: &str) -> Shape {
-        let outside = !(((1 << cells.len()) - 1) << MARGIN);
-        let bits =
-            |stone| cells.bytes().zip(MARGIN..).fold(outside, |all, (cell, bit)| all | u64::from(cell == stone) << bit);
+        let cell = |strip: Strip, (cell, place)| match cell {
+            'X' => strip.with_empty(place).with_stone(place, Color::Black),
+            'O' => strip.with_empty(place).with_stone(place, Color::White),
+            _ => strip.with_empty(place),
+        };
         let shapes = Shapes::new(rules(rules_text).variant().goal().unwrap());
-        shapes.shape(&ByColor([bits(b'X'), bits(b'O')]), Color::Black, MARGIN + cells.find('*').unwrap() as u32)
+        let strip = cells.chars().zip(0..).fold(Strip::OFF_THE_BOARD, cell);
+        shapes.at(strip, cells.find('*').unwrap() as u32)[Color::Black]
     }
 
     #[test]

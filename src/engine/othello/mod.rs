@@ -63,7 +63,7 @@ pub struct OthelloEngine {
 
 impl OthelloEngine {
     pub fn new(size: Size, table_bytes: usize, options: &Options) -> Self {
-        let given = options.net.as_ref().map(|net| Arc::clone(&net.model)).filter(|model| model.suits(size));
+        let given = options.net.as_ref().and_then(|net| net.for_othello(size));
         let model = given.unwrap_or_else(|| Model::embedded(size));
         let book = (options.book && size.width() == 8).then(Book::embedded);
         Self { book, ..Self::with_model(size, table_bytes, model) }

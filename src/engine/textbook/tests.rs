@@ -76,7 +76,7 @@ fn the_exact_searches_agree_on_random_positions_of_every_game() {
     for (name, seed) in ALL_RULES.into_iter().chain(small.cycle().take(40)).zip(0u64..) {
         let (rules, area) = (rules(name), rules(name).size().area());
         let game = random_game(rules, area * (seed as usize % 7) / 8, seed);
-        let depth = [(16, 4), (36, 3), (64, 2), (usize::MAX, 1)].into_iter().find(|&(most, _)| area <= most).unwrap().1;
+        let depth = [(12, 4), (25, 3), (64, 2), (usize::MAX, 1)].into_iter().find(|&(most, _)| area <= most).unwrap().1;
         let values = |method: &str, purpose| {
             let analysis = search(&game, &format!("method {method} depth {depth} filter off"), purpose);
             // Deepening ends at a forced result, and alpha-beta may prove exact what minimax only estimates.

@@ -16,7 +16,7 @@ use crate::engine::Options;
 use crate::grid::{Color, Move, Point, Size, quoted};
 use crate::player::{Decision, Finished, Player, Request, Task};
 use crate::rules::{Board, Game, Setup};
-use crate::search::Analysis;
+use crate::search::{Analysis, Value};
 
 /// A point, and whether the stone on it is the engine's own.
 type Stone = (Point, bool);
@@ -161,7 +161,12 @@ impl Gomocup {
             return;
         };
         if let (Some(analysis), Some(best)) = (analysis, best) {
-            *out += &format!("MESSAGE depth {} value {} nodes {}\n", analysis.depth, best.value, analysis.nodes);
+            *out += &format!("MESSAGE depth {} value {} nodes {}", analysis.depth, best.value, analysis.nodes);
+            if let Value::WinIn(_) | Value::LossIn(_) = best.value {
+                *out += " line";
+                best.line().filter_map(Move::point).for_each(|point| *out += &format!(" {}", self.name(point)));
+            }
+            out.push('\n');
         }
         if let Question::Move(_, start) = question {
             self.info.charge(self.player.now().saturating_sub(start));

@@ -3,16 +3,18 @@
 use std::time::Duration;
 
 use super::{Gomocup, Question, Stone};
+use crate::engine::line::openings;
 use crate::engine::{Focus, Options};
 use crate::grid::Color::White;
-use crate::grid::Point;
 use crate::player::Request;
 use crate::protocol::Next;
 use crate::random::Random;
+use crate::rules::Game;
 
-/// How many openings are tried before the fairest is offered.
-const TRIALS: u32 = 12;
-const LONGEST_TRIAL: Duration = Duration::from_millis(200);
+/// The most time that an offer takes.
+const LONGEST: Duration = Duration::from_secs(3);
+/// With less time than this, fewer openings are tried.
+const HURRIED: Duration = Duration::from_millis(300);
 
 impl Gomocup {
     pub(super) fn swap2(&mut self, stones: Vec<Stone>, start: Duration, out: &mut String) -> Result<Next, String> {
@@ -37,26 +39,19 @@ impl Gomocup {
     /// Whichever colour is better, the opponent will take it, so the best offer is the most even one.
     fn fairest_opening(&mut self) -> Result<Vec<Stone>, String> {
         let mut random = Random::new(self.player.options().seed.unwrap_or_else(Random::fresh_seed));
-        let (mut fairest, size) = ((f32::MAX, Vec::new()), self.size());
-        for _ in 0..TRIALS {
-            let first = random
-                .pick(&size.points().filter(|&point| size.line_of(point) >= 2).collect::<Vec<_>>())
-                .unwrap_or(size.centre());
-            let mut near: Vec<Point> =
-                size.points().filter(|point| (1..=3).contains(&point.king_distance(first))).collect();
-            random.shuffle(&mut near);
-            let stones = vec![(first, false), (near[0], true), (near[1], false)];
-            self.set_up(&stones, White, White)?;
-            // All the trials together take about one move's time.
-            let time =
-                self.player.allowance(White).map_or(LONGEST_TRIAL, |time| (time / (TRIALS + 2)).min(LONGEST_TRIAL));
-            self.player.configure(Options { move_time: Some(time), ..self.player.options().clone() })?;
+        let stones = |game: &Game| -> Vec<Stone> {
+            game.history().iter().filter_map(|turn| Some((turn.mv.point()?, turn.color == White))).collect()
+        };
+        self.set_up(&[], White, White)?;
+        // All the searches together take most of one move's time.
+        let time = self.player.allowance(White).map_or(LONGEST, |time| time.mul_f64(0.8).min(LONGEST));
+        let rounds = if time < HURRIED { 2 } else { 3 };
+        let opening = openings::balanced(self.player.game().rules(), 3, rounds, &mut random, |game, share| {
+            self.set_up(&stones(game), White, White)?;
+            self.player.configure(Options { move_time: Some(time.mul_f64(share)), ..self.player.options().clone() })?;
             let analysis = self.player.search_now(Request::Assessment(White), Focus::default())?.unwrap_or_default();
-            let bias = analysis.best().map_or(1.0, |best| (best.value.win_rate() - 0.5).abs());
-            if bias < fairest.0 {
-                fairest = (bias, stones);
-            }
-        }
-        Ok(fairest.1)
+            Ok::<_, String>(analysis.best().map_or(1.0, |best| best.value.win_rate()))
+        })?;
+        Ok(stones(&opening))
     }
 }

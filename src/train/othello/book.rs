@@ -9,7 +9,7 @@ use crate::engine::othello::book::{MAGIC, TOLERANCE, VERSION};
 use crate::engine::{Focus, Job, Options};
 use crate::grid::{Move, Symmetry};
 use crate::rules::{Board, Game, GameKind, Rules};
-use crate::search::{Budget, Limits, Purpose};
+use crate::search::{Limits, Purpose};
 use crate::train::Progress;
 
 /// The moves of a position that are valued.
@@ -34,9 +34,9 @@ pub fn make(options: &Options, positions: usize, progress: Progress) -> String {
             continue;
         }
         progress(entries.len() as u64, positions as u64, "positions");
-        let budget = Budget::starting_now(Limits { depth: options.depth, nodes: options.nodes, time: None });
-        let (color, focus) = (game.to_move(), Focus { lines: LINES, ..Focus::default() });
-        let job = Job { game, color, purpose: Purpose::Analyse, budget, threads: options.threads, seed: 1, focus };
+        let limits = Limits { depth: options.depth, nodes: options.nodes, time: None };
+        let focus = Focus { lines: LINES, ..Focus::default() };
+        let job = Job { threads: options.threads, focus, ..Job::new(game, Purpose::Analyse, limits, 1) };
         let candidates = engine.search(&job, &mut |_| {}).candidates;
         let mut moves: Vec<(Move, f32)> = Vec::new();
         for (mv, value) in candidates.iter().filter_map(|candidate| Some((candidate.mv, candidate.margin()?))) {
@@ -44,7 +44,7 @@ pub fn make(options: &Options, positions: usize, progress: Progress) -> String {
             if moves.iter().all(|&(earlier, _)| identity(&after(&job.game, earlier)) != identity(&next)) {
                 moves.push((mv, value));
                 // The book's lines hold no pass.
-                if next.to_move() != color && next.outcome().is_none() {
+                if next.to_move() != job.color && next.outcome().is_none() {
                     let plies = 1.0 + PLIES_PER_DISC * (moves[0].1 - value);
                     queue.push(Reverse((cost + (100.0 * plies) as u32, waiting.len())));
                     waiting.push(next);

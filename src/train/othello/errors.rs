@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use crate::engine::othello::probcut::{Errors, shallow_depth};
 use crate::engine::othello::{DISC, Model, OthelloEngine};
-use crate::engine::{Engine, Focus, Job};
+use crate::engine::{Engine, Job};
 use crate::random::Random;
 use crate::rules::{Board, Game, Rules};
-use crate::search::{Budget, Limits, Purpose};
+use crate::search::{Limits, Purpose};
 use crate::train::Progress;
 use crate::train::games::Ply;
 use crate::train::least_squares::LeastSquares;
@@ -31,9 +31,8 @@ pub fn fit(model: Model, rules: Rules, games: &[Vec<Ply>], probes: usize, progre
         let mut engine = OthelloEngine::with_model(size, 1 << 22, Arc::clone(&model));
         let mut values = vec![model.evaluate(&board) as f32 / DISC as f32];
         for deep in (1..empties.min(deepest + 1)).chain((empties <= most_solved).then_some(empties)) {
-            let budget = Budget::starting_now(Limits { depth: Some(deep as u32), ..Limits::default() });
-            let (color, focus) = (game.to_move(), Focus::default());
-            let job = Job { game: game.clone(), color, purpose: Purpose::Analyse, budget, threads: 1, seed: 1, focus };
+            let job =
+                Job::new(game.clone(), Purpose::Analyse, Limits { depth: Some(deep as u32), ..Limits::default() }, 1);
             let value = engine.search(&job, &mut |_| {}).candidates[0].margin().unwrap_or_default();
             for shallow in [0, shallow_depth(deep)] {
                 if let Some(guess) = values.get(shallow as usize) {

@@ -3,8 +3,7 @@
 pub mod book;
 mod errors;
 mod network;
-
-use std::path::PathBuf;
+pub mod play;
 
 use super::Progress;
 use super::games::{Batch, Ply};
@@ -14,9 +13,9 @@ use crate::engine::othello::patterns::Patterns;
 use crate::engine::othello::probcut::Errors;
 use crate::engine::othello::terms::{Landmarks, TERMS, terms};
 use crate::engine::othello::{DISC, Model, Weights};
-use crate::grid::{Bits, Size, Wide};
+use crate::grid::{Bits, Wide};
 use crate::rules::othello::{Board, Discs, Geometry, Large, Portable, Small};
-use crate::rules::{GameKind, Rules, Setup, Variant};
+use crate::rules::{Rules, Setup, Variant};
 
 pub struct Fit {
     /// How much of a label comes from the rest of the game, and not from the position's own search: TD(λ)'s λ.
@@ -35,8 +34,9 @@ struct Sample<B> {
 }
 
 impl Fit {
-    pub fn run(&self, folders: &[PathBuf], progress: Progress) -> Result<Model, String> {
-        let (rules, games) = read_games(folders)?;
+    pub fn run(&self, batches: Vec<Batch>, progress: Progress) -> Result<Model, String> {
+        let rules = Rules::new(Variant::Othello, batches[0].size).map_err(|error| error.to_string())?;
+        let games: Vec<_> = batches.into_iter().flat_map(|batch| batch.games).filter(|game| !game.is_empty()).collect();
         let size = rules.size();
         let weights = if Patterns::exist_for(size) {
             let samples = |games: &[Vec<Ply>]| self.label_all(Small::new(Portable, size), rules, games);
@@ -104,29 +104,4 @@ impl Fit {
         }
         Ok(TermWeights(equations.solve(10.0).as_chunks().0.try_into().expect("a weight for each unknown")))
     }
-}
-
-fn read_games(folders: &[PathBuf]) -> Result<(Rules, Vec<Vec<Ply>>), String> {
-    let (mut size, mut games) = (None::<Size>, Vec::new());
-    for folder in folders {
-        let before = games.len();
-        for path in Batch::paths(folder)? {
-            let batch = Batch::read(&path)?;
-            let first = *size.get_or_insert(batch.size);
-            if (batch.game, batch.size) != (GameKind::Othello, first) {
-                return Err(format!(
-                    "{} holds {} on {}, not othello on {first}",
-                    path.display(),
-                    batch.game,
-                    batch.size
-                ));
-            }
-            games.extend(batch.games.into_iter().filter(|game| !game.is_empty()));
-        }
-        if games.len() == before {
-            return Err(format!("{} holds no games", folder.display()));
-        }
-    }
-    let rules = Rules::new(Variant::Othello, size.ok_or("there are no games")?).map_err(|error| error.to_string())?;
-    Ok((rules, games))
 }

@@ -1,0 +1,169 @@
+//! No false proof: claims against plain alpha-beta, and proofs against the plain rules.
+
+use std::collections::HashMap;
+
+use super::proof::{Loss, Prover, Win};
+use crate::engine::line::Model;
+use crate::engine::line::search::{PRESUMED, Search};
+use crate::engine::line::tactics::Situation;
+use crate::engine::line::tests::{best, board, lively_move, position};
+use crate::grid::Move;
+use crate::platform::Simd;
+use crate::random::Random;
+use crate::rules::testing::game;
+use crate::rules::{Game, Outcome, Position, line};
+use crate::search::score::win_in;
+use crate::search::{Budget, Limits, Purpose, Table, Value};
+
+/// 1, 0 or -1 for the side to move, by the rules alone.
+fn alphabeta(position: &mut line::Board, alpha: i32, beta: i32, known: &mut HashMap<(u64, i32, i32), i32>) -> i32 {
+    let own = position.to_move();
+    if let Some(outcome) = position.outcome() {
+        return outcome.winner().map_or(0, |winner| if winner == own { 1 } else { -1 });
+    } else if let Some(&value) = known.get(&(position.key(), alpha, beta)) {
+        return value;
+    }
+    let (mut moves, mut best) = (position.legal_moves(), -1);
+    moves.sort_by_cached_key(|mv| mv.point().map(|point| (!position.wins(own, point), !position.wins(!own, point))));
+    for mv in moves {
+        position.play(mv);
+        best = best.max(-alphabeta(position, -beta, -alpha.max(best), known));
+        position.undo();
+        if best >= beta {
+            break;
+        }
+    }
+    known.insert((position.key(), alpha, beta), best);
+    best
+}
+
+/// A position with so many empty points, in which nothing is obvious.
+fn open_position(name: &str, empties: usize, random: &mut Random) -> Game {
+    loop {
+        let mut game = game(name, "");
+        let mut board = board(&position(&game), Simd::Avx2);
+        for _ in 0..10 * game.size().area() {
+            let Some(point) = lively_move(&board, &position(&game), random) else { break };
+            board.play(point);
+            if board.situation() != Situation::Open || game.play(game.to_move(), point.into()).is_err() {
+                board.undo();
+            } else if game.outcome().is_some() {
+                break;
+            } else if board.empties() == empties {
+                return game;
+            }
+        }
+    }
+}
+
+fn with_a_search<T>(game: &Game, nodes: u64, work: impl FnOnce(&mut Search) -> T) -> T {
+    let (model, table) = (Model::embedded(), Table::new(1 << 20));
+    let budget = Budget::starting_now(Limits { nodes: Some(nodes), ..Limits::default() });
+    work(&mut Search::new(board(&position(game), Simd::Avx2), &model, true, &table, &budget))
+}
+
+#[test]
+fn every_claim_on_a_small_board_agrees_with_plain_alphabeta() {
+    let (mut random, mut results, mut claims) = (Random::new(1), [0; 3], 0);
+    let boards =
+        [("tictactoe 5 4", 13), ("tictactoe 6x4 4", 13), ("gomoku 6", 12), ("standard 7x5", 12), ("renju 6", 11)];
+    for (name, empties) in boards.into_iter().cycle().take(100) {
+        let game = open_position(name, empties, &mut random);
+        let (mut position, known) = (position(&game), &mut HashMap::new());
+        let truth = alphabeta(&mut position, -1, 1, known);
+        results[(truth + 1) as usize] += 1;
+
+        let solved = best(&game, Purpose::Solve, u64::MAX).unwrap();
+        assert_eq!(solved.value.win_rate(), (1 + truth) as f32 / 2.0, "{name} {:?}", game.history());
+        position.play(solved.mv);
+        assert_eq!(-alphabeta(&mut position, -1, 1, known), truth, "{name} {:?}", game.history());
+
+        // The searches that may guess must not let a guess pass for a proof.
+        let wins = with_a_search(&game, 20_000, |search| {
+            let by_search = search.best_move(8, &[]).filter(|_| !search.meter.stopped());
+            let by_search = by_search.is_some_and(|(score, _)| score > win_in(PRESUMED));
+            [by_search, search.win_by_threats(5).is_some(), search.win_by_fours(9).is_some()]
+        });
+        assert!(truth == 1 || wins == [false; 3], "{name} {:?}", game.history());
+        claims += wins.iter().filter(|&&wins| wins).count();
+    }
+    assert!(results.iter().all(|&count| count > 0) && claims >= 20, "{results:?} {claims}");
+}
+
+/// Checks a win by the rules alone, and returns how many defences the proof had left to its zone.
+fn check_win(position: &mut line::Board, win: &Win, random: &mut Random) -> usize {
+    let attacker = position.to_move();
+    assert!(position.stone(win.point).is_none() && position.judge(attacker, win.point.into()).is_ok());
+    position.play(win.point.into());
+    let dismissed = match position.outcome() {
+        Some(outcome) => {
+            assert_eq!(outcome, Outcome::Win(attacker));
+            0
+        }
+        None => check_loss(position, &win.then, random),
+    };
+    position.undo();
+    dismissed
+}
+
+/// Every move must lose: by its own answer, to a five, to two ways of making one, or to the win that follows a pass.
+fn check_loss(position: &mut line::Board, loss: &Loss, random: &mut Random) -> usize {
+    let (defender, mut dismissed) = (position.to_move(), 0);
+    let fives = |position: &line::Board, color| {
+        position.size().points().filter(|&point| position.stone(point).is_none() && position.wins(color, point)).count()
+    };
+    assert_eq!(fives(position, defender), 0);
+    // The whole tree would be too large, so below a move that had no answer of its own only a sample is tried.
+    for point in position.legal_moves().into_iter().filter_map(Move::point) {
+        position.play(point.into());
+        let opens_a_four = |mv: Move| {
+            let mut position = position.clone();
+            position.play(mv);
+            fives(&position, !defender) > 1
+        };
+        match (loss.answers.iter().find(|answer| answer.0 == point), &loss.after_a_pass) {
+            (Some((_, win)), _) => dismissed += check_win(position, win, random),
+            (None, Some(win)) if random.percent(30) => dismissed += 1 + check_win(position, win, random),
+            (None, Some(_)) => {}
+            (None, None) if fives(position, !defender) > 0 => {}
+            (None, None) => {
+                assert!(fives(position, defender) == 0 && position.legal_moves().into_iter().any(opens_a_four))
+            }
+        }
+        position.undo();
+    }
+    dismissed
+}
+
+#[test]
+fn proofs_hold_by_the_rules_and_against_the_defences_outside_their_zones() {
+    let (mut random, mut proofs, mut dismissed) = (Random::new(2), 0, 0);
+    let boards = [("gomoku 8", 50), ("standard 8", 50), ("renju 8", 49), ("renju 8", 50), ("tictactoe 6 4", 31)];
+    for (name, empties) in boards.into_iter().cycle().take(100) {
+        let game = open_position(name, empties, &mut random);
+        // A loss is asked for, since it mostly begins without a threat on the board.
+        if let Some(loss) = with_a_search(&game, 3000, |search| Prover::new(1 << 20).loss(search, 500)) {
+            proofs += 1;
+            dismissed += check_loss(&mut position(&game), &loss, &mut random);
+        }
+    }
+    assert!(proofs >= 10 && dismissed >= 50, "{proofs} {dismissed}");
+}
+
+#[test]
+fn the_known_values_of_m_n_k_games_are_found() {
+    let value = |name| best(&game(name, ""), Purpose::Solve, u64::MAX).unwrap().value;
+    for name in ["tictactoe 5 4", "tictactoe 6x4 4", "gomoku 5"] {
+        assert_eq!(value(name), Value::Exact(0.0), "{name}");
+    }
+    for name in ["tictactoe 6x5 4", "tictactoe 5 3", "tictactoe 10 4"] {
+        assert!(matches!(value(name), Value::WinIn(_)), "{name}");
+    }
+}
+
+#[test]
+fn a_proof_that_outgrows_its_memory_is_given_up() {
+    let game = game("gomoku 15", "h8 a1 j9 a15 j7 p1");
+    let proves = |bytes| with_a_search(&game, 200_000, |search| Prover::new(bytes).win(search, 5000).is_some());
+    assert!(proves(1 << 20) && !proves(400));
+}

@@ -1,0 +1,102 @@
+//! What the threats on the board leave to the side to move. Nothing here is a guess: proofs rest on it.
+
+use super::board::Board;
+use super::crossing::{Crossing, Threats};
+use super::shape::Shape;
+use crate::grid::{ByColor, Color, Point, PointSet};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Situation {
+    /// In this many plies, beginning with [`Board::winning_point`].
+    Won(i32),
+    Lost(i32),
+    Drawn,
+    /// The opponent has a four, to be blocked here.
+    MustBlock(Point),
+    Open,
+}
+
+impl Board {
+    #[inline]
+    pub fn situation(&self) -> Situation {
+        let (own, other) = (self.present(self.to_move()), self.present(!self.to_move()));
+        if own.has(Threats::FIVE) {
+            Situation::Won(1)
+        } else if other.has(Threats::FIVE) {
+            let mut fives = self.points_with(!self.to_move(), Threats::FIVE).points();
+            match (fives.next(), fives.next()) {
+                (Some(point), None) if self.allows(self.to_move(), point) => Situation::MustBlock(point),
+                _ => Situation::Lost(2),
+            }
+        } else if own.has(Threats::OPEN_FOUR) && (!own.has(Threats::DOUBTFUL) || self.own(Threats::OPEN_FOUR).is_some())
+        {
+            Situation::Won(3)
+        } else if self.has_a_winning_fork() {
+            Situation::Won(5)
+        } else if self.empties() == 0 {
+            Situation::Drawn
+        } else {
+            Situation::Open
+        }
+    }
+
+    /// One stone cannot stop two threats on different lines, unless it makes a four. Renju's Black must still find
+    /// the open four allowed, and so is left to the search.
+    #[inline]
+    fn has_a_winning_fork(&self) -> bool {
+        self.present(self.to_move()).has(Threats::FOUR_THREE | Threats::DOUBLE_THREE)
+            && !self.present(!self.to_move()).has(Threats::FOUR | Threats::DOUBTFUL)
+            && !self.goal().restricts(self.to_move())
+    }
+
+    /// The first move of a [`Situation::Won`].
+    pub fn winning_point(&self) -> Point {
+        let kinds = [Threats::FIVE, Threats::OPEN_FOUR, Threats::FOUR_THREE | Threats::DOUBLE_THREE];
+        kinds.into_iter().find_map(|kind| self.own(kind)).expect("the situation is won")
+    }
+
+    fn own(&self, wanted: Threats) -> Option<Point> {
+        self.points_with(self.to_move(), wanted).points().find(|&point| self.allows(self.to_move(), point))
+    }
+
+    /// If the opponent threatens an open four, the only moves that do not lose to it: those that stop every such
+    /// four, and fours of one's own. A point that may be forbidden does not count as a threat, since a distant stone
+    /// could change that.
+    #[inline]
+    pub fn defences(&self) -> Option<PointSet> {
+        self.present(!self.to_move()).has(Threats::OPEN_FOUR).then(|| self.find_defences())?
+    }
+
+    fn find_defences(&self) -> Option<PointSet> {
+        let (own, other) = (self.to_move(), !self.to_move());
+        let is_sure = |threats: Threats| threats.has(Threats::OPEN_FOUR) && !threats.has(Threats::DOUBTFUL);
+        let mut common: Option<PointSet> = None;
+        for four in
+            self.points_with(other, Threats::OPEN_FOUR).points().filter(|&four| is_sure(self.threats(other, four)))
+        {
+            let mut stops = PointSet::from_iter([four]);
+            for direction in (0..4).filter(|&direction| self.crossings(four)[other].reaches(direction, Shape::Four)) {
+                self.after_blocks(other, four, direction).for_each(|(block, left)| stops.set(block, !is_sure(left)));
+            }
+            common = Some(common.map_or(stops, |common| common.intersection(&stops)));
+        }
+        Some(common?.union(&self.points_with(own, Threats::FOUR)))
+    }
+
+    /// The moves that a search which may guess looks at when there is no threat: those near the stones.
+    #[inline]
+    pub fn plausible_points(&self) -> PointSet {
+        Some(self.points_near_stones()).filter(|near| !near.is_empty()).unwrap_or_else(|| self.empty_points())
+    }
+
+    /// Whether a winning line of either player could still pass through the point.
+    pub fn is_alive(&self, point: Point) -> bool {
+        self.crossings(point) != ByColor::default()
+    }
+
+    /// Whether the player could still win. Renju's White always can, by leaving Black only forbidden points.
+    pub fn could_win(&self, color: Color) -> bool {
+        self.goal().restricts(!color)
+            || self.empty_points().points().any(|point| self.crossings(point)[color] != Crossing::default())
+    }
+}

@@ -1,0 +1,57 @@
+//! A file of balanced openings, for matches.
+
+use std::collections::BTreeSet;
+use std::convert::Infallible;
+
+use crate::engine::line::openings::balanced;
+use crate::engine::{Job, Options};
+use crate::grid::{Point, Symmetry};
+use crate::random::Random;
+use crate::rules::Game;
+use crate::search::{Limits, Purpose};
+use crate::train::Progress;
+
+const STONES: std::ops::Range<usize> = 3..8;
+const ROUNDS: u32 = 3;
+/// A small board may have fewer even openings than are asked for.
+const MOST_REPEATS: usize = 100;
+
+/// A line for each opening, as Gomocup's offsets from the centre. None mirrors another. Each takes the options' nodes.
+pub fn make(options: &Options, count: usize, progress: Progress) -> Result<String, String> {
+    let (rules, mut random) = (options.rules()?, Random::new(options.seed.unwrap_or_default()));
+    let mut engine = options.method.engine(rules, options);
+    let (mut text, mut seen, mut repeats) = (String::new(), BTreeSet::new(), 0);
+    while seen.len() < count {
+        progress(seen.len() as u64, count as u64, "openings");
+        let stones = STONES.start + random.below(STONES.len());
+        let Ok(game) = balanced(rules, stones, ROUNDS, &mut random, |game, share| {
+            let nodes = options.nodes.map(|nodes| (nodes as f64 * share).ceil() as u64);
+            let job = Job::new(game.clone(), Purpose::Analyse, Limits { nodes, depth: options.depth, time: None }, 1);
+            let analysis = engine.search(&Job { threads: options.threads, ..job }, &mut |_| {});
+            Ok::<_, Infallible>(analysis.candidates[0].value.win_rate())
+        });
+        if seen.insert(identity(&game)) {
+            text += &offsets(&game);
+        } else if repeats == MOST_REPEATS {
+            return Err(format!("{} has only {} different even openings to be found", rules.size(), seen.len()));
+        } else {
+            repeats += 1;
+        }
+    }
+    Ok(text)
+}
+
+/// The same for all the mirror images of a position.
+fn identity(game: &Game) -> Option<BTreeSet<(Point, usize)>> {
+    let image =
+        |symmetry: Symmetry| game.stones().map(|(color, point)| (symmetry.apply(point), color as usize)).collect();
+    Symmetry::all(game.size()).map(image).min()
+}
+
+fn offsets(game: &Game) -> String {
+    let (width, height) = (game.size().width() as isize, game.size().height() as isize);
+    let offset = |point: Point| {
+        format!("{},{}", point.column() as isize - width / 2, height - 1 - point.row() as isize - height / 2)
+    };
+    game.history().iter().filter_map(|turn| turn.mv.point()).map(offset).collect::<Vec<_>>().join(", ") + "\n"
+}
