@@ -7,15 +7,14 @@ use crate::grid::Color::{self, Black, White};
 use crate::grid::Move;
 use crate::rules::testing::{ALL_RULES, game, mv, random_game, rules};
 use crate::rules::{Game, Outcome, Position, on_board};
-use crate::search::{Analysis, Budget, Limits, Purpose, Value};
+use crate::search::{Analysis, Limits, Purpose, Value};
 
 fn small() -> Options {
     Options { hash: 4, ..Options::default() }
 }
 
 fn job(game: &Game, purpose: Purpose, nodes: Option<u64>, threads: usize, seed: u64) -> Job {
-    let budget = Budget::starting_now(Limits { nodes, ..Limits::default() });
-    Job { focus: Default::default(), game: game.clone(), color: game.to_move(), purpose, budget, threads, seed }
+    Job { threads, ..Job::new(game.clone(), purpose, Limits { nodes, ..Limits::default() }, seed) }
 }
 
 fn search(job: &Job) -> Analysis {

@@ -48,7 +48,6 @@ impl PointSet {
         PointSet(std::array::from_fn(|word| self.0[word] & other.0[word]))
     }
 
-    /// The members, row by row from A1.
     /// As [`PointSet::points`], in a form that is compiled into the caller.
     #[inline(always)]
     pub fn for_each(self, mut visit: impl FnMut(Point)) {
@@ -59,6 +58,7 @@ impl PointSet {
         }
     }
 
+    /// The members, row by row from A1.
     #[inline]
     pub fn points(mut self) -> impl Iterator<Item = Point> {
         let mut word = 0;

@@ -11,3 +11,11 @@ mod tests;
 
 /// Told now and then how many steps of how many are done, and what they are.
 pub type Progress<'a> = &'a mut dyn FnMut(u64, u64, &str);
+
+/// Adds a multiple of one row of numbers to another.
+#[inline(always)]
+fn add<const N: usize>(to: &mut [f32; N], factor: f32, other: &[f32; N]) {
+    for index in 0..N {
+        to[index] += factor * other[index];
+    }
+}

@@ -14,7 +14,7 @@ use crate::platform::Simd;
 use crate::rules::othello::{Board, Discs, Geometry, Portable, Small, with_geometry};
 use crate::rules::testing::{game, random_game, rules};
 use crate::rules::{self, Game};
-use crate::search::{Analysis, Budget, Limits, Purpose, Value};
+use crate::search::{Analysis, Limits, Purpose, Value};
 
 fn board(game: &Game) -> Board {
     let rules::Board::Othello(board) = game.board_for(game.to_move()) else { unreachable!() };
@@ -29,8 +29,7 @@ fn endings(side: u8, empties: usize) -> impl Iterator<Item = Game> {
 }
 
 fn job(game: &Game, purpose: Purpose, limits: Limits, threads: usize, seed: u64) -> Job {
-    let (color, budget) = (game.to_move(), Budget::starting_now(limits));
-    Job { game: game.clone(), color, purpose, budget, threads, seed, focus: Default::default() }
+    Job { threads, ..Job::new(game.clone(), purpose, limits, seed) }
 }
 
 fn engine(game: &Game) -> OthelloEngine {

@@ -12,6 +12,7 @@ use crate::grid::{Bits, Color, Point, PointMap};
 use crate::platform::Simd;
 use crate::random::Random;
 use crate::train::adam::Adam;
+use crate::train::add;
 
 const HEAD_RATE: f32 = 0.005;
 const HEAD_DECAY: f32 = 0.02;
@@ -20,13 +21,6 @@ const POLICY_WEIGHT: f32 = 0.15;
 
 pub fn noise(random: &mut Random, most: f32) -> f32 {
     most * (random.below(2001) as f32 / 1000.0 - 1.0)
-}
-
-#[inline(always)]
-fn add<const N: usize>(to: &mut [f32; N], factor: f32, other: &[f32; N]) {
-    for index in 0..N {
-        to[index] += factor * other[index];
-    }
 }
 
 /// Summed in eight lanes, so that every processor gets the same result, and quickly.

@@ -12,7 +12,7 @@ use crate::grid::Size;
 use crate::platform::Simd;
 use crate::random::Random;
 use crate::rules::othello::{Discs, Geometry, Small, with_kernel};
-use crate::train::Progress;
+use crate::train::{Progress, add};
 
 /// The step sizes of a rare row in a single epoch, of a head's slopes and bends, and of its biases.
 const ROW_RATE: f32 = 0.01;
@@ -31,13 +31,6 @@ type Channels = [f32; CHANNELS];
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 struct Row(Channels);
-
-#[inline(always)]
-fn add(to: &mut Channels, factor: f32, other: &Channels) {
-    for channel in 0..CHANNELS {
-        to[channel] += factor * other[channel];
-    }
-}
 
 /// What the network makes of a position.
 struct Reading {
