@@ -8,6 +8,7 @@ mod engine;
 #[cfg(fuzzing)]
 pub mod fuzz;
 mod grid;
+mod nn;
 mod platform;
 mod player;
 mod protocol;

@@ -1,7 +1,7 @@
 //! What the machine offers: vector instructions, and large blocks of zeroed memory.
 
 use std::marker::PhantomData;
-use std::ops::Deref;
+use std::ops::{Deref, DerefMut};
 use std::sync::OnceLock;
 use std::{env, fmt, slice};
 
@@ -26,7 +26,7 @@ impl Simd {
         #[cfg(target_arch = "x86_64")]
         {
             use std::is_x86_feature_detected as has;
-            if has!("avx2") && has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("popcnt") {
+            if has!("avx2") && has!("fma") && has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("popcnt") {
                 return Simd::Avx2;
             }
         }
@@ -91,7 +91,15 @@ impl<T> Deref for Zeroed<T> {
     #[inline]
     fn deref(&self) -> &[T] {
         // SAFETY: the mapping is page-aligned, holds `len` items and lives as long as `self`. It began as zeros,
-        // which `within` required to be a valid `T`, and is reached only through this slice.
+        // which `within` required to be a valid `T`, and is reached only through such slices.
         unsafe { slice::from_raw_parts(self.pages.as_ptr().cast(), self.len) }
+    }
+}
+
+impl<T> DerefMut for Zeroed<T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [T] {
+        // SAFETY: as in `deref`, and `self` is borrowed alone.
+        unsafe { slice::from_raw_parts_mut(self.pages.as_mut_ptr().cast(), self.len) }
     }
 }

@@ -3,7 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::go::GoEngine;
+use super::go::RaveEngine;
+use super::go::net::NetEngine;
 use super::line::LineEngine;
 use super::othello::OthelloEngine;
 use super::random::RandomEngine;
@@ -74,7 +75,11 @@ impl Method {
         }
         match (self, rules.kind(), rules.variant().goal()) {
             (Method::Random, ..) => Box::new(RandomEngine),
-            (Method::Rave, ..) | (Method::Best, GameKind::Go, _) => Box::new(GoEngine::new(bytes)),
+            (Method::Rave, ..) => Box::new(RaveEngine::new(bytes)),
+            (Method::Best, GameKind::Go, _) => match options.go_network(rules.size()) {
+                Some(network) => Box::new(NetEngine::new(network, bytes, options.threads)),
+                None => Box::new(RaveEngine::new(bytes)),
+            },
             (Method::Best, _, Some(goal)) => Box::new(LineEngine::new(goal, bytes, options)),
             (Method::Best, _, None) => Box::new(OthelloEngine::new(rules.size(), bytes, options)),
             _ => Box::new(TextbookEngine::new(self, options)),

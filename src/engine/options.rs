@@ -3,12 +3,14 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
+use std::sync::Arc;
 use std::time::Duration;
 use std::{env, thread};
 
 use super::Method;
 use super::weights::Net;
 use crate::grid::{Size, quoted};
+use crate::nn::{Network, Precision};
 use crate::rules::go::RuleSet;
 use crate::rules::{GameKind, Rules, Variant};
 use crate::time::parse_seconds;
@@ -36,6 +38,7 @@ pub struct Options {
     pub resign: bool,
     pub ponder: bool,
     pub net: Option<Net>,
+    pub precision: Precision,
     /// Whether Othello plays from its opening book.
     pub book: bool,
     /// Whether Othello's columns include I in GTP, as Quarry's do.
@@ -70,6 +73,7 @@ impl Default for Options {
             resign: true,
             ponder: false,
             net: None,
+            precision: Precision::Fast,
             book: true,
             column_i: false,
             gtp_name: "papan".to_owned(),
@@ -113,6 +117,12 @@ impl Options {
     /// Says so if the option `net` names weights for another game or board, where the embedded ones play.
     pub fn unsuited_net(&self) -> Option<String> {
         self.net.as_ref()?.misfit(self.game, self.size)
+    }
+
+    /// The network that plays and counts Go on this board, if there is one. Making it ready can take seconds.
+    pub fn go_network(&self, size: Size) -> Option<Arc<Network>> {
+        let weights = self.net.as_ref()?.for_go().filter(|_| self.method != Method::Rave)?;
+        Some(weights.network(size, self.precision))
     }
 
     /// Changes to a game on its usual board. A method that does not play it gives way to `best`.
@@ -303,10 +313,18 @@ pub static SETTINGS: &[Setting] = &[
     Setting {
         name: "net",
         value: "FILE",
-        help: "Weights from papan train, to use in place of the embedded ones on the boards that they suit",
+        help: "A KataGo network for Go, or weights from papan train to use in place of the embedded ones",
         form: Form::Text,
         get: |options| or_none(options.net.as_ref().map(|net| &net.name)),
         set: |options, text| optional(text, Net::load).map(|net| options.net = net),
+    },
+    Setting {
+        name: "precision",
+        value: "fast|f32",
+        help: "The arithmetic of a Go network [default: fast]",
+        form: Form::Choice(|_| Precision::ALL.map(|precision| precision.to_string()).to_vec()),
+        get: |options| options.precision.to_string(),
+        set: |options, text| text.parse().map(|precision| options.precision = precision),
     },
     Setting {
         name: "book",

@@ -5,11 +5,13 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{line, othello};
+use super::{go, line, othello};
 use crate::grid::{Size, keys, quoted};
+use crate::nn::katago;
 use crate::record::file;
 use crate::rules::GameKind;
 
@@ -74,11 +76,19 @@ pub struct Net {
 enum Model {
     Othello(Arc<othello::Model>),
     Line(Arc<line::Model>),
+    Go(Arc<go::net::Weights>),
 }
 
 impl Net {
     pub fn load(path: &str) -> Result<Net, String> {
         let read = || {
+            let mut input = BufReader::new(file::open(Path::new(path)).map_err(|error| error.to_string())?);
+            let start = input.fill_buf().map_err(|error| error.to_string())?;
+            let is_unpacked = [".bin", ".txt"].iter().any(|end| path.ends_with(end)) && !start.starts_with(b"papan-");
+            if start.starts_with(&katago::GZIP) || is_unpacked {
+                let (model, digest) = katago::read(input)?;
+                return Ok(Net { name: path.to_owned(), digest, model: Model::Go(Arc::new(model.into())) });
+            }
             let bytes = file::read(Path::new(path)).map_err(|error| error.to_string())?;
             let digest = keys::digest(&bytes);
             let file = WeightsFile::decode(bytes.into())?;
@@ -99,6 +109,10 @@ impl Net {
         if let Model::Line(model) = &self.model { Some(Arc::clone(model)) } else { None }
     }
 
+    pub fn for_go(&self) -> Option<&go::net::Weights> {
+        if let Model::Go(weights) = &self.model { Some(weights) } else { None }
+    }
+
     /// Says so if the weights are for another game or board.
     pub fn misfit(&self, game: GameKind, size: Size) -> Option<String> {
         let (suits, meant_for) = match &self.model {
@@ -106,6 +120,7 @@ impl Net {
                 (game == GameKind::Othello && model.suits(size), format!("Othello on {}", model.size))
             }
             Model::Line(_) => (game.default_variant().goal().is_some(), "the line games".to_owned()),
+            Model::Go(_) => (game == GameKind::Go, "Go".to_owned()),
         };
         (!suits).then(|| format!("{} is for {meant_for}, not {} on {size}", quoted(&self.name), game.title()))
     }

@@ -5,6 +5,7 @@ pub mod clock;
 mod searches;
 mod thinking;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use clock::{Clock, Overtime, TimeControl};
@@ -13,8 +14,9 @@ pub use thinking::{Finished, Task};
 
 use crate::engine::{Engine, Method, Options, go};
 use crate::grid::{ByColor, Color, Move};
+use crate::nn::Network;
 use crate::record::{Context, Info, Record};
-use crate::rules::{Board, Game, IllegalMove, Outcome, Rules};
+use crate::rules::{Board, Game, GameKind, IllegalMove, Outcome, Rules};
 use crate::search::Analysis;
 use crate::time::TimeSource;
 
@@ -41,6 +43,7 @@ impl Player {
     pub fn new(options: Options, time: TimeSource) -> Result<Player, String> {
         let record = Record::new(Game::new(options.rules()?));
         let stats = Stats { method: options.method, threads: 0, time: Duration::ZERO, analysis: Analysis::default() };
+        ready_network(&options);
         Ok(Player { options, record, time, timing: Timing::Unknown, clocks: ByColor::default(), engine: None, stats })
     }
 
@@ -109,7 +112,8 @@ impl Player {
                 .map_err(|why| format!("the game so far breaks those rules: {why}"))?;
         }
         let built_with = |options: &Options| {
-            (options.hash, options.filter, options.strategy, options.tree.is_some(), options.net.clone(), options.book)
+            let weights = (options.net.clone(), options.precision, options.book);
+            (options.hash, options.filter, options.strategy, options.tree.is_some(), weights)
         };
         if old != new || built_with(&options) != built_with(&self.options) {
             self.forget();
@@ -117,6 +121,7 @@ impl Player {
         if let Some(problem) = options.unwinnable() {
             log::warn!("{problem}");
         }
+        ready_network(&options);
         self.options = options;
         Ok(())
     }
@@ -170,11 +175,22 @@ impl Player {
         }
     }
 
+    pub fn go_network(&self) -> Option<Arc<Network>> {
+        self.options.go_network(self.options.size)
+    }
+
     /// The result if the game ended now, with Go's dead stones off; `None` for another game that is not over.
     pub fn score(&self) -> Option<Outcome> {
         match self.record.game.board() {
-            Board::Go(board) => Some(board.count(&go::stone_status(board))),
+            Board::Go(board) => Some(board.count(&go::stone_status(board, self.go_network()))),
             _ => self.record.game.outcome(),
         }
+    }
+}
+
+/// Packs a Go network for the board now, so that the first move's clock does not pay for it.
+fn ready_network(options: &Options) {
+    if (options.game, options.method) == (GameKind::Go, Method::Best) {
+        options.go_network(options.size);
     }
 }

@@ -10,21 +10,20 @@ const LARGEST: u64 = 64 << 20;
 /// How the name of a file that is still being written begins.
 pub const UNFINISHED: &str = ".papan-";
 
-/// Reads an ordinary file of at most 64 MiB. A pipe or a device could block, or never end.
+/// Opens an ordinary file. A pipe or a device could block, or never end.
+pub fn open(path: &Path) -> io::Result<File> {
+    if fs::metadata(path)?.is_file() { File::open(path) } else { Err(io::Error::other("it is not an ordinary file")) }
+}
+
+/// Reads an ordinary file of at most 64 MiB.
 pub fn read(path: &Path) -> io::Result<Vec<u8>> {
-    let too_large = || io::Error::other("the file is larger than 64 MiB");
-    let metadata = fs::metadata(path)?;
-    if !metadata.is_file() {
-        return Err(io::Error::other("it is not an ordinary file"));
-    } else if metadata.len() > LARGEST {
+    let (file, too_large) = (open(path)?, || io::Error::other("the file is larger than 64 MiB"));
+    let length = file.metadata()?.len();
+    if length > LARGEST {
         return Err(too_large());
     }
-    let mut bytes = Vec::with_capacity(metadata.len() as usize);
-    if File::open(path)?.take(LARGEST + 1).read_to_end(&mut bytes)? as u64 > LARGEST {
-        Err(too_large())
-    } else {
-        Ok(bytes)
-    }
+    let mut bytes = Vec::with_capacity(length as usize);
+    if file.take(LARGEST + 1).read_to_end(&mut bytes)? as u64 > LARGEST { Err(too_large()) } else { Ok(bytes) }
 }
 
 pub fn folder_of(path: &Path) -> &Path {

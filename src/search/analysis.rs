@@ -101,6 +101,8 @@ pub struct Candidate {
     pub value: Value,
     /// The expected margin in discs or points, where the search has one.
     pub lead: Option<f32>,
+    /// The share of a network's policy that it has.
+    pub prior: Option<f32>,
     /// The nodes or playouts spent on it.
     pub nodes: u64,
     /// The method's own numbers, in words.
@@ -125,7 +127,7 @@ impl Candidate {
     }
 
     pub fn new(mv: Move, value: Value) -> Candidate {
-        Candidate { mv, value, lead: None, nodes: 0, detail: String::new(), replies: Vec::new() }
+        Candidate { mv, value, lead: None, prior: None, nodes: 0, detail: String::new(), replies: Vec::new() }
     }
 }
 
@@ -136,6 +138,8 @@ pub struct Analysis {
     pub depth: u32,
     /// Positions visited, the root included; or playouts.
     pub nodes: u64,
+    /// How often a Go network ran, if the search has one.
+    pub evals: Option<u64>,
     /// Whether the game is so clearly lost that playing on would waste the opponent's time.
     pub hopeless: bool,
     /// In Go, how surely each point will be the mover's, from -1 to 1, row by row from A1; or empty.

@@ -94,6 +94,11 @@ impl Budget {
         self.limits.time.is_some_and(|time| time.target < time.most && self.elapsed() >= time.target.mul_f64(share))
     }
 
+    /// Whether work that takes so long could still be finished.
+    pub fn has_time_for(&self, work: Duration) -> bool {
+        !self.stop.is_raised() && self.limits.time.is_none_or(|time| self.elapsed() + work < time.most)
+    }
+
     /// A counter for one thread, which looks at the clock every `interval` nodes.
     pub fn meter(&self, interval: u64) -> Meter<'_> {
         Meter { budget: self, interval, nodes: 0, reported: 0, next_check: 1, pause_at: u64::MAX, stopped: false }

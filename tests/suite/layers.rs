@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 const LAYERS: &[&[&str]] = &[
     &["grid", "random"],
     &["platform", "time"],
-    &["rules"],
+    &["rules", "nn"],
     &["search", "record"],
     &["engine"],
     &["player", "train"],

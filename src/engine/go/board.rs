@@ -1,4 +1,4 @@
-//! A Go board for playouts: quick to copy and to play on, with no undo, no suicide and only simple ko.
+//! A Go board for playouts: quick to copy and to play on, with no undo and only simple ko.
 
 use std::ops::{Add, Sub};
 
@@ -238,6 +238,23 @@ impl Board {
             self.place(point);
         }
         self.state.to_move = !self.state.to_move;
+    }
+
+    /// Plays on any empty point. A chain that the move leaves without liberties comes off.
+    pub fn play_even_suicide(&mut self, mv: Move) {
+        self.play(mv);
+        if let Some(point) = mv.point().filter(|&point| self.liberties(point).pseudo_count() == 0) {
+            self.capture(point);
+        }
+    }
+
+    /// Lets a player move, whoever moved last. The ko stays as it is.
+    pub fn give_turn(&mut self, player: Color) {
+        self.state.to_move = player;
+    }
+
+    pub fn lift_ko(&mut self) {
+        self.state.ko = Point::NOWHERE;
     }
 
     #[inline]

@@ -1,11 +1,15 @@
 //! The end of a game: which stones are dead, and whether anything is left to play for.
 //!
-//! Both come from a survey: many playouts, and a count of who ends up with each point.
+//! Both come from a survey of who will own each point, by many playouts or by a network.
+
+use std::sync::Arc;
 
 use super::board::Board;
+use super::net::Evaluator;
 use super::playout::Policy;
 use crate::engine::Job;
 use crate::grid::{Cell, Color, Point, PointMap};
+use crate::nn::Network;
 use crate::rules::go::{self, Status};
 use crate::rules::{Outcome, Position};
 use crate::search::Purpose;
@@ -19,49 +23,56 @@ const SAFE: f32 = 0.6;
 /// A chain is dead below this.
 const DEAD: f32 = -0.2;
 
-struct Survey<'a> {
-    position: &'a go::Board,
-    playouts: u32,
-    /// Playouts that gave the point to Black, less those that gave it to White.
-    lead: PointMap<i32>,
-    /// Playouts that gave the point to nobody.
-    neutral: PointMap<u32>,
+pub struct Survey<'a> {
+    pub position: &'a go::Board,
+    /// For Black.
+    pub shares: PointMap<f32>,
+    /// Whether neither player dares to fill the point: a liberty shared in a seki.
+    pub neutral: PointMap<bool>,
 }
 
 impl<'a> Survey<'a> {
-    /// Runs playouts for as long as `more` allows, given their number so far.
-    fn new(position: &'a go::Board, seed: u64, mut more: impl FnMut(u32) -> bool) -> Survey<'a> {
-        let mut survey = Survey { position, playouts: 0, lead: PointMap::filled(0), neutral: PointMap::filled(0) };
+    /// Runs playouts for as long as `more` allows, given their number so far. Returns that number too.
+    fn by_playouts(position: &'a go::Board, seed: u64, mut more: impl FnMut(u32) -> bool) -> (Survey<'a>, u32) {
+        let (mut playouts, mut lead, mut unowned) = (0, PointMap::filled(0), PointMap::filled(0));
         let (start, mut policy) = (Board::from(position), Policy::new(seed));
         let mut board = start.clone();
-        while more(survey.playouts) {
+        while more(playouts) {
             board.copy_from(&start);
             // The players take turns to begin, so that the move itself favours neither.
-            if survey.playouts % 2 == 1 {
+            if playouts % 2 == 1 {
                 board.play(crate::grid::Move::Pass);
             }
             policy.play_out(&mut board, |_, _| {});
             for point in position.size().points() {
                 match board.owner(point) {
-                    Some(owner) => survey.lead[point] += owner.sign(),
-                    None => survey.neutral[point] += 1,
+                    Some(owner) => lead[point] += owner.sign(),
+                    None => unowned[point] += 1,
                 }
             }
-            survey.playouts += 1;
+            playouts += 1;
         }
-        survey
+        let mut survey = Survey { position, shares: PointMap::filled(0.0), neutral: PointMap::filled(false) };
+        for point in position.size().points() {
+            survey.shares[point] = lead[point] as f32 / playouts as f32;
+            survey.neutral[point] = 2 * unowned[point] > playouts;
+        }
+        (survey, playouts)
+    }
+
+    /// The same position always gets the same answer.
+    pub fn of(position: &'a go::Board, network: Option<Arc<Network>>) -> Survey<'a> {
+        match network {
+            Some(network) => Evaluator::new(network).survey(position),
+            None => Survey::by_playouts(position, 0, |playouts| playouts < PLAYOUTS_TO_SCORE).0,
+        }
     }
 
     fn ownership(&self, player: Color, point: Point) -> f32 {
-        (self.lead[point] * player.sign()) as f32 / self.playouts as f32
+        self.shares[point] * player.sign() as f32
     }
 
-    /// Whether neither player dares to fill the point: a liberty shared in a seki.
-    fn stays_neutral(&self, point: Point) -> bool {
-        2 * self.neutral[point] > self.playouts
-    }
-
-    fn status(&self) -> PointMap<Status> {
+    pub fn status(&self) -> PointMap<Status> {
         let cells = self.position.cells();
         let mut status = PointMap::filled(Status::Alive);
         for chain in go::regions(cells, self.position.size()) {
@@ -69,7 +80,7 @@ impl<'a> Survey<'a> {
             let ownership = chain.points.iter().map(|&stone| self.ownership(color, stone)).sum::<f32>();
             let verdict = match ownership / chain.points.len() as f32 {
                 ..DEAD => Status::Dead,
-                _ if chain.around().any(|next| cells[next] == Cell::Empty && self.stays_neutral(next)) => Status::Seki,
+                _ if chain.around().any(|next| cells[next] == Cell::Empty && self.neutral[next]) => Status::Seki,
                 _ => Status::Alive,
             };
             chain.points.iter().for_each(|&stone| status[stone] = verdict);
@@ -83,53 +94,58 @@ impl<'a> Survey<'a> {
         let in_seki = |point: Point| point.neighbours().iter().any(|&next| status[next] == Status::Seki);
         let is_open = |point: Point| match owners[point] {
             Some(owner) => self.ownership(owner, point) < SAFE,
-            None if self.position.rule_set().counts_area() => !self.stays_neutral(point),
-            None => !self.stays_neutral(point) && !in_seki(point),
+            None if self.position.rule_set().counts_area() => !self.neutral[point],
+            None => !self.neutral[point] && !in_seki(point),
         };
         self.position.size().points().filter(|&point| is_open(point)).count()
     }
+
+    /// Whether the job is to capture dead stones, and some are left.
+    pub fn must_clean_up(&self, job: &Job) -> bool {
+        let (position, status) = (self.position, self.status());
+        let must_be_taken = |point| status[point] == Status::Dead && position.stone(point) == Some(!job.color);
+        job.purpose == Purpose::CleanUp && position.size().points().any(must_be_taken)
+    }
+
+    /// The result of counting now, if the game is settled enough to pass.
+    pub fn settled(&self, job: &Job) -> Option<Outcome> {
+        let (position, status) = (self.position, self.status());
+        let (outcome, open) = (position.count(&status), self.open_points(&status));
+        // After the opponent's pass, a few open points do not matter if they could not change the result.
+        let out_of_reach = outcome.margin_for(job.color) > 2.0 * open as f64 && 12 * open <= position.size().area();
+        (!self.must_clean_up(job) && (open == 0 || (position.follows_pass() && out_of_reach))).then_some(outcome)
+    }
 }
 
-/// The status of every stone if the game ended now. The same position always gets the same answer.
-pub fn stone_status(position: &go::Board) -> PointMap<Status> {
+/// The status of every stone if the game ended now.
+pub fn stone_status(position: &go::Board, network: Option<Arc<Network>>) -> PointMap<Status> {
     if !position.rule_set().removes_dead_stones() {
         return PointMap::filled(Status::Alive);
     }
-    Survey::new(position, 0, |playouts| playouts < PLAYOUTS_TO_SCORE).status()
+    Survey::of(position, network).status()
 }
 
 /// How surely each point will be Black's, from -1 to 1.
-pub fn ownership(position: &go::Board) -> PointMap<f32> {
-    let (survey, mut shares) =
-        (Survey::new(position, 0, |playouts| playouts < PLAYOUTS_TO_SCORE), PointMap::filled(0.0));
-    position.size().points().for_each(|point| shares[point] = survey.ownership(Color::Black, point));
-    shares
+pub fn ownership(position: &go::Board, network: Option<Arc<Network>>) -> PointMap<f32> {
+    Survey::of(position, network).shares
 }
 
-/// The result of counting now, if the game is settled enough to pass.
+/// The result, if a pass now would win a game that is counted as it stands.
+pub fn won_by_passing(position: &go::Board) -> Option<Outcome> {
+    let is_final = position.follows_pass() && !position.rule_set().removes_dead_stones();
+    let outcome = is_final.then(|| position.count(&PointMap::filled(Status::Alive)));
+    outcome.filter(|outcome| outcome.winner() == Some(position.to_move()))
+}
+
+/// The result of counting now, if playouts find the game settled enough to pass.
 pub fn consider(position: &go::Board, job: &Job) -> Option<Outcome> {
-    let ends_game = position.follows_pass();
-    if ends_game && !position.rule_set().removes_dead_stones() {
-        let outcome = position.count(&PointMap::filled(Status::Alive));
-        if outcome.winner() == Some(job.color) {
-            return Some(outcome);
-        }
-    }
-    if !ends_game && 4 * job.game.stones().count() < position.size().area() {
+    if let Some(outcome) = won_by_passing(position) {
+        return Some(outcome);
+    } else if !position.follows_pass() && 4 * job.game.stones().count() < position.size().area() {
         return None;
     }
     let in_time = || job.budget.limits.time.is_none_or(|time| job.budget.elapsed() < time.target / 3);
-    let survey = Survey::new(position, job.seed, |playouts| playouts < PLAYOUTS_TO_PASS && in_time());
-    if survey.playouts < FEWEST_PLAYOUTS {
-        return None;
-    }
-    let status = survey.status();
-    let must_be_taken = |point| status[point] == Status::Dead && position.stone(point) == Some(!job.color);
-    if job.purpose == Purpose::CleanUp && position.size().points().any(must_be_taken) {
-        return None;
-    }
-    let (outcome, open) = (position.count(&status), survey.open_points(&status));
-    // After the opponent's pass, a few open points do not matter if they could not change the result.
-    let out_of_reach = outcome.margin_for(job.color) > 2.0 * open as f64 && 12 * open <= position.size().area();
-    (open == 0 || (ends_game && out_of_reach)).then_some(outcome)
+    let (survey, playouts) =
+        Survey::by_playouts(position, job.seed, |playouts| playouts < PLAYOUTS_TO_PASS && in_time());
+    if playouts < FEWEST_PLAYOUTS { None } else { survey.settled(job) }
 }

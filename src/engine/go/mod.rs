@@ -1,14 +1,17 @@
 //! The Go engine: Monte Carlo tree search on a fast board.
 //!
-//! `search` grows the `tree`, and asks a `guide` which moves look good and who is winning. Today's guide answers
-//! with `priors` and `playout`s, both built on `tactics` and `patterns`. `ending` decides when to pass.
+//! `search` grows the `tree`, and asks a `guide` which moves look good and who is winning. One guide is in `net`.
+//! The other, `rave`, answers with `priors` and `playout`s, both built on `tactics` and `patterns`. `ending` decides
+//! when to pass.
 
 mod board;
 mod ending;
 mod guide;
+pub mod net;
 mod patterns;
 mod playout;
 mod priors;
+mod rave;
 mod search;
 pub mod study;
 mod tactics;
@@ -18,15 +21,17 @@ pub use ending::{ownership, stone_status};
 pub use playout::light_playouts;
 
 use std::sync::Mutex;
+use std::time::Duration;
 
 use board::Board;
-use guide::Playouts;
-use search::Search;
+use rave::{Amaf, Playouts, area_komi};
+use search::{Finals, Pace, Search};
 use tree::Tree;
 
 use super::{Engine, Job};
-use crate::grid::{Color, Move};
-use crate::rules::{self, Game, Position};
+use crate::grid::{Move, keys};
+use crate::random::Random;
+use crate::rules::{self, Position, go};
 use crate::search::{Analysis, Candidate, Purpose, Report, Value, prove};
 
 /// An unsettled game is passed only if every move is worse than that by this much.
@@ -34,35 +39,39 @@ const PASS_MARGIN: f32 = 0.1;
 const RESIGN_BELOW: f32 = 0.05;
 const PLAYOUTS_TO_RESIGN: u64 = 1000;
 
-pub struct GoEngine {
-    tree: Tree,
-    /// The game and the player at the root of the tree.
-    root: Option<(Game, Color)>,
+/// The engine without a network.
+pub struct RaveEngine {
+    tree: Tree<Amaf>,
 }
 
-impl GoEngine {
+impl RaveEngine {
     pub fn new(tree_bytes: usize) -> Self {
-        Self { tree: Tree::new(tree_bytes), root: None }
+        Self { tree: Tree::new(tree_bytes) }
     }
 
-    /// Keeps the part of the tree that the moves since the last search lead to.
-    fn move_root(&mut self, job: &Job, legal: &[Move]) {
-        let path = self.root.take().and_then(|(earlier, mut to_move)| {
-            let turns = job.game.moves_since(&earlier)?;
-            let alternate = turns.iter().all(|turn| turn.color == std::mem::replace(&mut to_move, !turn.color));
-            (alternate && to_move == job.color).then(|| turns.iter().map(|turn| turn.mv).collect::<Vec<_>>())
-        });
+    fn grow(&mut self, job: &Job, position: &go::Board, report: Report) -> Analysis {
+        let (legal, root) = (job.shuffled(position.legal_moves()), Board::from(position));
+        self.tree.follow(job);
         // Inside the tree only simple ko is known, so a kept root may offer a move that superko forbids.
-        let kept = path.is_some_and(|path| self.tree.descend(&path));
-        if !kept || self.tree.children(self.tree.root()).iter().any(|child| !legal.contains(&child.mv())) {
+        if self.tree.children(self.tree.root()).iter().any(|child| !legal.contains(&child.mv())) {
             self.tree.clear();
         }
-        // A root that lacks some of its moves is of no use to a later search.
-        self.root = job.focus.avoid.is_empty().then(|| (job.game.clone(), job.color));
+        self.tree.expand(self.tree.root(), &mut Vec::new(), |moves| {
+            priors::add_priors(&root, moves);
+            moves.retain(|(mv, _)| legal.contains(mv));
+            Random::new(job.seed).shuffle(moves);
+        });
+        let guide = |thread: usize| Playouts::new(&root, area_komi(position), keys::mix(job.seed) ^ thread as u64);
+        let area = root.size().area();
+        let (clock, every) = (if area > 100 { 1 } else { 4 }, if job.focus.detailed { 64 } else { 1024 });
+        let pace = Pace { clock, report: every, visit_time: Duration::ZERO, needs_room: false };
+        let search = Search { tree: &self.tree, job, pace, finals: &Mutex::new(Finals::new(area)) };
+        search.run(&mut (0..job.threads).map(guide).collect::<Vec<_>>(), report);
+        search.analysis()
     }
 }
 
-impl Engine for GoEngine {
+impl Engine for RaveEngine {
     fn search(&mut self, job: &Job, report: Report) -> Analysis {
         let rules::Board::Go(mut position) = job.board() else { unreachable!("the registry pairs engines with games") };
         if job.purpose == Purpose::Solve {
@@ -73,11 +82,7 @@ impl Engine for GoEngine {
             let candidates = vec![Candidate::new(Move::Pass, Value::WinRate(1.0))];
             return Analysis { candidates, nodes: job.budget.nodes(), ..Analysis::default() };
         }
-        let legal = job.shuffled(position.legal_moves());
-        self.move_root(job, &legal);
-        let search =
-            Search { tree: &self.tree, root: Board::from(&position), legal: &legal, job, finals: Mutex::default() };
-        let mut analysis = search.run(|seed| Playouts::new(&position, seed), report);
+        let mut analysis = self.grow(job, &position, report);
         if job.purpose.is_to_play() {
             choose_whether_to_pass(&mut analysis.candidates, ending.is_some());
             let late = 5 * job.game.stones().count() >= 2 * position.size().area();

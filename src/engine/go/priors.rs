@@ -1,11 +1,24 @@
 //! First impressions of moves, given to the tree as imagined wins and losses that real playouts soon outweigh.
 
 use super::board::Board;
-use super::guide::Prior;
 use super::patterns::Patterns;
 use super::playout::add_vital_points;
 use super::tactics::Few;
 use crate::grid::{Cell, Move, Point, PointMap, Step};
+
+/// A belief about a move, as imagined games.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Prior {
+    pub wins: u16,
+    pub losses: u16,
+}
+
+impl Prior {
+    /// Adds wins, or for a negative number losses.
+    fn add(&mut self, games: i16) {
+        *if games > 0 { &mut self.wins } else { &mut self.losses } += games.unsigned_abs();
+    }
+}
 
 /// Each move starts with this many wins and as many losses.
 const EVEN: u16 = 5;

@@ -1,88 +1,105 @@
-//! Monte Carlo tree search with RAVE (Gelly and Silver, 2011), on several threads.
+//! Monte Carlo tree search, on several threads.
 //!
-//! Each visit walks down the tree by the most urgent moves, asks the guide for a value, and credits it both to the
-//! moves of the path and to every sibling that the same player played later on.
+//! Each visit walks down the tree by the moves that a guide chooses, asks it for a value, and credits that to the
+//! moves of the path.
 
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 use std::thread;
+use std::time::Duration;
 
-use super::board::Board;
-use super::guide::{FirstPlayers, Guide, Prior};
+use super::guide::{Guide, Notes};
 use super::tree::{Node, Tally, Tree};
 use crate::engine::Job;
-use crate::grid::{Color, Move, PointMap, keys};
-use crate::random::Random;
-use crate::search::{Analysis, Candidate, Purpose, Report, Value};
+use crate::grid::{Color, Move};
+use crate::search::{Analysis, Candidate, Purpose, Report, Stop};
 
-/// A leaf gets children on this visit.
-const EXPAND_AT: u32 = 6;
-/// After this many visits, a move's own results count as much as its AMAF results.
-const RAVE_EQUIVALENCE: f32 = 3000.0;
+/// A thread that meets others this many times in a row waits for them.
+const MOST_MEETINGS: usize = 4;
 
-pub struct Search<'a> {
-    pub tree: &'a Tree,
-    pub root: Board,
-    /// The root's moves under the full rules.
-    pub legal: &'a [Move],
-    pub job: &'a Job,
-    pub finals: Mutex<Finals>,
+/// How often a search looks up from its work, in visits.
+#[derive(Clone, Copy)]
+pub struct Pace {
+    pub clock: u64,
+    pub report: u64,
+    /// No visit begins with less time left than this.
+    pub visit_time: Duration,
+    /// Whether to stop when the tree is full, so that room can be made.
+    pub needs_room: bool,
 }
 
-/// Sums over the final boards of a detailed search, for the root's player.
-#[derive(Default)]
+pub struct Search<'a, N> {
+    pub tree: &'a Tree<N>,
+    pub job: &'a Job,
+    pub pace: Pace,
+    pub finals: &'a Mutex<Finals>,
+}
+
+/// Sums of what the visits of a detailed search foresaw, for Black.
 pub struct Finals {
-    boards: u32,
-    owned: Vec<i32>,
-    /// By the first move: its boards, and their margins.
+    count: u32,
+    ownership: Vec<f32>,
+    /// By the first move: its visits, and their margins.
     leads: HashMap<Move, (u32, f64)>,
 }
 
-/// What one thread reuses from visit to visit.
-struct Worker<'a, G> {
-    guide: G,
-    board: Board,
-    path: Vec<&'a Node>,
-    played: FirstPlayers,
-    scratch: Vec<(Move, Prior)>,
+impl Finals {
+    /// More would be lost in the rounding of the sums.
+    const MOST: u32 = 1 << 20;
+
+    pub fn new(area: usize) -> Finals {
+        Finals { count: 0, ownership: vec![0.0; area], leads: HashMap::new() }
+    }
+
+    pub fn add(&mut self, first: Option<Move>, guide: &impl Guide) {
+        if self.count == Finals::MOST {
+            self.count /= 2;
+            self.ownership.iter_mut().for_each(|sum| *sum /= 2.0);
+        }
+        let Some(lead) = guide.foresee(&mut self.ownership) else { return };
+        self.count += 1;
+        if let Some(first) = first {
+            let (count, sum) = self.leads.entry(first).or_default();
+            (*count, *sum) = (*count + 1, *sum + f64::from(lead));
+        }
+    }
 }
 
-impl<'a> Search<'a> {
-    pub fn run<G: Guide>(&self, guide: impl Fn(u64) -> G + Sync, report: Report) -> Analysis {
-        let guide = |thread: usize| guide(keys::mix(self.job.seed) ^ thread as u64);
-        self.tree.expand(self.tree.root(), &mut Vec::new(), |moves| {
-            guide(0).priors(&self.root, moves);
-            moves.retain(|(mv, _)| self.legal.contains(mv));
-            Random::new(self.job.seed).shuffle(moves);
-        });
+impl<'a, N: Notes> Search<'a, N> {
+    /// Grows a tree whose root has its children, with one thread for each guide.
+    pub fn run<G: Guide<Notes = N> + Send>(&self, guides: &mut [G], report: Report) {
+        let (done, Some((first, others))) = (&Stop::default(), guides.split_first_mut()) else { return };
         thread::scope(|scope| {
-            for thread in 1..self.job.threads {
+            for guide in others {
                 // A helper that the system cannot start is simply missed.
-                let _ = thread::Builder::new().spawn_scoped(scope, move || self.work(guide(thread), None));
+                let _ = thread::Builder::new().spawn_scoped(scope, move || self.work(guide, done, None));
             }
-            self.work(guide(0), Some(report));
+            self.work(first, done, Some(report));
         });
-        self.analysis()
     }
 
     /// The thread that reports also decides when enough is known.
-    fn work(&self, guide: impl Guide, mut report: Option<Report>) {
-        let budget = &self.job.budget;
-        let _stop_all_on_leaving = budget.stop.on_drop();
-        let (board, played) = (self.root.clone(), PointMap::filled(None));
-        let mut worker = Worker { guide, board, path: Vec::new(), played, scratch: Vec::new() };
-        let most = budget.limits.playouts();
-        let mut meter = budget.meter(if self.root.size().area() > 100 { 1 } else { 4 });
-        while budget.nodes() < most && self.tree.root().results.games() < Tally::MOST_GAMES && meter.visit() {
-            self.visit(&mut worker);
+    fn work(&self, guide: &mut impl Guide<Notes = N>, done: &Stop, mut report: Option<Report>) {
+        let _stop_all_on_leaving = done.on_drop();
+        let (mut meter, mut path) = (self.job.budget.meter(self.pace.clock), Vec::new());
+        while !done.is_raised() && self.may_go_on() && meter.visit() {
+            self.visit(guide, &mut path, done);
             if let Some(report) = &mut report {
-                if meter.nodes().is_multiple_of(8) && self.is_enough() {
+                if meter.nodes().is_multiple_of(self.pace.report.min(8)) && self.is_enough() {
                     break;
-                } else if meter.nodes().is_multiple_of(if self.job.focus.detailed { 64 } else { 1024 }) {
+                } else if meter.nodes().is_multiple_of(self.pace.report) {
                     report(&self.analysis());
                 }
             }
         }
+    }
+
+    fn may_go_on(&self) -> bool {
+        let (budget, Pace { visit_time, needs_room, .. }) = (&self.job.budget, self.pace);
+        budget.nodes() < budget.limits.playouts().min(budget.limits.nodes.unwrap_or(u64::MAX))
+            && self.tree.root().results.games() < Tally::MOST_GAMES
+            && !(needs_room && self.tree.is_full())
+            && (visit_time.is_zero() || budget.has_time_for(visit_time))
     }
 
     /// Stops early when one move has most of the visits, and late when the visits are split.
@@ -92,107 +109,70 @@ impl<'a> Search<'a> {
         budget.could_save_time_after(0.5) && budget.could_save_time_after((1.6 - 1.2 * f64::from(lead())).max(0.0))
     }
 
-    fn visit(&self, worker: &mut Worker<'a, impl Guide>) {
-        let Worker { guide, board, path, played, scratch } = worker;
-        board.copy_from(&self.root);
+    fn visit(&self, guide: &mut impl Guide<Notes = N>, path: &mut Vec<&'a Node<N>>, done: &Stop) {
+        // A walk that meets another thread keeps its virtual losses for a while, so that the next one turns off.
+        let mut abandoned = Vec::new();
+        for meetings in 1.. {
+            self.walk(guide, path);
+            if let Some(for_black) = guide.judge(self.tree, path) {
+                self.credit(guide, path, for_black);
+                break;
+            }
+            abandoned.append(path);
+            if done.is_raised() {
+                break;
+            } else if meetings % MOST_MEETINGS == 0 {
+                abandoned.drain(..).for_each(|node| node.results.cancel());
+                thread::sleep(self.pace.visit_time / 8);
+            }
+        }
+        abandoned.iter().for_each(|node| node.results.cancel());
+    }
+
+    fn walk(&self, guide: &mut impl Guide<Notes = N>, path: &mut Vec<&'a Node<N>>) {
+        guide.restart();
         path.clear();
-        let mut node = self.tree.root();
-        loop {
+        let mut next = Some(self.tree.root());
+        while let Some(node) = next {
             node.results.begin();
             path.push(node);
-            // Two passes end the game, and the guide settles what is dead.
-            if matches!(path[..], [_, .., a, b] if a.mv() == Move::Pass && b.mv() == Move::Pass) {
-                break;
-            } else if self.tree.children(node).is_empty() && node.results.games() >= EXPAND_AT {
-                self.tree.expand(node, scratch, |moves| guide.priors(board, moves));
-            }
-            let Some(child) = most_urgent(self.tree.children(node)) else { break };
-            board.play(child.mv());
-            node = child;
+            next = guide.advance(self.tree, path);
         }
-        let mut to_move = board.state().to_move;
-        played.fill(None, board.size());
-        let for_black = guide.value(board, played);
+    }
+
+    fn credit(&self, guide: &impl Guide, path: &[&Node<N>], for_black: f32) {
         if self.job.focus.detailed {
-            self.note_final(board, path.get(1).map_or(Move::Pass, |first| first.mv()), guide.lead(board));
+            self.finals.lock().unwrap_or_else(PoisonError::into_inner).add(path.get(1).map(|node| node.mv()), guide);
         }
-        let reward = |player| if player == Color::Black { for_black } else { 1.0 - for_black };
-        for node in path.iter().rev() {
-            for child in self.tree.children(node).iter().filter(|child| played[child.point()] == Some(to_move)) {
-                child.amaf.note(reward(to_move));
-            }
-            to_move = !to_move;
-            node.results.finish(reward(to_move));
-            if let Move::Place(point) = node.mv() {
-                played[point] = Some(to_move);
-            }
+        // The root's move is the opponent's.
+        for (node, player) in path.iter().zip([!self.job.color, self.job.color].into_iter().cycle()) {
+            node.results.finish(if player == Color::Black { for_black } else { 1.0 - for_black });
         }
     }
 
-    fn note_final(&self, board: &Board, first: Move, black_lead: f32) {
-        let (mut finals, sign) = (self.finals.lock().unwrap_or_else(PoisonError::into_inner), self.job.color.sign());
-        finals.boards += 1;
-        finals.owned.resize(board.size().area(), 0);
-        for (owned, point) in finals.owned.iter_mut().zip(board.size().points()) {
-            *owned += sign * board.owner(point).map_or(0, Color::sign);
-        }
-        let (boards, sum) = finals.leads.entry(first).or_default();
-        (*boards, *sum) = (*boards + 1, *sum + f64::from(black_lead) * f64::from(sign));
+    fn most_visited(&self, node: &Node<N>) -> Option<&'a Node<N>> {
+        let children = self.tree.children(node).iter();
+        children.filter(|child| child.results.games() > 0).max_by_key(|child| child.results.games())
     }
 
-    fn most_visited(&self, node: &Node) -> Option<&'a Node> {
-        self.tree
-            .children(node)
-            .iter()
-            .filter(|child| child.results.games() > 0)
-            .max_by_key(|child| child.results.games())
-    }
-
-    fn analysis(&self) -> Analysis {
-        let mut children: Vec<&Node> = self.tree.children(self.tree.root()).iter().collect();
-        children.sort_by_cached_key(|child| std::cmp::Reverse((child.results.games(), (urgency(child) * 1e6) as u32)));
-        let finals = self.finals.lock().unwrap_or_else(PoisonError::into_inner);
-        let candidate = |child: &Node| {
-            let lead = finals.leads.get(&child.mv()).map(|&(boards, sum)| (sum / f64::from(boards)) as f32);
-            let (games, wins) = child.results.read();
+    pub fn analysis(&self) -> Analysis {
+        let mut children: Vec<&Node<N>> = self.tree.children(self.tree.root()).iter().collect();
+        N::rank(&mut children);
+        let (finals, sign) = (self.finals.lock().unwrap_or_else(PoisonError::into_inner), self.job.color.sign() as f32);
+        let candidate = |child: &Node<N>| {
+            let foreseen = finals.leads.get(&child.mv()).map(|&(count, sum)| sign * (sum / f64::from(count)) as f32);
             let line = std::iter::successors(self.most_visited(child), |node| self.most_visited(node));
-            let value = if games > 0.0 { Value::WinRate(wins / games) } else { Value::Unknown };
-            Candidate {
-                lead,
-                nodes: games as u64,
-                replies: line.map(Node::mv).collect(),
-                ..Candidate::new(child.mv(), value)
-            }
+            let (described, nodes) = (N::describe(child), child.results.games().into());
+            Candidate { lead: described.lead.or(foreseen), nodes, replies: line.map(Node::mv).collect(), ..described }
         };
-        let wanted = |&(rank, child): &(usize, &Node)| {
+        let wanted = |&(rank, child): &(usize, &Node<N>)| {
             self.job.purpose == Purpose::Explain || rank < 2 || child.results.games() > 0 || child.mv() == Move::Pass
         };
         let candidates: Vec<Candidate> =
             children.into_iter().enumerate().filter(wanted).map(|(_, child)| candidate(child)).collect();
         let depth = candidates.first().map_or(0, |best| best.replies.len() as u32 + 1);
-        let ownership = finals.owned.iter().map(|&owned| owned as f32 / finals.boards as f32).collect();
+        let sums = finals.ownership.iter().filter(|_| finals.count > 0);
+        let ownership = sums.map(|sum| sign * sum / finals.count as f32 + 0.0).collect();
         Analysis { candidates, depth, ownership, nodes: self.job.budget.nodes(), ..Analysis::default() }
     }
-}
-
-#[inline]
-fn most_urgent(children: &[Node]) -> Option<&Node> {
-    let mut best = (f32::MIN, None);
-    for child in children {
-        let urgency = urgency(child);
-        if urgency > best.0 {
-            best = (urgency, Some(child));
-        }
-    }
-    best.1
-}
-
-/// A move's win rate, blended with its AMAF rate while its own games are few. The priors do the exploring.
-#[inline]
-fn urgency(node: &Node) -> f32 {
-    let ((games, wins), (amaf_games, amaf_wins), prior) = (node.results.read(), node.amaf.read(), node.prior());
-    let (games, wins) = (games + f32::from(prior.wins + prior.losses), wins + f32::from(prior.wins));
-    // Each AMAF game is worth a real one at first, and less as they pile up.
-    let amaf_weight = RAVE_EQUIVALENCE / (RAVE_EQUIVALENCE + amaf_games);
-    (wins + amaf_weight * amaf_wins) / (games + amaf_weight * amaf_games)
 }

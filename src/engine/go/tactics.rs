@@ -22,6 +22,11 @@ impl Few {
             self.len += 1;
         }
     }
+
+    pub fn retain(&mut self, keep: impl Fn(Point) -> bool) {
+        let all = std::mem::replace(self, Few::NONE);
+        all.iter().filter(|&&point| keep(point)).for_each(|&point| self.add(point));
+    }
 }
 
 impl Deref for Few {

@@ -1,14 +1,16 @@
-//! The search tree: one array of nodes that threads share without locks. A node's children lie side by side, and
-//! always after it.
+//! The search tree: one array of nodes that threads share without locks. A node's children lie side by side.
 
+use std::ops::Range;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU16, AtomicU32, AtomicU64, AtomicUsize};
 
 use bytemuck::Zeroable;
 
-use super::guide::Prior;
-use crate::grid::{Move, Point};
+use super::guide::Notes;
+use crate::engine::Job;
+use crate::grid::{Color, Move, Point};
 use crate::platform::Zeroed;
+use crate::rules::Game;
 
 /// A count of games and the sum of their rewards, in one word so that they change together.
 #[derive(Zeroable)]
@@ -43,6 +45,15 @@ impl Tally {
         self.0.fetch_add((reward * Tally::WIN) as u64, Relaxed);
     }
 
+    /// Takes back a game that has begun.
+    pub fn cancel(&self) {
+        self.0.fetch_sub(Tally::GAME, Relaxed);
+    }
+
+    pub fn clear(&self) {
+        self.0.store(0, Relaxed);
+    }
+
     /// Counts a whole game cheaply. A race may lose one, which does no harm among so many.
     #[inline]
     pub fn note(&self, reward: f32) {
@@ -52,22 +63,19 @@ impl Tally {
 
 /// A move, with rewards for the player who makes it.
 #[derive(Zeroable)]
-#[repr(align(32))]
-pub struct Node {
+pub struct Node<N> {
     pub results: Tally,
-    /// Games in which the player made this move at any later time ("all moves as first").
-    pub amaf: Tally,
+    pub notes: N,
     /// Zero for a leaf. Written last, so that whoever sees it sees the children.
     first_child: AtomicU32,
     child_count: AtomicU16,
     point: AtomicU16,
-    prior: [AtomicU16; 2],
 }
 
 /// In `first_child`: one thread is making the children.
 const EXPANDING: u32 = u32::MAX;
 
-impl Node {
+impl<N: Notes> Node<N> {
     /// [`Point::NOWHERE`] for a pass.
     #[inline]
     pub fn point(&self) -> Point {
@@ -79,31 +87,16 @@ impl Node {
         if self.point() == Point::NOWHERE { Move::Pass } else { self.point().into() }
     }
 
-    #[inline]
-    pub fn prior(&self) -> Prior {
-        Prior { wins: self.prior[0].load(Relaxed), losses: self.prior[1].load(Relaxed) }
-    }
-
-    fn reset(&self, mv: Move, prior: Prior) {
-        self.results.0.store(0, Relaxed);
-        self.amaf.0.store(0, Relaxed);
+    fn reset(&self, mv: Move, prior: N::Prior) {
+        self.results.clear();
+        self.notes.start(prior);
         self.first_child.store(0, Relaxed);
         self.child_count.store(0, Relaxed);
         self.point.store(mv.point().unwrap_or(Point::NOWHERE).index() as u16, Relaxed);
-        self.prior[0].store(prior.wins, Relaxed);
-        self.prior[1].store(prior.losses, Relaxed);
-    }
-
-    fn copy_from(&self, other: &Node) {
-        self.reset(other.mv(), other.prior());
-        self.results.0.store(other.results.0.load(Relaxed), Relaxed);
-        self.amaf.0.store(other.amaf.0.load(Relaxed), Relaxed);
-        self.first_child.store(other.first_child.load(Relaxed), Relaxed);
-        self.child_count.store(other.child_count.load(Relaxed), Relaxed);
     }
 
     #[inline]
-    fn child_range(&self) -> std::ops::Range<usize> {
+    fn child_range(&self) -> Range<usize> {
         match self.first_child.load(Acquire) {
             0 | EXPANDING => 0..0,
             first => first as usize..first as usize + usize::from(self.child_count.load(Relaxed)),
@@ -111,36 +104,47 @@ impl Node {
     }
 }
 
-pub struct Tree {
-    nodes: Zeroed<Node>,
+pub struct Tree<N> {
+    nodes: Zeroed<Node<N>>,
     used: AtomicUsize,
+    /// The game and the player at the root, if a later search may use the tree.
+    origin: Option<(Game, Color)>,
 }
 
-impl Tree {
-    pub fn new(bytes: usize) -> Tree {
-        // Room for the root's children at least, and for no more nodes than an index can name.
-        let nodes = (bytes / size_of::<Node>()).clamp(Point::INDICES, i32::MAX as usize / size_of::<Node>() * 8);
-        Tree { nodes: Zeroed::within(nodes.saturating_mul(size_of::<Node>())), used: AtomicUsize::new(1) }
+impl<N: Notes> Tree<N> {
+    pub fn new(bytes: usize) -> Tree<N> {
+        // Room for the root's children a few times over, and for no more nodes than an index can name.
+        let node = size_of::<Node<N>>();
+        let nodes = (bytes / node).clamp(2 * Point::INDICES, i32::MAX as usize / node * 8);
+        Tree { nodes: Zeroed::within(nodes.saturating_mul(node)), used: AtomicUsize::new(1), origin: None }
     }
 
-    pub fn root(&self) -> &Node {
+    pub fn root(&self) -> &Node<N> {
         &self.nodes[0]
     }
 
     #[inline]
-    pub fn children(&self, node: &Node) -> &[Node] {
+    pub fn children(&self, node: &Node<N>) -> &[Node<N>] {
         &self.nodes[node.child_range()]
     }
 
+    pub fn is_full(&self) -> bool {
+        self.used.load(Relaxed) >= self.nodes.len()
+    }
+
     pub fn clear(&mut self) {
-        self.root().reset(Move::Pass, Prior { wins: 0, losses: 0 });
+        self.root().reset(Move::Pass, N::Prior::default());
         *self.used.get_mut() = 1;
     }
 
     /// Gives a leaf the children that `make` lists in `scratch`, unless another thread is at it or the tree is full.
-    pub fn expand(&self, leaf: &Node, scratch: &mut Vec<(Move, Prior)>, make: impl FnOnce(&mut Vec<(Move, Prior)>)) {
-        let full = self.used.load(Relaxed) >= self.nodes.len();
-        if full || leaf.first_child.compare_exchange(0, EXPANDING, Relaxed, Relaxed).is_err() {
+    pub fn expand(
+        &self,
+        leaf: &Node<N>,
+        scratch: &mut Vec<(Move, N::Prior)>,
+        make: impl FnOnce(&mut Vec<(Move, N::Prior)>),
+    ) {
+        if self.is_full() || leaf.first_child.compare_exchange(0, EXPANDING, Relaxed, Relaxed).is_err() {
             return;
         }
         scratch.clear();
@@ -154,54 +158,106 @@ impl Tree {
         leaf.first_child.store(first as u32, Release);
     }
 
+    /// Gives the root exactly these children. Those that it had already keep all that is known of them.
+    pub fn renew_root(&mut self, moves: &[(Move, N::Prior)]) {
+        if *self.used.get_mut() + moves.len() >= self.nodes.len() {
+            self.make_room();
+        }
+        let old = self.root().child_range();
+        self.root().first_child.store(0, Relaxed);
+        self.expand(self.root(), &mut Vec::new(), |out| out.extend(moves));
+        for new in self.root().child_range() {
+            if let Some(old) = old.clone().find(|&old| self.nodes[old].point() == self.nodes[new].point()) {
+                self.nodes.swap(old, new);
+            }
+        }
+    }
+
+    /// Keeps only the part of the tree that the moves since the last search lead to.
+    pub fn follow(&mut self, job: &Job) {
+        let path = self.origin.take().and_then(|(earlier, mut to_move)| {
+            let turns = job.game.moves_since(&earlier)?;
+            let alternate = turns.iter().all(|turn| turn.color == std::mem::replace(&mut to_move, !turn.color));
+            (alternate && to_move == job.color).then(|| turns.iter().map(|turn| turn.mv).collect::<Vec<_>>())
+        });
+        if !path.is_some_and(|path| self.descend(&path)) {
+            self.clear();
+        }
+        // A root that lacks some of its moves is of no use to a later search.
+        self.origin = job.focus.avoid.is_empty().then(|| (job.game.clone(), job.color));
+    }
+
     /// Makes the node at the end of a path the root, and frees all that is not below it. False if there is none.
-    pub fn descend(&mut self, path: &[Move]) -> bool {
+    fn descend(&mut self, path: &[Move]) -> bool {
         let step =
             |index: usize, mv: &Move| self.nodes[index].child_range().find(|&child| self.nodes[child].mv() == *mv);
         let Some(root) = path.iter().try_fold(0, step) else { return false };
-        if root == 0 {
-            return true;
+        if root != 0 {
+            self.keep(root, self.families(root, 0));
         }
-        // Families keep their order as they slide to the front, so none overwrites one that has yet to move.
+        true
+    }
+
+    /// Frees half of the tree at least. The nodes with the fewest visits become leaves again, and keep their values.
+    pub fn make_room(&mut self) {
+        let mut least_visits = 2;
+        let families = loop {
+            let families = self.families(0, least_visits);
+            if 2 * families.iter().map(Range::len).sum::<usize>() <= self.nodes.len() {
+                break families;
+            }
+            least_visits *= 2;
+        };
+        self.keep(0, families);
+    }
+
+    /// The children of `root`, and of every node below it that has so many visits.
+    fn families(&self, root: usize, least_visits: u32) -> Vec<Range<usize>> {
         let mut families = vec![self.nodes[root].child_range()];
         let mut done = 0;
         while let Some(family) = families.get(done).cloned() {
-            families.extend(self.nodes[family].iter().map(Node::child_range).filter(|children| !children.is_empty()));
+            let parents = self.nodes[family].iter().filter(|node| node.results.games() >= least_visits);
+            families.extend(parents.map(Node::child_range).filter(|children| !children.is_empty()));
             done += 1;
         }
+        families
+    }
+
+    /// Moves a root and these families to the front. They keep their order as they slide, so none overwrites one
+    /// that has yet to move.
+    fn keep(&mut self, root: usize, mut families: Vec<Range<usize>>) {
         families.sort_unstable_by_key(|family| family.start);
-        let starts: Vec<usize> =
-            families.iter().scan(1, |next, family| Some(std::mem::replace(next, *next + family.len()))).collect();
-        let survivors = std::iter::once(root).chain(families.iter().cloned().flatten());
+        let starts: Vec<u32> = families
+            .iter()
+            .scan(1, |next, family| Some(std::mem::replace(next, *next + family.len() as u32)))
+            .collect();
         let mut used = 0;
-        for old in survivors {
-            let node = &self.nodes[used];
-            if old != used {
-                node.copy_from(&self.nodes[old]);
-            }
-            let children = node.child_range();
+        for old in std::iter::once(root).chain(families.iter().cloned().flatten()) {
+            self.nodes.swap(used, old);
+            let children = self.nodes[used].child_range();
             if !children.is_empty() {
-                let family = families.partition_point(|family| family.start < children.start);
-                node.first_child.store(starts[family] as u32, Relaxed);
+                let family = families.binary_search_by_key(&children.start, |family| family.start);
+                *self.nodes[used].first_child.get_mut() = family.map_or(0, |family| starts[family]);
             }
             used += 1;
         }
         *self.used.get_mut() = used;
-        true
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use super::super::priors::Prior;
+    use super::super::rave::Amaf;
     use super::*;
     use crate::random::Random;
 
-    fn outline(tree: &Tree, node: &Node) -> String {
+    fn outline(tree: &Tree<Amaf>, node: &Node<Amaf>) -> String {
         let children: String = tree.children(node).iter().map(|child| outline(tree, child)).collect();
         format!("({} {} {children})", node.mv(), node.results.games())
     }
 
-    fn grow(tree: &Tree, random: &mut Random) {
+    fn grow(tree: &Tree<Amaf>, random: &mut Random) {
         let mut node = tree.root();
         while !tree.children(node).is_empty() {
             node = &tree.children(node)[random.below(3)];
@@ -215,7 +271,7 @@ mod tests {
     fn descending_keeps_the_subtree_and_frees_the_rest_even_when_full() {
         let (mut tree, mut random) = (Tree::new(0), Random::new(2));
         for column in [1, 0, 2, 2, 1] {
-            (0..500).for_each(|_| grow(&tree, &mut random));
+            (0..1000).for_each(|_| grow(&tree, &mut random));
             assert!(*tree.used.get_mut() >= tree.nodes.len());
             let expected = outline(&tree, &tree.children(tree.root())[column]);
             assert!(tree.descend(&[Point::at(column, 0).into()]));
@@ -223,5 +279,26 @@ mod tests {
             assert_eq!(*tree.used.get_mut(), expected.matches('(').count());
         }
         assert!(!tree.descend(&[Move::Pass]));
+    }
+
+    #[test]
+    fn making_room_and_renewing_the_root_keep_the_visits_of_the_main_lines() {
+        let (mut tree, mut random) = (Tree::new(0), Random::new(3));
+        let visits = |tree: &Tree<Amaf>, child: usize| {
+            let child = &tree.children(tree.root())[child];
+            [child].into_iter().chain(tree.children(child)).map(|node| node.results.games()).collect::<Vec<_>>()
+        };
+        for _ in 0..3 {
+            (0..1000).for_each(|_| grow(&tree, &mut random));
+            let before = visits(&tree, 1);
+            assert!(tree.is_full() && before.len() == 4);
+            tree.make_room();
+            assert!((100..=1 + tree.nodes.len() / 2).contains(tree.used.get_mut()));
+            assert_eq!(visits(&tree, 1), before);
+        }
+        (0..1000).for_each(|_| grow(&tree, &mut random));
+        let before = visits(&tree, 1);
+        tree.renew_root(&[Point::at(1, 0).into(), Move::Pass].map(|mv| (mv, Prior::default())));
+        assert_eq!((visits(&tree, 0), visits(&tree, 1)), (before, vec![0]));
     }
 }

@@ -120,8 +120,8 @@ impl Stream {
             .enumerate()
             .filter(|(rank, candidate)| *rank == 0 || candidate.value != Value::Unknown);
         let shown: Vec<&Candidate> = rated.map(|(_, candidate)| candidate).take(self.most_moves).collect();
-        // No engine here has a policy, so the prior is the same for every move.
-        let prior = 1.0 / analysis.candidates.len().max(1) as f32;
+        // Without a policy, the prior is the same for every move.
+        let even = 1.0 / analysis.candidates.len().max(1) as f32;
         let share = |share: f32| if self.kata { format!("{share:.4}") } else { format!("{:.0}", 10_000.0 * share) };
         let info = |(order, candidate): (usize, &&Candidate)| {
             let (mv, line) = (spell(player, [candidate.mv]), spell(player, candidate.line().take(LONGEST_LINE)));
@@ -130,7 +130,7 @@ impl Stream {
             let lead = if self.kata { format!(" scoreMean {lead:.2} scoreLead {lead:.2}") } else { String::new() };
             format!(
                 "info move {mv} visits {visits} winrate {win_rate}{lead} prior {} order {order} pv {line}",
-                share(prior)
+                share(candidate.prior.unwrap_or(even))
             )
         };
         if shown.is_empty() {

@@ -118,7 +118,7 @@ pub fn territory(player: &mut Player, _: &[&str]) -> Answer {
     let (Board::Go(board), size) = (player.game().board(), player.game().size()) else {
         return Err("only Go has territory".into());
     };
-    let shares = ownership(board);
+    let shares = ownership(board, player.go_network());
     let row = |row| joined((0..size.width()).map(|column| format!("{:.2}", shares[Point::at(column, row)])), " ");
     reply(joined((0..size.height()).rev().map(row), "\n"))
 }

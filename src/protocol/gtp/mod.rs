@@ -4,6 +4,7 @@ mod analysis;
 mod board;
 mod clocks;
 mod gogui;
+mod network;
 mod records;
 mod scoring;
 mod searches;

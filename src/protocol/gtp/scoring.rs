@@ -22,7 +22,7 @@ pub fn final_status_list(player: &mut Player, arguments: &[&str]) -> Answer {
     let Board::Go(board) = game.board() else {
         return reply(joined(game.stones().filter(|_| wanted == Status::Alive).map(|(_, point)| point), " "));
     };
-    let status = stone_status(board);
+    let status = stone_status(board, player.go_network());
     let chains = regions(board.cells(), game.size()).into_iter().filter(|chain| chain.cell != Cell::Empty);
     let lines = chains.filter(|chain| status[chain.points[0]] == wanted).map(|mut chain| {
         chain.points.sort();

@@ -33,7 +33,8 @@ pub fn solve(_: &mut Player, arguments: &[&str]) -> Answer {
 pub fn stats(player: &mut Player, _: &[&str]) -> Answer {
     let Stats { method, threads, time, analysis } = player.stats();
     let (depth, nodes, seconds) = (analysis.depth, analysis.nodes, time.as_secs_f64());
-    reply(format_args!("method {method}\ndepth {depth}\nnodes {nodes}\nseconds {seconds:.6}\nthreads {threads}"))
+    let evals = analysis.evals.map(|evals| format!("\nevals {evals}")).unwrap_or_default();
+    reply(format_args!("method {method}\ndepth {depth}\nnodes {nodes}\nseconds {seconds:.6}\nthreads {threads}{evals}"))
 }
 
 /// The reply to a request, from its search if there was one.

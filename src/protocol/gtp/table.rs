@@ -3,7 +3,8 @@
 use cpu_time::ProcessTime;
 
 use super::{
-    Action, Answer, analysis, board, clocks, done, gogui, joined, records, reply, scoring, searches, settings, spell,
+    Action, Answer, analysis, board, clocks, done, gogui, joined, network, records, reply, scoring, searches, settings,
+    spell,
 };
 use crate::player::Player;
 use crate::rules::GameKind;
@@ -78,6 +79,7 @@ pub static COMMANDS: &[Command] = &[
     command("kata-analyze", "[ARGUMENT...]", analysis::kata_analyze),
     command("lz-genmove_analyze", "[ARGUMENT...]", analysis::lz_genmove),
     command("kata-genmove_analyze", "[ARGUMENT...]", analysis::kata_genmove),
+    command("kata-raw-nn", "SYMMETRY", network::raw),
     // Clocks
     command("time_settings", "MAIN PERIOD STONES", clocks::time_settings),
     command("time_left", "COLOR SECONDS STONES", clocks::time_left),

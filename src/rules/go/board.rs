@@ -92,6 +92,13 @@ impl Board {
         self.state.prisoners
     }
 
+    /// How many more stones Black has put on the board than White, captured ones included.
+    pub fn extra_stones(&self) -> i64 {
+        let played =
+            |color: Color| self.cells.count(color.into(), self.size) as i64 + i64::from(self.prisoners()[!color]);
+        played(Color::Black) - played(Color::White)
+    }
+
     /// The point where the side to move may not retake a ko.
     pub fn ko(&self) -> Option<Point> {
         self.state.ko.filter(|&(barred, _)| barred == self.state.to_move).map(|(_, point)| point)

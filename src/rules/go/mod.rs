@@ -10,4 +10,5 @@ pub use board::Board;
 pub use chains::{Region, regions};
 pub use count::{Status, owners};
 pub use handicap::{fixed_handicap, free_handicap};
+pub(crate) use rule_set::Repetition;
 pub use rule_set::RuleSet;

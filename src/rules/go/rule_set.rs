@@ -24,7 +24,7 @@ pub enum RuleSet {
 
 /// Which repetitions are illegal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Repetition {
+pub(crate) enum Repetition {
     /// Only an immediate retake.
     SimpleKo,
     /// The same stones as at any earlier time.
@@ -62,7 +62,7 @@ impl RuleSet {
         matches!(self, Self::NewZealand | Self::TrompTaylor)
     }
 
-    pub(super) fn repetition(self) -> Repetition {
+    pub(crate) fn repetition(self) -> Repetition {
         match self {
             Self::Japanese | Self::Korean => Repetition::SimpleKo,
             Self::Chinese | Self::TrompTaylor => Repetition::Positional,

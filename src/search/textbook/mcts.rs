@@ -128,6 +128,7 @@ impl<'w, 'a, P: Position> Mcts<'w, 'a, P> {
         let root = &self.nodes[0];
         let favourite = |node: &&Node| self.ranked(node).first().copied().filter(|child| child.visits > 0);
         let candidate = |child: &Node| Candidate {
+            prior: None,
             mv: child.mv,
             value: if child.visits == 0 {
                 Value::Unknown

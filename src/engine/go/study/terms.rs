@@ -4,7 +4,7 @@
 
 use std::fmt;
 
-use super::super::guide::area_komi;
+use super::super::rave::area_komi;
 use super::survey::{Chain, FAR, Fate, Survey};
 use crate::grid::{Color, Point, Step};
 use crate::rules::go;

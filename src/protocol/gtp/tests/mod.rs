@@ -5,6 +5,7 @@ mod bad_input;
 mod clocks;
 mod go_endings;
 mod manual;
+mod networks;
 mod play;
 
 use std::io::Cursor;

@@ -1,0 +1,121 @@
+//! Pass-alive chains and their territory (Benson, 1976), and the area count that builds on them.
+
+use std::ops::Range;
+
+use super::super::board::Board;
+use super::super::tactics::Few;
+use crate::grid::{Cell, Color, Point, PointMap, PointSet};
+
+/// Who has each point.
+pub type Area = PointMap<Option<Color>>;
+
+/// Connected points without a stone of the player.
+struct Region {
+    /// In a list of the points of all regions.
+    points: Range<usize>,
+    /// The player's chains that touch every point of it on which the opponent might have to play.
+    eye_of: Few,
+    /// The points that touch none of the player's stones.
+    inner_points: usize,
+    has_enemy: bool,
+    /// Whether every chain around it is pass-alive, as far as is known.
+    is_sealed: bool,
+}
+
+/// The area count if both players passed for ever, except that stones inside pass-alive territory are dead.
+pub fn area(board: &Board, suicide: bool) -> Area {
+    let mut area = PointMap::filled(None);
+    for player in [Color::Black, Color::White] {
+        mark(board, player, suicide, &mut area);
+    }
+    board.size().points().for_each(|point| area[point] = area[point].or(board.cell(point).stone()));
+    area
+}
+
+fn mark(board: &Board, player: Color, suicide: bool, area: &mut Area) {
+    let stones = || board.size().points().filter(|&point| board.cell(point) == player.into());
+    if stones().next().is_none() {
+        return;
+    }
+    let (mut regions, points) = regions(board, player, suicide);
+    let alive = pass_alive(board, player, &mut regions, &points);
+    stones().filter(|&stone| alive.contains(board.chain(stone))).for_each(|stone| area[stone] = Some(player));
+    for region in regions {
+        // With one inner point at most, the opponent has no room for two eyes.
+        let is_certain = region.is_sealed && (region.inner_points <= 1 || !region.has_enemy);
+        for &point in points[region.points].iter().filter(|_| is_certain || !region.has_enemy) {
+            area[point] = if is_certain { Some(player) } else { area[point].or(Some(player)) };
+        }
+    }
+}
+
+fn regions(board: &Board, player: Color, suicide: bool) -> (Vec<Region>, Vec<Point>) {
+    let own = Cell::from(player);
+    let (mut regions, mut points) = (Vec::new(), Vec::with_capacity(board.size().area()));
+    let mut seen = PointMap::filled(false);
+    for &start in board.empties() {
+        if std::mem::replace(&mut seen[start], true) {
+            continue;
+        }
+        let mut region = Region {
+            points: points.len()..points.len(),
+            eye_of: Few::NONE,
+            inner_points: 0,
+            has_enemy: false,
+            is_sealed: true,
+        };
+        let walls = start.neighbours().into_iter().filter(|&next| board.cell(next) == own);
+        walls.for_each(|wall| region.eye_of.add(board.chain(wall)));
+        points.push(start);
+        while let Some(&point) = points.get(region.points.end) {
+            region.points.end += 1;
+            let (sides, is_empty) = (point.neighbours(), board.cell(point) == Cell::Empty);
+            if !region.eye_of.is_empty() && (is_empty || suicide) {
+                region.eye_of.retain(|chain| sides.iter().any(|&next| board.chain(next) == chain));
+            }
+            region.has_enemy |= !is_empty;
+            region.inner_points += usize::from(sides.iter().all(|&next| board.cell(next) != own));
+            for next in sides {
+                if board.cell(next) != own
+                    && board.cell(next) != Cell::Edge
+                    && !std::mem::replace(&mut seen[next], true)
+                {
+                    points.push(next);
+                }
+            }
+        }
+        regions.push(region);
+    }
+    (regions, points)
+}
+
+/// The heads of the chains that keep two eyes when every region beside a chain that does not is struck off.
+fn pass_alive(board: &Board, player: Color, regions: &mut [Region], points: &[Point]) -> PointSet {
+    loop {
+        let (mut with_an_eye, mut alive) = (PointSet::default(), PointSet::default());
+        for &chain in regions.iter().filter(|region| region.is_sealed).flat_map(|region| region.eye_of.iter()) {
+            alive.set(chain, with_an_eye.contains(chain));
+            with_an_eye.insert(chain);
+        }
+        let is_doomed = |next: Point| board.cell(next) == player.into() && !alive.contains(board.chain(next));
+        let mut has_changed = false;
+        for region in regions.iter_mut().filter(|region| region.is_sealed) {
+            region.is_sealed =
+                !points[region.points.clone()].iter().any(|point| point.neighbours().into_iter().any(is_doomed));
+            has_changed |= !region.is_sealed;
+        }
+        if !has_changed {
+            return alive;
+        }
+    }
+}
+
+/// The area of the side to move less the opponent's, with every stone alive.
+pub fn plain_margin(board: &Board) -> i32 {
+    let area = |player: Color| {
+        let stones = board.size().points().filter(|&point| board.cell(point) == player.into()).count();
+        let territory = regions(board, player, false).0.into_iter().filter(|region| stones > 0 && !region.has_enemy);
+        (stones + territory.map(|region| region.points.len()).sum::<usize>()) as i32
+    };
+    area(board.state().to_move) - area(!board.state().to_move)
+}

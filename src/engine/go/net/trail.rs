@@ -1,0 +1,218 @@
+//! A position with as much of its past as a network and the full rules need.
+
+use super::super::board::Board;
+use crate::grid::{Cell, Color, Move, Point, PointSet, keys};
+use crate::rules::go::{self, Repetition, RuleSet};
+use crate::rules::{self, Game, Position};
+
+pub const RECENT_MOVES: usize = 5;
+/// The present board and the two before it.
+pub const BOARDS: usize = 3;
+
+#[derive(Clone)]
+pub struct Trail {
+    rule_set: RuleSet,
+    white_bonus: f32,
+    /// A ring, and the key of each board's stones.
+    boards: [(Board, u64); BOARDS],
+    now: Now,
+    /// The repetition key of every position so far.
+    seen: Vec<u64>,
+    /// The situations in which somebody has passed.
+    passed_in: Vec<u64>,
+}
+
+#[derive(Clone, Copy)]
+struct Now {
+    newest: usize,
+    /// The latest first. Only the first `remembered` were played in turn, and since the game last ended.
+    recent: [Move; RECENT_MOVES],
+    remembered: usize,
+    passes: u32,
+    extra_stones: i64,
+    /// The points that have ever held a stone. A stone anywhere else makes a new position.
+    touched: PointSet,
+}
+
+/// The moves of the side to move.
+pub struct Choices {
+    /// A pass is the last.
+    pub legal: Vec<Move>,
+    /// The points that only a rule of ko forbids.
+    pub banned: Vec<Point>,
+}
+
+impl Trail {
+    pub fn new(game: &Game) -> Trail {
+        let start = Game::from_setup(game.rules(), game.setup().clone()).expect("a game's own setup is valid");
+        let rules::Board::Go(start) = start.board() else { unreachable!("only Go has a network") };
+        let mut trail = Trail::starting_at(start, start.rule_set(), start.white_bonus() as f32);
+        for turn in game.history() {
+            trail.give_turn(turn.color);
+            trail.play(turn.mv);
+        }
+        trail
+    }
+
+    /// A position without a past, under any rules.
+    pub fn starting_at(position: &go::Board, rule_set: RuleSet, white_bonus: f32) -> Trail {
+        let stones = || position.size().points().filter_map(|point| Some((position.stone(point)?, point)));
+        let key = stones().fold(0, |key, (color, point)| key ^ keys::stone(color, point));
+        let now = Now {
+            newest: 0,
+            recent: [Move::Pass; RECENT_MOVES],
+            remembered: 0,
+            passes: 0,
+            extra_stones: position.extra_stones(),
+            touched: stones().map(|(_, point)| point).collect(),
+        };
+        let board = Board::from(position);
+        let boards = std::array::from_fn(|_| (board.clone(), key));
+        let mut trail = Trail { rule_set, white_bonus, boards, now, seen: Vec::new(), passed_in: Vec::new() };
+        trail.seen.push(trail.repetition_key(key, position.to_move()));
+        trail
+    }
+
+    /// Takes back the moves that have been played since this was a copy of `root`.
+    pub fn return_to(&mut self, root: &Trail) {
+        for ((board, key), (original, original_key)) in self.boards.iter_mut().zip(&root.boards) {
+            board.copy_from(original);
+            *key = *original_key;
+        }
+        self.now = root.now;
+        self.seen.truncate(root.seen.len());
+        self.passed_in.truncate(root.passed_in.len());
+    }
+
+    pub fn rule_set(&self) -> RuleSet {
+        self.rule_set
+    }
+
+    pub fn board(&self) -> &Board {
+        self.earlier(0).0
+    }
+
+    /// The board so many moves ago, and the key of its stones.
+    pub fn earlier(&self, moves: usize) -> (&Board, u64) {
+        let (board, key) = &self.boards[(self.now.newest + BOARDS - moves) % BOARDS];
+        (board, *key)
+    }
+
+    pub fn to_move(&self) -> Color {
+        self.board().state().to_move
+    }
+
+    /// Passes in a row.
+    pub fn passes(&self) -> u32 {
+        self.now.passes
+    }
+
+    /// The latest moves that a network may see, the last first.
+    pub fn recent(&self) -> &[Move] {
+        &self.now.recent[..self.now.remembered]
+    }
+
+    /// What the side to move gets on top of its area. Territory is area less a point for each stone played.
+    pub fn own_komi(&self) -> f32 {
+        let for_stones = if self.rule_set.counts_area() { 0.0 } else { self.now.extra_stones as f32 };
+        (self.white_bonus + for_stones) * -self.to_move().sign() as f32
+    }
+
+    /// As KataGo's networks know the rules: without superko, a second pass in the same situation also ends play.
+    pub fn pass_would_end(&self) -> bool {
+        let simple_ko = self.rule_set.repetition() == Repetition::SimpleKo;
+        self.now.passes > 0 || (simple_ko && self.passed_in.contains(&self.situation()))
+    }
+
+    /// Stands for all that a network sees, apart from the order of the last moves.
+    pub fn key(&self, choices: &Choices) -> u64 {
+        let rest = u64::from(self.own_komi().to_bits()) << 8 | u64::from(self.now.passes.min(2) << 1);
+        let key = self.situation() ^ keys::mix(keys::mix(rest | u64::from(self.pass_would_end())));
+        choices.banned.iter().fold(key, |key, &point| key ^ keys::ko(point))
+    }
+
+    /// Lets a player move, in turn or not.
+    pub fn give_turn(&mut self, player: Color) {
+        if player != self.to_move() {
+            let board = &mut self.boards[self.now.newest].0;
+            board.give_turn(player);
+            board.lift_ko();
+            self.now.remembered = 0;
+        }
+    }
+
+    /// Lets play go on after two passes.
+    pub fn resume(&mut self) {
+        self.now.passes = self.now.passes.min(1);
+    }
+
+    /// Plays a pass, or a move on any empty point.
+    pub fn play(&mut self, mv: Move) {
+        let (player, mut key) = (self.to_move(), self.earlier(0).1);
+        let ends_play = mv == Move::Pass && self.pass_would_end();
+        if let Move::Place(point) = mv {
+            key = self.key_after(point);
+            self.now.passes = 0;
+            self.now.extra_stones += i64::from(player.sign());
+            self.now.touched.insert(point);
+        } else {
+            self.now.passes += 1;
+            self.passed_in.push(self.situation());
+        }
+        self.now.recent.rotate_right(1);
+        self.now.recent[0] = mv;
+        self.now.remembered = if ends_play { 1 } else { RECENT_MOVES.min(self.now.remembered + 1) };
+
+        let (old, new) = (self.now.newest, (self.now.newest + 1) % BOARDS);
+        let [(old, _), (board, board_key)] = self.boards.get_disjoint_mut([old, new]).expect("two places of the ring");
+        board.copy_from(old);
+        board.play_even_suicide(mv);
+        (*board_key, self.now.newest) = (key, new);
+        self.seen.push(self.repetition_key(key, !player));
+    }
+
+    /// A lone stone's suicide is left out even where the rules allow it: it is a pass in all but name.
+    pub fn choices(&self) -> Choices {
+        let board = self.board();
+        let mut choices = Choices { legal: Vec::with_capacity(board.empties().len() + 1), banned: Vec::new() };
+        let has_superko = self.rule_set.repetition() != Repetition::SimpleKo;
+        for point in board.size().points().filter(|&point| board.cell(point) == Cell::Empty) {
+            let is_suicide = !board.is_legal(point);
+            let joins = || point.neighbours().iter().any(|&next| board.cell(next) == board.own());
+            let repeats = || self.seen.contains(&self.repetition_key(self.key_after(point), !self.to_move()));
+            if point == board.state().ko {
+                choices.banned.push(point);
+            } else if is_suicide && !(self.rule_set.allows_suicide() && joins()) {
+                continue;
+            } else if has_superko && (is_suicide || self.now.touched.contains(point)) && repeats() {
+                choices.banned.push(point);
+            } else {
+                choices.legal.push(point.into());
+            }
+        }
+        choices.legal.push(Move::Pass);
+        choices
+    }
+
+    fn situation(&self) -> u64 {
+        self.earlier(0).1 ^ keys::turn(self.to_move())
+    }
+
+    fn repetition_key(&self, stones: u64, to_move: Color) -> u64 {
+        if self.rule_set.repetition() == Repetition::Situational { stones ^ keys::turn(to_move) } else { stones }
+    }
+
+    /// The key of the stones after a move on an empty point.
+    fn key_after(&self, point: Point) -> u64 {
+        let ((board, key), player, sides) = (self.earlier(0), self.to_move(), point.neighbours());
+        let is_suicide = !board.is_legal(point) && point != board.state().ko;
+        let (loser, key) = if is_suicide { (player, key) } else { (!player, key ^ keys::stone(player, point)) };
+        let is_taken = |&side: &usize| {
+            board.cell(sides[side]) == loser.into()
+                && board.liberties(sides[side]).in_atari()
+                && sides[..side].iter().all(|&earlier| board.chain(earlier) != board.chain(sides[side]))
+        };
+        let taken = (0..4).filter(is_taken).flat_map(|side| board.stones(sides[side]));
+        taken.fold(key, |key, stone| key ^ keys::stone(loser, stone))
+    }
+}

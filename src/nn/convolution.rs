@@ -1,0 +1,282 @@
+//! A convolution in two halves: gathering its input into rows, and multiplying those into its output.
+//!
+//! The board is cut into tiles, each with `N * N` places after Winograd's transform. A row is all the channels of
+//! one place of one tile, and each place has its own matrix of weights. A 1x1 convolution has tiles of one point.
+
+use super::lanes::{Eight, LANES, Lanes, ROUNDER};
+use super::model::Convolution;
+use super::planes::{Frame, Planes};
+use super::product::{PANEL, Product, ROW_LENGTH, Slab, pack};
+use super::winograd::{Tile, Transform};
+
+/// Runs code with the constant `N` set to a tile's side.
+macro_rules! with_side {
+    ($side:expr, $code:expr) => {
+        match $side {
+            1 => {
+                const N: usize = 1;
+                $code
+            }
+            5 => {
+                const N: usize = 5;
+                $code
+            }
+            _ => {
+                const N: usize = 6;
+                $code
+            }
+        }
+    };
+}
+
+/// A convolution's weights, transformed and in the order in which they are read: by panel, place and input.
+pub struct Packed {
+    side: usize,
+    inputs: usize,
+    slabs: Vec<Slab>,
+    units: Vec<[Eight; 2]>,
+}
+
+impl Packed {
+    pub fn new(convolution: &Convolution, frame: Frame, paired: bool) -> Packed {
+        let side = if convolution.side == 1 { 1 } else { frame.tile + 2 };
+        let (inputs, panels) = (convolution.inputs.next_multiple_of(PANEL), convolution.outputs.div_ceil(PANEL));
+        let slabs = Vec::with_capacity(panels * side * side * inputs / if paired { PANEL } else { LANES });
+        let mut packed = Packed { side, inputs: convolution.inputs, slabs, units: Vec::new() };
+        let shares = with_side!(side, shares::<N>(convolution.side));
+        let mut matrix = vec![[0.0; PANEL]; inputs];
+        for panel in 0..panels {
+            let mut taps = vec![[0.0; PANEL]; convolution.side.pow(2) * convolution.inputs];
+            for (tap, weights) in taps.iter_mut().zip(convolution.weights.chunks_exact(convolution.outputs)) {
+                tap.iter_mut().zip(&weights[panel * PANEL..]).for_each(|(tap, weight)| *tap = *weight);
+            }
+            for place in &shares {
+                matrix.fill([0.0; PANEL]);
+                for (share, tap) in place.iter().zip(taps.chunks_exact(convolution.inputs)) {
+                    let sums = matrix.as_flattened_mut().iter_mut();
+                    sums.zip(tap.as_flattened()).for_each(|(sum, weight)| *sum += share * weight);
+                }
+                packed.units.push(pack(&matrix, paired, &mut packed.slabs));
+            }
+        }
+        packed
+    }
+}
+
+/// For each place of a tile, how much each tap of the kernel adds to it.
+fn shares<const N: usize>(taps: usize) -> Vec<Vec<f32>>
+where
+    Tile: Transform<N>,
+{
+    let lines = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]].map(|tap| <Tile as Transform<N>>::kernel(&tap));
+    let share = |place: usize, tap: usize| lines[tap / taps][place / N] * lines[tap % taps][place % N];
+    (0..N * N).map(|place| (0..taps * taps).map(|tap| share(place, tap)).collect()).collect()
+}
+
+/// The gathered input of a convolution, and room for its work.
+#[derive(Default)]
+pub struct Rows {
+    /// Where each tile's first output lies in a plane.
+    corners: Vec<usize>,
+    /// By place, slab and tile.
+    words: Vec<Eight>,
+    /// By place and tile.
+    units: Vec<f32>,
+    /// One tile's transform, by plane and place.
+    tile: Vec<Eight>,
+    /// One panel's products, by tile and place.
+    products: Vec<[Eight; 2]>,
+}
+
+fn at_least<T: Clone + Default>(items: &mut Vec<T>, length: usize) -> &mut [T] {
+    items.resize(length.max(items.len()), T::default());
+    &mut items[..length]
+}
+
+impl Rows {
+    /// An odd distance between slabs keeps a tile's rows from all falling into one set of the cache.
+    fn stride(&self) -> usize {
+        self.corners.len() | 1
+    }
+
+    /// Gathers the input of `layer`, and of any other with as many inputs and the same side.
+    pub fn gather<L: Lanes, const PAIRED: bool>(&mut self, lanes: L, frame: Frame, input: &Planes, layer: &Packed) {
+        let step = if layer.side == 1 { 1 } else { frame.tile };
+        self.corners.clear();
+        for row in (0..frame.size.height()).step_by(step) {
+            self.corners.extend(frame.row(row).step_by(step));
+        }
+        with_side!(
+            layer.side,
+            lanes.run(
+                #[inline(always)]
+                || self.gather_tiles::<L, PAIRED, N>(lanes, frame, input, layer.inputs)
+            )
+        )
+    }
+
+    #[inline(always)]
+    fn gather_tiles<L: Lanes, const PAIRED: bool, const N: usize>(
+        &mut self,
+        lanes: L,
+        frame: Frame,
+        input: &Planes,
+        channels: usize,
+    ) where
+        Tile: Transform<N>,
+    {
+        let (planes, tiles, stride) = (2 * channels.div_ceil(PANEL), self.corners.len(), self.stride());
+        let place_stride = stride * if PAIRED { planes / 2 } else { planes };
+        let words = at_least(&mut self.words, N * N * place_stride);
+        let units = at_least(&mut self.units, N * N * tiles);
+        let tile = at_least(&mut self.tile, planes * N * N).as_chunks_mut::<N>().0.as_chunks_mut::<N>().0;
+        // A plane that only fills the last slab up holds some other layer's channels.
+        let (used, margin) = (channels.div_ceil(LANES), if N == 1 { 0 } else { frame.stride + 1 });
+        tile[used..].fill([[Eight::default(); N]; N]);
+        for (index, corner) in self.corners.iter().enumerate() {
+            for (plane, places) in tile[..used].iter_mut().enumerate() {
+                transform_input(lanes, &input.0[plane * frame.length + corner - margin..], frame.stride, places);
+            }
+            for line in 0..N {
+                let words = &mut words[line * N * place_stride + index..];
+                if PAIRED {
+                    let line_units = round_to_pairs(lanes, tile, line, words, place_stride, stride);
+                    for place in 0..N {
+                        units[(line * N + place) * tiles + index] = line_units.0[place];
+                    }
+                } else {
+                    for (slab, places) in tile.iter().enumerate() {
+                        for place in 0..N {
+                            words[place * place_stride + slab * stride] = places[line][place];
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    /// Sets `sums` to the convolution of the gathered input, or adds it to them. Their margins get rubbish.
+    pub fn multiply<L: Lanes, const PAIRED: bool>(
+        &mut self,
+        lanes: L,
+        frame: Frame,
+        layer: &Packed,
+        sums: &mut Planes,
+        add: bool,
+    ) {
+        let (places, tiles, stride) = (layer.side.pow(2), self.corners.len(), self.stride());
+        let depth = layer.slabs.len() / layer.units.len();
+        let products = at_least(&mut self.products, tiles * places);
+        let panels = layer.slabs.chunks_exact(places * depth).zip(layer.units.chunks_exact(places));
+        for ((slabs, units), planes) in panels.zip(sums.0.chunks_exact_mut(2 * frame.length)) {
+            lanes.run(
+                #[inline(always)]
+                || {
+                    for (place, (slabs, units)) in slabs.chunks_exact(depth).zip(units).enumerate() {
+                        let (rows, row_units) =
+                            (&self.words[place * depth * stride..], &self.units[place * tiles..][..tiles]);
+                        Product { rows, stride, row_units, slabs, units }.write::<L, PAIRED>(
+                            lanes,
+                            &mut products[place..],
+                            places,
+                        );
+                    }
+                },
+            );
+            with_side!(layer.side, scatter::<L, N>(lanes, frame, &self.corners, products, planes, add));
+        }
+    }
+}
+
+#[inline(always)]
+fn transform_input<L: Lanes, const N: usize>(lanes: L, points: &[Eight], stride: usize, places: &mut [[Eight; N]; N])
+where
+    Tile: Transform<N>,
+{
+    let mut columns = [[lanes.splat(0.0); N]; N];
+    for row in 0..N {
+        let (points, mut line) = (&points[row * stride..][..N], [lanes.splat(0.0); N]);
+        for column in 0..N {
+            line[column] = lanes.load(&points[column]);
+        }
+        let line = Tile::input(lanes, line);
+        for column in 0..N {
+            columns[column][row] = line[column];
+        }
+    }
+    for column in 0..N {
+        let line = Tile::input(lanes, columns[column]);
+        for row in 0..N {
+            places[row][column] = lanes.store(line[row]);
+        }
+    }
+}
+
+/// Rounds the rows of one line of a tile's places to integers, each row in its own unit. Returns those units.
+#[inline(always)]
+fn round_to_pairs<L: Lanes, const N: usize>(
+    lanes: L,
+    tile: &[[[Eight; N]; N]],
+    line: usize,
+    words: &mut [Eight],
+    place_stride: usize,
+    slab_stride: usize,
+) -> Eight {
+    let mut squares = [lanes.splat(1e-20); LANES];
+    for places in tile {
+        for place in 0..N {
+            let x = lanes.load(&places[line][place]);
+            squares[place] = lanes.mul_add(x, x, squares[place]);
+        }
+    }
+    let lengths = lanes.sqrt(lanes.totals(squares));
+    let (scales, rounder) = (lanes.store(lanes.splat(ROW_LENGTH) / lengths), lanes.splat(ROUNDER));
+    for (slab, [low, high]) in tile.as_chunks().0.iter().enumerate() {
+        for place in 0..N {
+            let low = lanes.scale_add(scales.0[place], lanes.load(&low[line][place]), rounder);
+            let high = lanes.scale_add(scales.0[place], lanes.load(&high[line][place]), rounder);
+            words[place * place_stride + slab * slab_stride] = lanes.store(lanes.pair(low, high));
+        }
+    }
+    lanes.store(lengths * lanes.splat(1.0 / ROW_LENGTH))
+}
+
+/// Turns a panel's products into its two planes.
+fn scatter<L: Lanes, const N: usize>(
+    lanes: L,
+    frame: Frame,
+    corners: &[usize],
+    products: &[[Eight; 2]],
+    planes: &mut [Eight],
+    add: bool,
+) where
+    Tile: Transform<N>,
+{
+    let tiles = products.as_chunks::<N>().0.as_chunks::<N>().0;
+    lanes.run(
+        #[inline(always)]
+        || {
+            for (corner, places) in corners.iter().zip(tiles) {
+                for half in 0..2 {
+                    let mut rows = [[lanes.splat(0.0); N]; N];
+                    for column in 0..N {
+                        let mut line = [lanes.splat(0.0); N];
+                        for row in 0..N {
+                            line[row] = lanes.load(&places[row][column][half]);
+                        }
+                        let line = Tile::output(lanes, line);
+                        for row in 0..N {
+                            rows[row][column] = line[row];
+                        }
+                    }
+                    for (row, &line) in rows[..Tile::OUTPUTS].iter().enumerate() {
+                        let points = &mut planes[half * frame.length + corner + row * frame.stride..][..Tile::OUTPUTS];
+                        for (point, x) in points.iter_mut().zip(Tile::output(lanes, line)) {
+                            *point = lanes.store(if add { x + lanes.load(point) } else { x });
+                        }
+                    }
+                }
+            }
+        },
+    );
+}

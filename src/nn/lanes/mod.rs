@@ -1,0 +1,166 @@
+//! Arithmetic on eight floats at once: the few operations that the layers are written in.
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+
+use std::ops::{Add, Div, Mul, Sub};
+
+#[cfg(target_arch = "x86_64")]
+pub use avx2::Avx2;
+use bytemuck::{Pod, Zeroable};
+
+pub const LANES: usize = 8;
+
+/// Eight 32-bit words in memory. They are floats, unless a comment says that each is a pair of 16-bit integers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C, align(32))]
+pub struct Eight(pub [f32; LANES]);
+
+impl Eight {
+    /// The last one is filled up with zeros.
+    pub fn packed(numbers: &[f32]) -> Vec<Eight> {
+        let mut packed = vec![Eight::default(); numbers.len().div_ceil(LANES)];
+        bytemuck::cast_slice_mut(&mut packed)[..numbers.len()].copy_from_slice(numbers);
+        packed
+    }
+}
+
+/// Adding this to a small float rounds it, and leaves the integer in the low bits of the sum.
+pub const ROUNDER: f32 = (3 << 22) as f32;
+
+/// A set of vector instructions. A value of the type is the proof that the processor has them.
+pub trait Lanes: Copy {
+    type Vector: Copy
+        + Add<Output = Self::Vector>
+        + Sub<Output = Self::Vector>
+        + Mul<Output = Self::Vector>
+        + Div<Output = Self::Vector>;
+
+    /// Runs work that is compiled for these instructions, as far as it is inlined into the closure.
+    fn run<T>(self, work: impl FnOnce() -> T) -> T;
+    fn splat(self, x: f32) -> Self::Vector;
+    fn load(self, from: &Eight) -> Self::Vector;
+    fn store(self, vector: Self::Vector) -> Eight;
+    /// `a * b + c`
+    fn mul_add(self, a: Self::Vector, b: Self::Vector, c: Self::Vector) -> Self::Vector;
+    fn max(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    fn min(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    fn sqrt(self, a: Self::Vector) -> Self::Vector;
+    /// Lane `i` is the sum of all lanes of vector `i`.
+    fn totals(self, vectors: [Self::Vector; LANES]) -> Self::Vector;
+    /// Two to the power of an integer from -126 to 127, to which [`ROUNDER`] has been added.
+    fn power_of_two(self, rounded: Self::Vector) -> Self::Vector;
+    /// Pairs of the low 16 bits of two vectors.
+    fn pair(self, low: Self::Vector, high: Self::Vector) -> Self::Vector;
+    /// Multiplies pairs, half by half, and adds both products to 32-bit integers.
+    fn add_pair_products(self, a: Self::Vector, b: Self::Vector, sums: Self::Vector) -> Self::Vector;
+    /// The values of 32-bit integers.
+    fn to_floats(self, integers: Self::Vector) -> Self::Vector;
+    /// Says that this memory will soon be read. The address need not be valid.
+    fn prefetch(self, _: *const Eight) {}
+
+    /// `factor * a + b`
+    #[inline(always)]
+    fn scale_add(self, factor: f32, a: Self::Vector, b: Self::Vector) -> Self::Vector {
+        self.mul_add(self.splat(factor), a, b)
+    }
+}
+
+/// Plain loops, which the compiler turns into whatever vector instructions every processor of the target has.
+#[derive(Clone, Copy)]
+pub struct Portable;
+
+#[inline(always)]
+fn zip(mut a: Eight, b: Eight, combine: impl Fn(f32, f32) -> f32) -> Eight {
+    for lane in 0..LANES {
+        a.0[lane] = combine(a.0[lane], b.0[lane]);
+    }
+    a
+}
+
+macro_rules! operators {
+    ($($name:ident $method:ident),*) => {$(
+        impl $name for Eight {
+            type Output = Eight;
+
+            #[inline(always)]
+            fn $method(self, other: Eight) -> Eight {
+                zip(self, other, $name::$method)
+            }
+        }
+    )*};
+}
+operators!(Add add, Sub sub, Mul mul, Div div);
+
+impl Lanes for Portable {
+    type Vector = Eight;
+
+    #[inline(never)]
+    fn run<T>(self, work: impl FnOnce() -> T) -> T {
+        work()
+    }
+
+    #[inline(always)]
+    fn splat(self, x: f32) -> Eight {
+        Eight([x; LANES])
+    }
+
+    #[inline(always)]
+    fn load(self, from: &Eight) -> Eight {
+        *from
+    }
+
+    #[inline(always)]
+    fn store(self, vector: Eight) -> Eight {
+        vector
+    }
+
+    #[inline(always)]
+    fn mul_add(self, a: Eight, b: Eight, mut c: Eight) -> Eight {
+        // Where the instruction may be missing, a fused multiplication is a slow library call.
+        if !cfg!(target_arch = "aarch64") {
+            return a * b + c;
+        }
+        for lane in 0..LANES {
+            c.0[lane] = a.0[lane].mul_add(b.0[lane], c.0[lane]);
+        }
+        c
+    }
+
+    #[inline(always)]
+    fn max(self, a: Eight, b: Eight) -> Eight {
+        zip(a, b, |a, b| if a > b { a } else { b })
+    }
+
+    #[inline(always)]
+    fn min(self, a: Eight, b: Eight) -> Eight {
+        zip(a, b, |a, b| if a < b { a } else { b })
+    }
+
+    fn sqrt(self, a: Eight) -> Eight {
+        Eight(a.0.map(f32::sqrt))
+    }
+
+    fn totals(self, vectors: [Eight; LANES]) -> Eight {
+        Eight(vectors.map(|vector| vector.0.iter().sum()))
+    }
+
+    #[inline(always)]
+    fn power_of_two(self, rounded: Eight) -> Eight {
+        Eight(rounded.0.map(|x| f32::from_bits(x.to_bits().wrapping_add(127) << 23)))
+    }
+
+    fn pair(self, low: Eight, high: Eight) -> Eight {
+        zip(low, high, |low, high| f32::from_bits(low.to_bits() & 0xFFFF | high.to_bits() << 16))
+    }
+
+    fn add_pair_products(self, a: Eight, b: Eight, sums: Eight) -> Eight {
+        let half = |word: f32, shift: u32| i32::from((word.to_bits() >> shift) as i16);
+        let products = zip(a, b, |a, b| f32::from_bits((half(a, 0) * half(b, 0) + half(a, 16) * half(b, 16)) as u32));
+        zip(products, sums, |a, b| f32::from_bits(a.to_bits().wrapping_add(b.to_bits())))
+    }
+
+    fn to_floats(self, integers: Eight) -> Eight {
+        Eight(integers.0.map(|x| x.to_bits() as i32 as f32))
+    }
+}

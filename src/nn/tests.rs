@@ -1,0 +1,120 @@
+use std::sync::Arc;
+
+use super::lanes::{Eight, Lanes, Portable, ROUNDER};
+use super::model::{Inputs, Outputs, PLANES};
+use super::product::{PANEL, Product, ROW_LENGTH, pack};
+use super::testing::{compressed, file, model};
+use super::{Network, Precision, katago, reference};
+use crate::grid::Size;
+use crate::platform::Simd;
+use crate::random::Random;
+
+fn random_inputs(size: Size, random: &mut Random) -> Inputs {
+    let points = (0..size.area()).map(|_| 1 | (random.bits() & random.bits()) as u32 & ((1 << PLANES) - 1)).collect();
+    Inputs { points, globals: std::array::from_fn(|_| random.below(3) as f32 - 1.0) }
+}
+
+fn distance(a: &Outputs, b: &Outputs) -> f32 {
+    let all = |x: &Outputs| [&x.policy[..], &x.outcome, &x.score, &x.ownership].concat();
+    assert!(all(a).len() == all(b).len() && all(a).iter().chain(&all(b)).all(|x| x.is_finite()));
+    all(a).iter().zip(all(b)).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max)
+}
+
+fn refusal(bytes: &[u8]) -> String {
+    katago::read(bytes).err().expect("it is refused")
+}
+
+#[test]
+fn every_path_agrees_with_the_definition_on_every_shape_of_board() {
+    let mut random = Random::new(1);
+    for (format, size) in [(8, "2"), (16, "9"), (15, "13x9"), (9, "19"), (12, "3x25"), (11, "7"), (14, "12x8")] {
+        let (model, size) = (Arc::new(model(format)), size.parse().unwrap());
+        let inputs = [(); 2].map(|()| random_inputs(size, &mut random));
+        let expected = inputs.each_ref().map(|inputs| reference::run(&model, size, inputs));
+        assert!(distance(&expected[0], &expected[1]) > 0.1);
+        for (precision, simd, tolerance) in [
+            (Precision::Fast, Simd::Scalar, 1e-4),
+            (Precision::F32, Simd::Avx2, 1e-4),
+            (Precision::Fast, Simd::Avx2, 5e-3),
+        ] {
+            let network = Network::new(Arc::clone(&model), size, precision, simd);
+            let mut workspace = network.workspace();
+            for (inputs, expected) in inputs.iter().zip(&expected) {
+                let error = distance(&network.run(inputs, &mut workspace), expected);
+                assert!(error < tolerance, "format {format} on {size}, {precision} with {simd}: {error}");
+            }
+        }
+    }
+}
+
+/// The worst case: the longest row, pointing the same way as the weights.
+fn longest_product(lanes: impl Lanes) -> f32 {
+    let (inputs, mut slabs) = (4096, Vec::new());
+    let units = pack(&vec![[-0.5; PANEL]; inputs], true, &mut slabs);
+    let rounded = lanes.splat((ROW_LENGTH / 64.0).ceil() + ROUNDER);
+    let rows = vec![lanes.store(lanes.pair(rounded, rounded)); slabs.len()];
+    let mut out = [[Eight::default(); 2]];
+    Product { rows: &rows, stride: 1, row_units: &[1.0 / 512.0], slabs: &slabs, units: &units }
+        .write::<_, true>(lanes, &mut out, 1);
+    out[0][1].0[3]
+}
+
+#[test]
+fn integer_sums_cannot_overflow() {
+    assert!((longest_product(Portable) + 2048.0).abs() < 2.0);
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = super::lanes::Avx2::within(Simd::Avx2) {
+        assert_eq!(longest_product(avx2), longest_product(Portable));
+    }
+}
+
+#[test]
+fn text_and_binary_files_of_every_format_hold_the_same_network() {
+    let size = "4".parse().unwrap();
+    let inputs = random_inputs(size, &mut Random::new(2));
+    for format in 8..=16 {
+        let [text, binary] =
+            [false, true].map(|binary| katago::read(&compressed(&file(format, binary))[..]).unwrap().0);
+        assert_eq!(reference::run(&text, size, &inputs), reference::run(&binary, size, &inputs));
+        assert_eq!(text.score_units, if format < 13 { [20.0; 3] } else { [10.0, 15.0, 25.0] });
+    }
+}
+
+#[test]
+fn a_file_that_is_cut_or_damaged_anywhere_is_refused() {
+    let packed = compressed(&file(15, true));
+    for at in (40..packed.len()).step_by(2999).chain([packed.len() - 1]) {
+        assert!(refusal(&packed[..at]).contains("cut short"), "{}", refusal(&packed[..at]));
+        let mut damaged = packed.clone();
+        damaged[at] ^= 0x10;
+        assert!(katago::read(&damaged[..]).is_err());
+    }
+    assert!(refusal(&[file(8, true), b"more".to_vec()].concat()).contains("goes on after"));
+}
+
+#[test]
+fn an_unsupported_network_is_refused_with_the_reason() {
+    let text = String::from_utf8(file(15, false)).unwrap().replace('\n', " ");
+    let stem = "conv 3 3 22 20 1 1 ";
+    for (from, to, reason) in [
+        ("tiny 15", "tiny 17", "transformer"),
+        ("tiny 15", "tiny 5", "format 5, and papan reads 8 to 16"),
+        ("tiny 15", "some prose", "not a KataGo network"),
+        ("ordinary_block", "transformer_attention_block", "transformer"),
+        ("ordinary_block", "dilated_block", "'dilated_block' is not a kind of block"),
+        ("0.25 30 0", "0.25 30 1", "human-style"),
+        ("12 0 5 0", "12 0 5 1", "an option that papan does not support"),
+        ("ACTIVATION_MISH", "ACTIVATION_SILU", "not an activation"),
+        ("trunk 3 20", "trunk 3 2000000000", "must be from 1 to 4096"),
+        ("trunk 3", "trunk 99999999", "must be from 1 to 256"),
+        (stem, "conv 3 3 22 20 2 2 ", "the dilation is '2', and must be 1, at layer 'conv'"),
+        (stem, "conv 3 3 22 21 1 1 ", "the number of outputs is '21', and must be 20"),
+        (stem, "conv 2 2 22 20 1 1 ", "even"),
+        (stem, "conv 3 3 22 20 1 1 NaN ", "'NaN' is not a number"),
+        ("1e-4", "-9", "a variance is not positive"),
+        ("policy", &" ".repeat(300), "blank"),
+    ] {
+        let refusal = refusal(text.replacen(from, to, 1).as_bytes());
+        assert!(refusal.contains(reason), "{to}: {refusal}");
+    }
+}

@@ -1,0 +1,26 @@
+//! Go with a network from a file.
+
+use super::{last, replies};
+use crate::nn::testing::{compressed, file};
+
+#[test]
+fn a_katago_network_plays_analyses_and_is_kept_when_another_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let [good, bad] = ["good.bin.gz", "bad.txt.gz"].map(|name| folder.path().join(name).display().to_string());
+    std::fs::write(&good, compressed(&file(16, true))).unwrap();
+    std::fs::write(&bad, &compressed(&file(8, false))[..5000]).unwrap();
+    let start = format!("papan-set net {good} / papan-set nodes 40 / boardsize 7 5 / play b c3");
+
+    let stats = last(&format!("{start} / genmove w / papan-stats"));
+    assert!(stats.contains("nodes 40\n") && stats.ends_with("evals 40"), "{stats}");
+    assert!(!last(&format!("{start} / papan-set method rave / genmove w / papan-stats")).contains("evals"));
+    let analysis = last(&format!("{start} / kata-genmove_analyze w 1000 ownership true"));
+    let (moves, ownership) = analysis.lines().rev().nth(1).unwrap().split_once(" ownership ").unwrap();
+    let priors: Vec<&str> = moves.split(" prior ").skip(1).map(|rest| &rest[..6]).collect();
+    assert!(ownership.split(' ').count() == 35 && priors.iter().any(|prior| *prior != priors[0]), "{analysis}");
+
+    let raw = "kata-raw-nn 0";
+    let replies = replies(&format!("{start} / {raw} / papan-set net {bad} / {raw} / papan-set precision half / {raw}"));
+    assert!(replies[5].contains("cut short") && replies[7].contains("fast or f32"), "{replies:?}");
+    assert!(replies[4].contains(" NAN ") && replies[4] == replies[6] && replies[4] == replies[8]);
+}
