@@ -2,6 +2,7 @@
 
 mod bench;
 mod compare;
+mod label;
 mod play;
 mod progress;
 mod referee;

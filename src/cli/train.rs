@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::{Args, Subcommand, value_parser};
 
+use super::label::Label;
 use super::progress::Progress;
 use crate::engine::{self, Options};
 use crate::grid::Size;
@@ -13,7 +14,7 @@ use crate::record::file;
 use crate::referee::settings::Shard;
 use crate::rules::GameKind;
 use crate::train::selfplay::{GAMES_IN_A_BATCH, SelfPlay};
-use crate::train::{games, line, othello};
+use crate::train::{games, go, line, othello};
 
 #[derive(Subcommand)]
 pub enum Train {
@@ -47,7 +48,9 @@ pub enum Train {
         #[arg(long, value_name = "DIR")]
         out: PathBuf,
     },
-    /// Join the shards of a run of games
+    /// Make samples for Go's network, labelled by a teacher
+    Label(Label),
+    /// Join the shards of a run of games or of samples
     Merge {
         #[arg(value_name = "DIR", required = true)]
         shards: Vec<PathBuf>,
@@ -121,6 +124,7 @@ pub struct BoardFlags {
 impl BoardFlags {
     fn options(&self) -> Result<Options> {
         let trains = matches!(self.game, GameKind::Othello | GameKind::Gomoku | GameKind::Renju);
+        ensure!(self.game != GameKind::Go, "Go has nothing to train this way; see `papan train label`");
         ensure!(trains, "{} has nothing to train; Othello, Gomoku and Renju have", self.game.title());
         let mut options = Options::from_environment().map_err(|why| anyhow!(why))?;
         options.choose_game(self.game);
@@ -176,7 +180,11 @@ impl Train {
                     .run(batches, &out, progress)
                     .map_err(|why| anyhow!(why))
             }
+            Train::Label(label) => label.run(progress),
             Train::Merge { shards, out } => {
+                if let Some(samples) = go::samples::merge(&shards, &out).map_err(|why| anyhow!(why))? {
+                    return Ok(writeln!(io::stdout(), "{samples} samples")?);
+                }
                 let games = games::merge(&shards, &out).map_err(|why| anyhow!(why))?;
                 Ok(writeln!(io::stdout(), "{games} games")?)
             }

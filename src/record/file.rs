@@ -17,13 +17,18 @@ pub fn open(path: &Path) -> io::Result<File> {
 
 /// Reads an ordinary file of at most 64 MiB.
 pub fn read(path: &Path) -> io::Result<Vec<u8>> {
-    let (file, too_large) = (open(path)?, || io::Error::other("the file is larger than 64 MiB"));
+    read_up_to(path, LARGEST)
+}
+
+pub fn read_up_to(path: &Path, largest: u64) -> io::Result<Vec<u8>> {
+    let (file, too_large) =
+        (open(path)?, || io::Error::other(format!("the file is larger than {} MiB", largest >> 20)));
     let length = file.metadata()?.len();
-    if length > LARGEST {
+    if length > largest {
         return Err(too_large());
     }
     let mut bytes = Vec::with_capacity(length as usize);
-    if file.take(LARGEST + 1).read_to_end(&mut bytes)? as u64 > LARGEST { Err(too_large()) } else { Ok(bytes) }
+    if file.take(largest + 1).read_to_end(&mut bytes)? as u64 > largest { Err(too_large()) } else { Ok(bytes) }
 }
 
 pub fn folder_of(path: &Path) -> &Path {

@@ -43,11 +43,7 @@ impl Batch {
 
     /// The batches in a folder, in order.
     pub fn paths(folder: &Path) -> Result<Vec<PathBuf>, String> {
-        let entries = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-        let mut paths: Vec<PathBuf> = entries.map_err(|error| format!("cannot read {}: {error}", folder.display()))?;
-        paths.retain(|path| path.extension().is_some_and(|extension| extension == EXTENSION));
-        paths.sort();
-        Ok(paths)
+        numbered_files(folder, EXTENSION)
     }
 
     pub fn write(&self, path: &Path) -> Result<(), String> {
@@ -102,6 +98,15 @@ impl Batch {
             Err(format!("{} is of another run:\n  was {was}\n  now {now}", path.display()))
         }
     }
+}
+
+/// The files of one kind in a folder, in order.
+pub fn numbered_files(folder: &Path, kind: &str) -> Result<Vec<PathBuf>, String> {
+    let entries = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<PathBuf> = entries.map_err(|error| format!("cannot read {}: {error}", folder.display()))?;
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == kind));
+    paths.sort();
+    Ok(paths)
 }
 
 /// Copies the batches of several shards into one folder, and returns the number of games copied.

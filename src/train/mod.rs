@@ -1,7 +1,9 @@
-//! Training from self-play: `selfplay` writes `games`, and each game's own module fits weights to them.
+//! Training from self-play: `selfplay` writes `games`, and each game's own module fits weights to them. `go` only
+//! makes samples.
 
 mod adam;
 pub mod games;
+pub mod go;
 mod least_squares;
 pub mod line;
 pub mod othello;

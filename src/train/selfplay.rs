@@ -39,21 +39,12 @@ impl SelfPlay {
         let total = done + missing.iter().copied().map(length).sum::<u64>();
         progress(done, total, "games");
 
-        let (queue, (sender, finished)) = (Mutex::new(missing.into_iter()), mpsc::channel());
-        thread::scope(|scope| {
-            for sender in vec![sender; self.options.threads] {
-                let next = || queue.lock().ok()?.next();
-                scope.spawn(move || {
-                    std::iter::from_fn(next)
-                        .try_for_each(|number| sender.send((number, self.play_batch(rules, number, length(number)))))
-                });
-            }
-            finished.into_iter().try_for_each(|(number, games)| {
-                Batch { games, ..blank.clone() }.write(&Batch::path(folder, number))?;
-                done += length(number);
-                progress(done, total, "games");
-                Ok(())
-            })
+        let play = |number| self.play_batch(rules, number, length(number));
+        in_parallel(missing, self.options.threads, play, |number, games| {
+            Batch { games, ..blank.clone() }.write(&Batch::path(folder, number))?;
+            done += length(number);
+            progress(done, total, "games");
+            Ok(())
         })
     }
 
@@ -74,4 +65,21 @@ impl SelfPlay {
         };
         (0..length).map(play).collect()
     }
+}
+
+/// Makes numbered batches on several threads, and hands each to `keep` on this one, until that fails.
+pub fn in_parallel<T: Send>(
+    numbers: Vec<u64>,
+    threads: usize,
+    make: impl Fn(u64) -> T + Sync,
+    mut keep: impl FnMut(u64, T) -> Result<(), String>,
+) -> Result<(), String> {
+    let (queue, (sender, finished), make) = (Mutex::new(numbers.into_iter()), mpsc::channel(), &make);
+    thread::scope(|scope| {
+        for sender in vec![sender; threads] {
+            let next = || queue.lock().ok()?.next();
+            scope.spawn(move || std::iter::from_fn(next).all(|number| sender.send((number, make(number))).is_ok()));
+        }
+        finished.into_iter().try_for_each(|(number, batch)| keep(number, batch))
+    })
 }

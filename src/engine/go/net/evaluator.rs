@@ -9,7 +9,7 @@ use super::inputs::{inputs, viewed};
 use super::ladders::Reader;
 use super::trail::{Choices, Trail};
 use crate::grid::{Color, Move, Point, PointMap};
-use crate::nn::{Network, Workspace};
+use crate::nn::{Inputs, Network, Workspace};
 use crate::rules::Position;
 use crate::rules::go::{self, Repetition, RuleSet};
 
@@ -88,6 +88,11 @@ impl Evaluator {
         let [score, spread, lead] = model.points(&outputs).map(tamed);
         let [lead, score, score_square] = [lead, score, score * score + spread * spread].map(|x| x * (1.0 - no_result));
         Evaluation { win, loss, no_result, lead, score, score_square, policy, owners }
+    }
+
+    /// What a network that is being trained is shown.
+    pub fn plain_inputs(&mut self, trail: &Trail) -> Inputs {
+        inputs(trail, &trail.choices(), &self.views[0], &mut self.ladders, false)
     }
 
     /// Asks who will own each point, once with each player to move. It asks under area rules, where the stones of

@@ -14,14 +14,15 @@ mod puct;
 mod tests;
 mod trail;
 
-pub use evaluator::{Evaluation, Evaluator};
+pub use evaluator::{Evaluation, Evaluator, SYMMETRIES};
+pub use inputs::viewed;
 pub use trail::Trail;
 
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use cache::Cache;
-use evaluator::{SYMMETRIES, survey_from};
+use evaluator::survey_from;
 use puct::{Aim, Outlook, Puct};
 
 use super::ending::won_by_passing;

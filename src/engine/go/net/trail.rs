@@ -3,7 +3,7 @@
 use super::super::board::Board;
 use crate::grid::{Cell, Color, Move, Point, PointSet, keys};
 use crate::rules::go::{self, Repetition, RuleSet};
-use crate::rules::{self, Game, Position};
+use crate::rules::{Game, Position, Variant};
 
 pub const RECENT_MOVES: usize = 5;
 /// The present board and the two before it.
@@ -44,14 +44,19 @@ pub struct Choices {
 
 impl Trail {
     pub fn new(game: &Game) -> Trail {
-        let start = Game::from_setup(game.rules(), game.setup().clone()).expect("a game's own setup is valid");
-        let rules::Board::Go(start) = start.board() else { unreachable!("only Go has a network") };
-        let mut trail = Trail::starting_at(start, start.rule_set(), start.white_bonus() as f32);
+        let Variant::Go(rule_set) = game.rules().variant() else { unreachable!("only Go has a network") };
+        let mut trail = Trail::before(game, rule_set);
         for turn in game.history() {
             trail.give_turn(turn.color);
             trail.play(turn.mv);
         }
         trail
+    }
+
+    /// The position before a game's first move, under any rules.
+    pub fn before(game: &Game, rule_set: RuleSet) -> Trail {
+        let start = go::Board::new(game.size(), rule_set, game.rules().komi(), game.setup()).expect("a valid setup");
+        Trail::starting_at(&start, rule_set, start.white_bonus() as f32)
     }
 
     /// A position without a past, under any rules.
@@ -116,6 +121,15 @@ impl Trail {
     pub fn own_komi(&self) -> f32 {
         let for_stones = if self.rule_set.counts_area() { 0.0 } else { self.now.extra_stones as f32 };
         (self.white_bonus + for_stones) * -self.to_move().sign() as f32
+    }
+
+    pub fn add_own_komi(&mut self, points: f32) {
+        self.white_bonus -= points * self.to_move().sign() as f32;
+    }
+
+    /// Hides the moves so far from a network.
+    pub fn forget_moves(&mut self) {
+        self.now.remembered = 0;
     }
 
     /// As KataGo's networks know the rules: without superko, a second pass in the same situation also ends play.

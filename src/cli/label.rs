@@ -1,0 +1,73 @@
+//! `papan train label`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow, bail};
+use clap::{Args, value_parser};
+
+use crate::engine::Options;
+use crate::referee::settings::Shard;
+use crate::train::Progress;
+use crate::train::go::{Labelling, Source};
+
+#[derive(Args)]
+pub struct Label {
+    /// The teacher, whose outputs are the labels
+    #[arg(long, value_name = "FILE")]
+    net: String,
+    /// The teacher's arithmetic: fast or f32 [default: fast]
+    #[arg(long, value_name = "fast|f32")]
+    precision: Option<String>,
+    /// The board [default: 19]
+    #[arg(long, value_name = "N|WxH")]
+    size: Option<String>,
+    /// Play this many games, and label every position
+    #[arg(long, value_name = "N", required_unless_present = "records", value_parser = value_parser!(u64).range(1..=100_000_000))]
+    games: Option<u64>,
+    /// The network that chooses their moves [default: the teacher]
+    #[arg(long, value_name = "FILE", requires = "games")]
+    player: Option<String>,
+    /// Label positions from these records, and from the SGF files in these folders
+    #[arg(long, value_name = "PATH", num_args = 1.., conflicts_with = "games")]
+    records: Vec<PathBuf>,
+    /// Leave out these games, and any copies of them
+    #[arg(long, value_name = "PATH", num_args = 1.., conflicts_with = "games")]
+    except: Vec<PathBuf>,
+    /// The positions to take from each record
+    #[arg(long, value_name = "N", default_value_t = 8, conflicts_with = "games")]
+    positions: u16,
+    /// Runs with different seeds give different samples
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Threads [default: PAPAN_THREADS, else the cores up to 8]
+    #[arg(long, value_name = "N")]
+    threads: Option<String>,
+    /// Make only every Nth batch of samples, from batch I
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// The folder for the samples. The same command run again resumes
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+}
+
+impl Label {
+    pub fn run(self, progress: Progress) -> Result<()> {
+        let teacher = self.options("net", &self.net)?;
+        let player = self.player.as_ref().map(|player| self.options("player", player).map(Box::new)).transpose()?;
+        let source = match self.games {
+            Some(games) => Source::SelfPlay { games, player },
+            None => Source::Records { paths: self.records, unseen: self.except, positions: self.positions.into() },
+        };
+        let Shard { index, of } = self.shard.unwrap_or(Shard { index: 1, of: 1 });
+        Labelling { teacher, source }.run(index - 1, of as usize, &self.out, progress).map_err(|why| anyhow!(why))
+    }
+
+    fn options(&self, flag: &str, net: &str) -> Result<Options> {
+        let mut options = Options { seed: Some(self.seed), ..Options::from_environment().map_err(|why| anyhow!(why))? };
+        for (name, value) in [("size", &self.size), ("precision", &self.precision), ("threads", &self.threads)] {
+            value.iter().try_for_each(|value| options.set(name, value)).map_err(|why| anyhow!("--{why}"))?;
+        }
+        options.set("net", net).map_err(|why| anyhow!("--{flag}{}", why.trim_start_matches("net")))?;
+        options.unsuited_net().map_or(Ok(options), |why| bail!("--{flag}: {why}"))
+    }
+}

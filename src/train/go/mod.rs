@@ -1,0 +1,128 @@
+//! Samples for Go's network: positions from `selfplay` or from `records`, labelled by a teacher and kept in `samples`.
+//! The fit itself is `tools/go_net.py`.
+
+mod records;
+pub mod samples;
+mod selfplay;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use records::Library;
+use samples::Samples;
+
+use super::Progress;
+use super::selfplay::in_parallel;
+use crate::engine::Options;
+use crate::engine::go::net::{Evaluation, Evaluator, SYMMETRIES, Trail};
+use crate::grid::{Move, Size, keys};
+use crate::nn::Network;
+use crate::random::Random;
+
+pub const GAMES_IN_A_BATCH: u64 = 50;
+
+/// A run of labelling. A batch depends only on its number and on this.
+pub struct Labelling {
+    /// The board, the seed, the threads, and the teacher as `net`.
+    pub teacher: Options,
+    pub source: Source,
+}
+
+pub enum Source {
+    /// So many games, with moves by another network if the teacher is not to play them.
+    SelfPlay { games: u64, player: Option<Box<Options>> },
+    /// So many positions from each of these files and of the files in these folders, but none from the `unseen` games.
+    Records { paths: Vec<PathBuf>, unseen: Vec<PathBuf>, positions: usize },
+}
+
+/// One thread's teacher, and the batch that it fills.
+struct Labeller {
+    teacher: Evaluator,
+    random: Random,
+    samples: Samples,
+}
+
+impl Labeller {
+    fn label(&mut self, trail: &Trail, played: Option<Move>, held_out: bool) -> Evaluation {
+        let evaluation = self.teacher.evaluate(trail, self.random.below(SYMMETRIES));
+        self.samples.add(&self.teacher.plain_inputs(trail), &evaluation, played, held_out);
+        evaluation
+    }
+}
+
+fn network(options: &Options) -> Result<(Arc<Network>, String), String> {
+    let network = options.go_network(options.size).ok_or("there is no network for Go")?;
+    Ok((network, options.net.as_ref().map_or("embedded".to_owned(), |net| format!("{:016x}", net.digest))))
+}
+
+impl Labelling {
+    /// Makes every `step`th batch from `first` that the folder lacks.
+    pub fn run(&self, first: u64, step: usize, folder: &Path, progress: Progress) -> Result<(), String> {
+        let Options { size, seed, precision, threads, .. } = self.teacher;
+        let ((teacher, name), seed) = (network(&self.teacher)?, seed.unwrap_or_default());
+        let (mut library, mut student) = (None, None);
+        let (games, source) = match &self.source {
+            Source::SelfPlay { games, player } => {
+                let (network, name) = player.as_deref().map(network).transpose()?.unzip();
+                student = network;
+                (*games, format!("player={}", name.as_deref().unwrap_or("teacher")))
+            }
+            Source::Records { paths, unseen, positions } => {
+                let library = library.insert(Library::new(paths, unseen, size, *positions)?);
+                (library.len() as u64, format!("records={:016x}", library.digest()))
+            }
+        };
+        let blank = Samples::new(size, format!("net={name},precision={precision},{source},seed={seed}"));
+        fs::create_dir_all(folder).map_err(|error| format!("cannot make {}: {error}", folder.display()))?;
+        let mut made = Vec::new();
+        for path in samples::paths(folder)? {
+            made.push((blank.of_same_run(&path)?.games, path));
+        }
+        let range = |number: u64| number * GAMES_IN_A_BATCH..games.min((number + 1) * GAMES_IN_A_BATCH);
+        let is_whole = |&number: &u64| {
+            let path = samples::path(folder, number);
+            made.iter().any(|(games, other)| *other == path && *games >= range(number).count())
+        };
+        let (whole, missing): (Vec<u64>, Vec<u64>) =
+            (first..games.div_ceil(GAMES_IN_A_BATCH)).step_by(step).partition(is_whole);
+        let (mut done, total) = (whole.len() as u64, (whole.len() + missing.len()) as u64);
+        progress(done, total, "batches");
+
+        let make = |number: u64| {
+            let (teacher, random) = (Evaluator::new(Arc::clone(&teacher)), Random::new(keys::mix(seed) ^ number));
+            let mut labeller = Labeller { teacher, random, samples: blank.clone() };
+            let mut student = student.clone().map(Evaluator::new);
+            for game in range(number) {
+                match &library {
+                    Some(library) => library.label(game as usize, &mut labeller),
+                    None => selfplay::play(size, &mut labeller, student.as_mut()),
+                }
+                labeller.samples.games += 1;
+            }
+            labeller.samples
+        };
+        in_parallel(missing, threads, make, |number, samples| {
+            samples.write(&samples::path(folder, number))?;
+            done += 1;
+            progress(done, total, "batches");
+            Ok(())
+        })
+    }
+}
+
+/// One game in so many is kept from the fit, to measure it.
+const HELD_OUT: u64 = 40;
+
+/// About normal, with this standard deviation.
+fn noise(random: &mut Random, deviation: f32) -> f32 {
+    let sum: usize = (0..3).map(|_| random.below(1001)).sum();
+    deviation * (sum as f32 - 1500.0) / 500.0
+}
+
+/// Changes the komi so that the side to move, who led by `lead`, is about even. Only then does a label say much
+/// about who wins, and does the teacher's policy care about every point.
+fn even_out(trail: &mut Trail, lead: f32, size: Size, random: &mut Random) {
+    let deviation = (size.area() as f32).sqrt() / if random.percent(80) { 7.0 } else { 2.0 };
+    trail.add_own_komi((2.0 * (noise(random, deviation) - lead)).round() / 2.0);
+}

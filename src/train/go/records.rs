@@ -1,0 +1,112 @@
+//! Positions from game records.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::{HELD_OUT, Labeller, even_out};
+use crate::engine::go::net::Trail;
+use crate::grid::{Size, Symmetry, keys};
+use crate::record::{self, Context, file};
+use crate::rules::go::RuleSet;
+use crate::rules::{Game, GameKind, Rules, Variant};
+
+/// Two records of one game may differ near its end, so a game is known by this many first moves.
+const KNOWN_BY: usize = 40;
+
+pub struct Library {
+    files: Vec<PathBuf>,
+    unseen: HashSet<u64>,
+    rules: Rules,
+    positions: usize,
+}
+
+impl Library {
+    pub fn new(paths: &[PathBuf], unseen: &[PathBuf], size: Size, positions: usize) -> Result<Library, String> {
+        let rules = Rules::new(Variant::Go(RuleSet::Japanese), size).map_err(|error| error.to_string())?;
+        let (mut files, unseen) = (files_in(paths)?, files_in(unseen)?);
+        if files.is_empty() {
+            return Err("there are no records".to_owned());
+        }
+        // Shuffled, so that any part of a run is a fair sample.
+        files.sort_by_cached_key(|path| (name_digest(path), path.clone()));
+        let unseen =
+            unseen.iter().map(|path| read(path, rules).map(|game| identity(&game))).collect::<Result<_, _>>()?;
+        Ok(Library { files, unseen, rules, positions })
+    }
+
+    pub fn len(&self) -> usize {
+        self.files.len()
+    }
+
+    pub fn digest(&self) -> u64 {
+        let parts = self.files.iter().map(|path| name_digest(path)).chain(self.unseen.iter().copied());
+        parts.fold(self.positions as u64, |sum, part| sum.wrapping_add(keys::mix(part)))
+    }
+
+    /// Labels some positions of a game, and often its last. A file of another board or game gives none.
+    pub fn label(&self, index: usize, labeller: &mut Labeller) {
+        let Ok(game) = read(&self.files[index], self.rules).inspect_err(|why| log::warn!("{why}")) else { return };
+        let (size, identity, turns) = (self.rules.size(), identity(&game), game.history());
+        if game.size() != size || game.rules().kind() != GameKind::Go || self.unseen.contains(&identity) {
+            return;
+        }
+        // Copies of a game fall on the same side, whatever their names.
+        let held_out = identity.is_multiple_of(HELD_OUT);
+        let mut chosen: Vec<usize> = (0..turns.len()).collect();
+        labeller.random.shuffle(&mut chosen);
+        chosen.truncate(self.positions);
+        let rule_set = if labeller.random.percent(50) { RuleSet::Chinese } else { RuleSet::Japanese };
+        let mut trail = Trail::before(&game, rule_set);
+        let is_kept_even = !held_out && labeller.random.percent(30);
+        for (number, turn) in turns.iter().enumerate() {
+            trail.give_turn(turn.color);
+            if chosen.contains(&number) {
+                let lead = labeller.label(&trail, Some(turn.mv), held_out).lead;
+                if is_kept_even {
+                    even_out(&mut trail, lead, size, &mut labeller.random);
+                }
+            }
+            trail.play(turn.mv);
+        }
+        // As a survey of the dead stones would see it.
+        if rule_set == RuleSet::Chinese {
+            trail.forget_moves();
+            labeller.label(&trail, None, held_out);
+        }
+    }
+}
+
+fn files_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>, String> {
+    let mut files = Vec::new();
+    for path in paths {
+        let cannot = |error| format!("cannot read {}: {error}", path.display());
+        if fs::metadata(path).map_err(cannot)?.is_dir() {
+            let entries: Vec<_> = fs::read_dir(path).and_then(Iterator::collect).map_err(cannot)?;
+            let inside = entries.iter().map(fs::DirEntry::path);
+            files.extend(inside.filter(|path| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("sgf"))));
+        } else {
+            files.push(path.clone());
+        }
+    }
+    Ok(files)
+}
+
+fn name_digest(path: &Path) -> u64 {
+    keys::digest(path.file_name().unwrap_or_default().as_encoded_bytes())
+}
+
+fn read(path: &Path, current: Rules) -> Result<Game, String> {
+    let bytes = file::read(path).map_err(|error| error.to_string());
+    let context = Context { current, go_rules: RuleSet::Japanese, stop_before: None };
+    let loaded = bytes.and_then(|bytes| record::read(&bytes, context).map_err(|problem| problem.to_string()));
+    loaded.map(|loaded| loaded.record.game).map_err(|why| format!("cannot read {}: {why}", path.display()))
+}
+
+/// The same for a game however its board is turned.
+fn identity(game: &Game) -> u64 {
+    let points = || game.history().iter().take(KNOWN_BY).filter_map(|turn| turn.mv.point());
+    let digest =
+        |turn: Symmetry| points().fold(0, |digest, point| keys::mix(digest ^ turn.apply(point).index() as u64));
+    keys::mix(Symmetry::all(game.size()).map(digest).min().unwrap_or_default())
+}

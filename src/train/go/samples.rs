@@ -1,0 +1,130 @@
+//! Labelled positions, and the files that hold them.
+//!
+//! A folder holds numbered batches. Version 1 of a batch is a line of text, `papan-samples 1 WIDTHxHEIGHT GAMES RECIPE
+//! CRC32`, and then samples of one length, little-endian. Points go row by row from the top left, and every label is
+//! for the side to move.
+//!
+//! | Field | Numbers | Holds |
+//! |---|---|---|
+//! | planes | a `u32` for each point | a bit for each input plane |
+//! | globals | 19 `f32` | the other inputs |
+//! | values | 6 `f32` | the chances of a win, a loss and no result; the score's mean and standard deviation; the lead |
+//! | policy | a `u8` for each point and a pass | -16 times the logarithm of the prior, up to 254; 255 if illegal |
+//! | ownership | an `i8` for each point | in 127ths |
+//! | played | `u16` | the place in the policy of a record's move, or 65535 |
+//! | held out | `u8` | 1 if it is for measuring, and not for fitting |
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::engine::go::net::{Evaluation, viewed};
+use crate::grid::{Move, PointMap, Size};
+use crate::nn::{GLOBALS, Inputs};
+use crate::record::file;
+use crate::train::games::numbered_files;
+
+const MAGIC: &str = "papan-samples";
+const VERSION: &str = "1";
+const EXTENSION: &str = "samples";
+const ILLEGAL: u8 = 255;
+/// Fifty long games on the largest board are less than this.
+const LARGEST_FILE: u64 = 1 << 30;
+
+#[derive(Clone)]
+pub struct Samples {
+    size: Size,
+    /// How they were made, in one word.
+    recipe: String,
+    pub games: usize,
+    body: Vec<u8>,
+}
+
+pub fn path(folder: &Path, number: u64) -> PathBuf {
+    folder.join(format!("{number:06}.{EXTENSION}"))
+}
+
+pub fn paths(folder: &Path) -> Result<Vec<PathBuf>, String> {
+    numbered_files(folder, EXTENSION)
+}
+
+fn checksum(bytes: &[u8]) -> String {
+    let mut crc = flate2::Crc::new();
+    crc.update(bytes);
+    format!("{:08x}", crc.sum())
+}
+
+impl Samples {
+    pub fn new(size: Size, recipe: String) -> Samples {
+        Samples { size, recipe, games: 0, body: Vec::new() }
+    }
+
+    pub fn add(&mut self, inputs: &Inputs, label: &Evaluation, played: Option<Move>, held_out: bool) {
+        let Evaluation { win, loss, no_result, score, score_square, lead, .. } = *label;
+        let values = [win, loss, no_result, score, (score_square - score * score).max(0.0).sqrt(), lead];
+        let (view, mut policy, mut pass) = (viewed(self.size, 0), PointMap::filled(ILLEGAL), ILLEGAL);
+        for &(mv, prior) in &label.policy {
+            *mv.point().map_or(&mut pass, |point| &mut policy[point]) =
+                ((-16.0 * prior.ln()).round() as u8).min(ILLEGAL - 1);
+        }
+        let place = |mv: Move| view.iter().position(|&point| mv == point.into()).unwrap_or(view.len()) as u16;
+        self.body.extend(inputs.points.iter().flat_map(|planes| planes.to_le_bytes()));
+        self.body.extend(inputs.globals.iter().chain(&values).flat_map(|number| number.to_le_bytes()));
+        self.body.extend(view.iter().map(|&point| policy[point]).chain([pass]));
+        self.body.extend(view.iter().map(|&point| (127.0 * label.ownership(point)).round() as i8 as u8));
+        self.body.extend(played.map_or(u16::MAX, place).to_le_bytes().into_iter().chain([held_out.into()]));
+    }
+
+    pub fn count(&self) -> usize {
+        self.body.len() / (6 * self.size.area() + 4 * (GLOBALS + 6) + 4)
+    }
+
+    pub fn write(&self, path: &Path) -> Result<(), String> {
+        let Samples { size, recipe, games, body } = self;
+        let header =
+            format!("{MAGIC} {VERSION} {}x{} {games} {recipe} {}\n", size.width(), size.height(), checksum(body));
+        file::write(path, [header.as_bytes(), body].concat())
+            .map_err(|error| format!("cannot write {}: {error}", path.display()))
+    }
+
+    fn read(path: &Path) -> Result<Samples, String> {
+        let bytes = file::read_up_to(path, LARGEST_FILE).map_err(|error| error.to_string());
+        bytes.and_then(|bytes| Samples::decode(&bytes)).map_err(|why| format!("cannot read {}: {why}", path.display()))
+    }
+
+    fn decode(bytes: &[u8]) -> Result<Samples, String> {
+        let ((words, body), damaged) = (file::header(bytes, MAGIC, VERSION)?, "its first line is damaged");
+        let [size, games, recipe, crc] = words[..] else { return Err(damaged.to_owned()) };
+        let (size, games) = size.parse().ok().zip(games.parse().ok()).ok_or(damaged)?;
+        if crc != checksum(body) {
+            return Err("its samples do not match their checksum".to_owned());
+        }
+        Ok(Samples { size, recipe: recipe.to_owned(), games, body: body.to_vec() })
+    }
+
+    /// Reads a batch, and refuses one of another run, whose numbers would clash with this one's.
+    pub fn of_same_run(&self, path: &Path) -> Result<Samples, String> {
+        let other = Samples::read(path)?;
+        let [was, now] = [&other, self].map(|samples| format!("{} {}", samples.size, samples.recipe));
+        if was == now {
+            Ok(other)
+        } else {
+            Err(format!("{} is of another run:\n  was {was}\n  now {now}", path.display()))
+        }
+    }
+}
+
+/// Copies the batches of several shards into one folder, and returns the number of samples; `None` if they have none.
+pub fn merge(shards: &[PathBuf], out: &Path) -> Result<Option<usize>, String> {
+    let sources = shards.iter().map(|shard| paths(shard)).collect::<Result<Vec<_>, _>>()?.concat();
+    let Some(first) = sources.first().map(|path| Samples::read(path)).transpose()? else { return Ok(None) };
+    sources.iter().chain(&paths(out).unwrap_or_default()).try_for_each(|path| first.of_same_run(path).map(drop))?;
+    fs::create_dir_all(out).map_err(|error| format!("cannot make {}: {error}", out.display()))?;
+    let copy = |path: &PathBuf| {
+        let (batch, target) = (Samples::read(path)?, out.join(path.file_name().unwrap_or_default()));
+        if !target.exists() || Samples::read(&target)?.games < batch.games {
+            batch.write(&target)?;
+        }
+        Ok(batch.count())
+    };
+    sources.iter().map(copy).sum::<Result<usize, String>>().map(Some)
+}

@@ -1,0 +1,77 @@
+//! Games that are drawn from a network's policy, without a search, so that every evaluation is a sample.
+
+use super::{HELD_OUT, Labeller, even_out, noise};
+use crate::engine::go::net::{Evaluation, Evaluator, SYMMETRIES, Trail};
+use crate::grid::{Color, Move, Size};
+use crate::random::Random;
+use crate::rules::go::{RuleSet, fixed_handicap};
+use crate::rules::{Game, Rules, Setup, Variant};
+
+/// The power to which priors are raised. A search tries poor moves, and people play them.
+const CAREFUL: f32 = 1.2;
+const OPENING: f32 = 0.7;
+const CARELESS: f32 = 0.3;
+
+pub fn play(size: Size, labeller: &mut Labeller, mut student: Option<&mut Evaluator>) {
+    let random = &mut labeller.random;
+    let mut trail = Trail::new(&start(size, random));
+    let held_out = random.bits().is_multiple_of(HELD_OUT);
+    let (is_kept_even, is_played_out) = (random.percent(60), random.percent(30));
+    let careless_percent = [Color::Black, Color::White].map(|_| random.pick(&[1, 2, 2, 5, 12]).unwrap_or(0));
+    for turn in 0..3 * size.area() {
+        // A position that was set up has no past, and nor has one that is surveyed.
+        if labeller.random.percent(3) {
+            trail.forget_moves();
+        }
+        let label = labeller.label(&trail, None, held_out);
+        let random = &mut labeller.random;
+        let unsure = || size.points().filter(|&point| label.ownership(point).abs() < 0.7).count();
+        if trail.passes() >= 2 || (!is_played_out && random.below(size.area()) < 20 && 16 * unsure() < size.area()) {
+            return;
+        }
+        let opinion = student.as_mut().map(|student| student.evaluate(&trail, random.below(SYMMETRIES)));
+        let power = match random.percent(careless_percent[trail.to_move() as usize]) {
+            true => CARELESS,
+            false if turn < size.area() / 12 => OPENING,
+            false => CAREFUL,
+        };
+        if is_kept_even && random.percent(25) {
+            even_out(&mut trail, label.lead, size, random);
+        }
+        let mv = draw(opinion.as_ref().unwrap_or(&label), power, random);
+        // A side line, for what the search would look at and reject.
+        if random.percent(15) {
+            let mut aside = trail.clone();
+            aside.play(if random.percent(10) { Move::Pass } else { draw(&label, 0.5, random) });
+            labeller.label(&aside, None, held_out);
+        }
+        trail.play(mv);
+    }
+}
+
+fn start(size: Size, random: &mut Random) -> Game {
+    use RuleSet::*;
+    let rule_set =
+        random.pick(&[Chinese, Chinese, Chinese, Japanese, Japanese, Japanese, TrompTaylor, Aga, NewZealand]);
+    let rules = Rules::new(Variant::Go(rule_set.unwrap_or(Chinese)), size).expect("a board for Go");
+    let stones = 2 + random.below(size.width().min(size.height()).div_ceil(3) + 1);
+    let handicap = fixed_handicap(size, stones).ok().filter(|_| random.percent(15));
+    let komi = match handicap {
+        Some(_) => 0.5,
+        None if random.percent(50) => rules.komi(),
+        None => f64::from((13.0 + noise(random, 10.0)).round() / 2.0),
+    };
+    let rules = rules.with_komi(komi).expect("a modest komi");
+    let setup = handicap.map_or(Setup::usual(rules), |points| Setup::handicap(&points));
+    Game::from_setup(rules, setup).expect("a handicap is a valid setup")
+}
+
+fn draw(evaluation: &Evaluation, power: f32, random: &mut Random) -> Move {
+    let weights: Vec<f32> = evaluation.policy.iter().map(|choice| choice.1.powf(power)).collect();
+    let mut left = weights.iter().sum::<f32>() * random.below(1 << 24) as f32 / (1 << 24) as f32;
+    let drawn = weights.iter().position(|weight| {
+        left -= weight;
+        left < 0.0
+    });
+    drawn.map_or(Move::Pass, |index| evaluation.policy[index].0)
+}
