@@ -75,10 +75,9 @@ impl Method {
         }
         match (self, rules.kind(), rules.variant().goal()) {
             (Method::Random, ..) => Box::new(RandomEngine),
-            (Method::Rave, ..) => Box::new(RaveEngine::new(bytes)),
-            (Method::Best, GameKind::Go, _) => match options.go_network(rules.size()) {
-                Some(network) => Box::new(NetEngine::new(network, bytes, options.threads)),
-                None => Box::new(RaveEngine::new(bytes)),
+            (Method::Rave, ..) | (Method::Best, GameKind::Go, _) => match options.go_network(rules.size()) {
+                Some(network) if self == Method::Best => Box::new(NetEngine::new(network, bytes, options.threads)),
+                _ => Box::new(RaveEngine::new(bytes)),
             },
             (Method::Best, _, Some(goal)) => Box::new(LineEngine::new(goal, bytes, options)),
             (Method::Best, _, None) => Box::new(OthelloEngine::new(rules.size(), bytes, options)),

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::{env, thread};
 
-use super::Method;
 use super::weights::Net;
+use super::{Method, go};
 use crate::grid::{Size, quoted};
 use crate::nn::{Network, Precision};
 use crate::rules::go::RuleSet;
@@ -119,10 +119,11 @@ impl Options {
         self.net.as_ref()?.misfit(self.game, self.size)
     }
 
-    /// The network that plays and counts Go on this board, if there is one. Making it ready can take seconds.
+    /// The network that plays and counts Go on this board, unless the method is `rave`. Making a large one ready
+    /// takes seconds.
     pub fn go_network(&self, size: Size) -> Option<Arc<Network>> {
-        let weights = self.net.as_ref()?.for_go().filter(|_| self.method != Method::Rave)?;
-        Some(weights.network(size, self.precision))
+        let weights = || self.net.as_ref().and_then(Net::for_go).unwrap_or_else(|| go::net::Weights::embedded());
+        (self.method != Method::Rave).then(|| weights().network(size, self.precision))
     }
 
     /// Changes to a game on its usual board. A method that does not play it gives way to `best`.
@@ -313,7 +314,7 @@ pub static SETTINGS: &[Setting] = &[
     Setting {
         name: "net",
         value: "FILE",
-        help: "A KataGo network for Go, or weights from papan train to use in place of the embedded ones",
+        help: "Weights to use in place of the embedded ones: from papan train, or for Go a KataGo network",
         form: Form::Text,
         get: |options| or_none(options.net.as_ref().map(|net| &net.name)),
         set: |options, text| optional(text, Net::load).map(|net| options.net = net),

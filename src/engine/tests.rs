@@ -133,7 +133,7 @@ fn every_method_plays_legal_moves_on_any_budget() {
 #[test]
 fn the_best_method_beats_random_play_in_every_game() {
     for (name, nodes) in
-        [("chinese 7", 300), ("japanese 7", 300), ("othello 8", 3000), ("othello 10", 3000), ("renju 15", 2000)]
+        [("chinese 7", 50), ("japanese 7", 50), ("othello 8", 3000), ("othello 10", 3000), ("renju 15", 2000)]
     {
         let mut game = game(name, "");
         let mut engines = [Method::Random, Method::Best].map(|method| method.engine(game.rules(), &small()));
@@ -144,14 +144,20 @@ fn the_best_method_beats_random_play_in_every_game() {
                 game.play(game.to_move(), analysis.candidates[0].mv).unwrap();
             }
         }
-        assert_eq!(game.outcome().and_then(Outcome::winner), Some(White), "{name}");
+        let outcome = match game.board() {
+            crate::rules::Board::Go(board) => {
+                game.outcome().map(|_| board.count(&super::go::stone_status(board, None)))
+            }
+            _ => game.outcome(),
+        };
+        assert_eq!(outcome.and_then(Outcome::winner), Some(White), "{name}");
     }
 }
 
 #[test]
-fn go_keeps_its_tree_when_the_game_goes_on() {
+fn rave_keeps_its_tree_when_the_game_goes_on() {
     let mut game = game("chinese 9", "e5");
-    let mut engine = Method::Best.engine(game.rules(), &small());
+    let mut engine = Method::Rave.engine(game.rules(), &small());
     let mut visits = |game: &Game| {
         let analysis = engine.search(&job(game, Purpose::Explain, Some(2000), 1, 1), &mut |_| {});
         (analysis.candidates.iter().map(|candidate| candidate.nodes).sum::<u64>(), analysis.candidates[0].mv)

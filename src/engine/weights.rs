@@ -84,7 +84,8 @@ impl Net {
         let read = || {
             let mut input = BufReader::new(file::open(Path::new(path)).map_err(|error| error.to_string())?);
             let start = input.fill_buf().map_err(|error| error.to_string())?;
-            let is_unpacked = [".bin", ".txt"].iter().any(|end| path.ends_with(end)) && !start.starts_with(b"papan-");
+            let is_unpacked =
+                [".bin", ".txt"].iter().any(|end| path.to_lowercase().ends_with(end)) && !start.starts_with(b"papan-");
             if start.starts_with(&katago::GZIP) || is_unpacked {
                 let (model, digest) = katago::read(input)?;
                 return Ok(Net { name: path.to_owned(), digest, model: Model::Go(Arc::new(model.into())) });

@@ -13,10 +13,11 @@ pub use searches::{Decision, Request, Stats};
 pub use thinking::{Finished, Task};
 
 use crate::engine::{Engine, Method, Options, go};
-use crate::grid::{ByColor, Color, Move};
+use crate::grid::{ByColor, Color, Move, PointMap};
 use crate::nn::Network;
 use crate::record::{Context, Info, Record};
-use crate::rules::{Board, Game, GameKind, IllegalMove, Outcome, Rules};
+use crate::rules::go::Status;
+use crate::rules::{self, Board, Game, GameKind, IllegalMove, Outcome, Rules, Turn};
 use crate::search::Analysis;
 use crate::time::TimeSource;
 
@@ -37,6 +38,8 @@ pub struct Player {
     /// Made at the first search, and kept while the method and the rules stay the same.
     engine: Option<(Method, Rules, Box<dyn Engine>)>,
     stats: Stats,
+    /// The game when the engine last passed in Go, and the status of the stones that it then assumed.
+    assumed: Option<(Game, Box<PointMap<Status>>)>,
 }
 
 impl Player {
@@ -44,7 +47,16 @@ impl Player {
         let record = Record::new(Game::new(options.rules()?));
         let stats = Stats { method: options.method, threads: 0, time: Duration::ZERO, analysis: Analysis::default() };
         ready_network(&options);
-        Ok(Player { options, record, time, timing: Timing::Unknown, clocks: ByColor::default(), engine: None, stats })
+        Ok(Player {
+            options,
+            record,
+            time,
+            timing: Timing::Unknown,
+            clocks: ByColor::default(),
+            engine: None,
+            stats,
+            assumed: None,
+        })
     }
 
     pub fn options(&self) -> &Options {
@@ -128,7 +140,7 @@ impl Player {
 
     /// Drops tables and trees.
     pub fn forget(&mut self) {
-        self.engine = None;
+        (self.engine, self.assumed) = (None, None);
     }
 
     /// Begins another game under the current rules, with full clocks.
@@ -179,18 +191,27 @@ impl Player {
         self.options.go_network(self.options.size)
     }
 
+    /// The status of each stone of this game's board. After the engine's own pass it is what that pass assumed.
+    pub fn stone_status(&self, board: &rules::go::Board) -> PointMap<Status> {
+        let only_passes = |turns: &[Turn]| turns.iter().all(|turn| turn.mv == Move::Pass);
+        match &self.assumed {
+            Some((then, status)) if self.game().moves_since(then).is_some_and(only_passes) => (**status).clone(),
+            _ => go::stone_status(board, self.go_network()),
+        }
+    }
+
     /// The result if the game ended now, with Go's dead stones off; `None` for another game that is not over.
     pub fn score(&self) -> Option<Outcome> {
         match self.record.game.board() {
-            Board::Go(board) => Some(board.count(&go::stone_status(board, self.go_network()))),
+            Board::Go(board) => Some(board.count(&self.stone_status(board))),
             _ => self.record.game.outcome(),
         }
     }
 }
 
-/// Packs a Go network for the board now, so that the first move's clock does not pay for it.
+/// Packs a Go network from a file for the board now, so that the first move's clock does not pay for it.
 fn ready_network(options: &Options) {
-    if (options.game, options.method) == (GameKind::Go, Method::Best) {
+    if (options.game, options.method) == (GameKind::Go, Method::Best) && options.net.is_some() {
         options.go_network(options.size);
     }
 }

@@ -140,7 +140,9 @@ impl Player {
             Decision::Resign => self.record.info.result = format!("{}+R", (!color).letter()),
             // A pass out of turn is refused here, and changes nothing.
             Decision::Play(mv) if self.play(color, mv).is_err() => return,
-            Decision::Play(_) => {
+            Decision::Play(mv) => {
+                let assumed = self.stats.analysis.assumed.take().filter(|_| mv == Move::Pass);
+                self.assumed = assumed.map(|status| (self.game().clone(), status));
                 if let Some(clock) = &mut self.clocks[color] {
                     clock.charge(self.time.now().saturating_sub(start));
                     self.record.last_note().time_left = Some(clock.seconds_left());
@@ -193,7 +195,9 @@ impl Player {
 mod tests {
     use super::*;
     use crate::engine::Engine;
-    use crate::search::Report;
+    use crate::grid::PointMap;
+    use crate::rules::go::Status;
+    use crate::search::{Candidate, Report, Value};
     use crate::time::TimeSource;
 
     struct Broken;
@@ -202,6 +206,32 @@ mod tests {
         fn search(&mut self, _: &Job, _: Report) -> Analysis {
             panic!("on purpose")
         }
+    }
+
+    /// Passes, and takes every stone for dead.
+    struct Gloomy;
+
+    impl Engine for Gloomy {
+        fn search(&mut self, _: &Job, _: Report) -> Analysis {
+            let (pass, dead) = (Candidate::new(Move::Pass, Value::Unknown), PointMap::filled(Status::Dead));
+            Analysis { candidates: vec![pass], assumed: Some(Box::new(dead)), ..Analysis::default() }
+        }
+    }
+
+    #[test]
+    fn the_count_after_a_pass_is_the_one_that_it_assumed_until_a_stone_is_played() {
+        let options = Options { size: "5".parse().unwrap(), ..Options::default() };
+        let mut player = Player::new(options, TimeSource::real()).unwrap();
+        let score = |player: &Player| player.score().unwrap().to_string();
+        player.play(Color::Black, "c3".parse().unwrap()).unwrap();
+        player.engine = Some((Method::Best, player.game().rules(), Box::new(Gloomy)));
+        let analysis = player.search_now(Request::Move(Color::White), Focus::default()).unwrap();
+        assert_eq!(score(&player), "B+17.5");
+        player.commit(Color::White, player.decide(Color::White, analysis.as_ref()), Duration::ZERO);
+        player.play(Color::Black, Move::Pass).unwrap();
+        assert_eq!(score(&player), "W+7.5");
+        player.play(Color::Black, "c2".parse().unwrap()).unwrap();
+        assert_eq!(score(&player), "B+17.5");
     }
 
     #[test]

@@ -3,8 +3,9 @@
 use std::fmt;
 
 use super::score::{self, Score};
-use crate::grid::{Color, Move};
+use crate::grid::{Color, Move, PointMap};
 use crate::rules::Outcome;
+use crate::rules::go::Status;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
@@ -144,6 +145,8 @@ pub struct Analysis {
     pub hopeless: bool,
     /// In Go, how surely each point will be the mover's, from -1 to 1, row by row from A1; or empty.
     pub ownership: Vec<f32>,
+    /// In Go, the status of the stones by which a pass was judged.
+    pub assumed: Option<Box<PointMap<Status>>>,
     /// The search tree in Graphviz's DOT language, if it was asked for.
     pub tree: Option<String>,
 }

@@ -65,7 +65,8 @@ fn a_closed_stdout_ends_the_process_quietly() {
 #[test]
 fn the_bare_program_plays_every_game_alike_on_every_vector_path() {
     let folder = tempfile::tempdir().unwrap();
-    for game in ["go", "othello", "gomoku", "renju", "tictactoe"] {
+    // Go's network agrees only within a tolerance, which the tests of its layers check.
+    for game in ["go --method rave", "othello", "gomoku", "renju", "tictactoe"] {
         let play = |simd| {
             let mut command = papan(&format!("--game {game} --nodes 400 --threads 1 --seed 3"));
             text(&run(command.current_dir(&folder).env("PAPAN_SIMD", simd), &"genmove b\ngenmove w\n".repeat(3)).stdout)

@@ -71,6 +71,49 @@ fn one_file_is_trained_on_gomoku_and_renju_and_plays_every_line_game() {
 }
 
 #[test]
+fn go_samples_are_the_same_from_shards_and_after_resuming() {
+    let home = tempfile::tempdir().unwrap();
+    let net = concat!(env!("CARGO_MANIFEST_DIR"), "/weights/go.bin.gz");
+    let label = |flags: &str| run(papan("train label --net").arg(net).args(flags.split(' ')).current_dir(&home), "");
+    for flags in [
+        "--games 55 --out whole",
+        "--games 60 --out whole",
+        "--games 60 --shard 1/2 --out a",
+        "--games 60 --shard 2/2 --out b",
+    ] {
+        assert!(label(&format!("--size 3x2 {flags}")).status.success(), "{flags}");
+    }
+    assert!(text(&run(papan("train merge a b --out joined").current_dir(&home), "").stdout).ends_with(" samples\n"));
+    let read = |name: &str| fs::read(home.path().join(name)).unwrap();
+    for batch in ["000000.samples", "000001.samples"] {
+        assert!(read(&format!("whole/{batch}")) == read(&format!("joined/{batch}")));
+    }
+    assert!(text(&label("--size 3x2 --games 60 --seed 1 --out whole").stderr).contains("is of another run"));
+
+    // The second record is the first one mirrored, and the third is on another board.
+    for (name, moves) in [("1", "SZ[5];B[bb];W[cd];B[dd]"), ("2", "SZ[5];B[db];W[cd];B[bd]"), ("3", "SZ[4];B[bb]")] {
+        fs::write(home.path().join(format!("{name}.sgf")), format!("(;GM[1]{moves})")).unwrap();
+    }
+    let samples = |flags: &str, out: &str| {
+        assert!(label(&format!("--size 5 --records . {flags} --out {out}")).status.success());
+        text(&run(papan(&format!("train merge {out} --out {out}-again")).current_dir(&home), "").stdout)
+    };
+    assert!(["4", "5", "6"].contains(&samples("--positions 2", "records").split(' ').next().unwrap()));
+    assert_eq!(samples("--except 1.sgf", "none"), "0 samples\n");
+}
+
+#[test]
+fn stored_samples_of_version_1_still_open() {
+    let out = tempfile::tempdir().unwrap();
+    let stored = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/training");
+    assert!(
+        run(papan("train merge").args([&format!("{stored}/samples-1"), "--out"]).arg(out.path()), "").status.success()
+    );
+    let name = "000000.samples";
+    assert!(fs::read(out.path().join(name)).unwrap() == fs::read(format!("{stored}/samples-1/{name}")).unwrap());
+}
+
+#[test]
 fn bad_requests_are_refused_with_the_cause_and_write_nothing() {
     let home = tempfile::tempdir().unwrap();
     assert!(run(papan("train start --game othello --size 6 --out six").current_dir(&home), "").status.success());

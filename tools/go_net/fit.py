@@ -2,7 +2,6 @@
 """Fits Go's network to samples from `papan train label`. The same command run again resumes."""
 
 import argparse
-import copy
 import math
 import sys
 import time
@@ -39,14 +38,17 @@ def losses(outputs: Outputs, batch: Batch) -> dict[str, Tensor]:
     may_cycle = batch.globals[:, 6] == 0
     possible = torch.stack([torch.ones_like(may_cycle)] * 2 + [may_cycle], 1)
     owned = (1 + batch.ownership.clamp(-0.998, 0.998)) / 2
+    # Dead stones are few, and are what a count depends on.
+    stones = (batch.planes[:, 1] - batch.planes[:, 2]).flatten(1)
+    stress = 1 + stones.abs() + (-stones * batch.ownership).relu()
     unit = math.sqrt(batch.ownership.shape[1]) / 3
     return {
         "policy": divergence(outputs.policy, batch.log_policy, batch.legal),
         "soft policy": divergence(outputs.policy / SOFTNESS, batch.log_policy / SOFTNESS, batch.legal),
         "outcome": divergence(outputs.outcome, batch.outcome.clamp_min(1e-9).log(), possible),
         "points": huber_loss(outputs.points / unit, batch.points / unit),
-        "ownership": binary_cross_entropy_with_logits(2 * outputs.ownership, owned)
-        - binary_cross_entropy_with_logits(owned.logit(), owned),
+        "ownership": binary_cross_entropy_with_logits(2 * outputs.ownership, owned, stress)
+        - binary_cross_entropy_with_logits(owned.logit(), owned, stress),
     }
 
 
@@ -73,10 +75,10 @@ class Muon(torch.optim.Optimizer):
 
 
 def optimisers(network: Network) -> list[torch.optim.Optimizer]:
-    matrices = [weight for weight in network.blocks.parameters() if weight.dim() > 1]
+    matrices: list[Tensor] = [weight for weight in network.blocks.parameters() if weight.dim() > 1]
     matrices += [network.stem.weight, network.heads.weight, network.hidden.weight]
     others = [weight for weight in network.parameters() if all(weight is not matrix for matrix in matrices)]
-    return [Muon([*matrices]), torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=DECAY, foreach=True)]
+    return [Muon(matrices), torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=DECAY, foreach=True)]
 
 
 def batches(boards: list[Board], points: int, seed: int, device: str) -> Iterator[Batch]:
@@ -85,7 +87,10 @@ def batches(boards: list[Board], points: int, seed: int, device: str) -> Iterato
     shares = np.array([len(board.fitted) * board.area for board in boards], float)
     while True:
         board = boards[chance.choice(len(boards), p=shares / shares.sum())]
-        yield board.batch(chance.choice(board.fitted, max(1, points // board.area)), device, chance)
+        count = max(1, points // board.area)
+        yield board.batch(
+            chance.choice(board.fitted, count), device, chance.integers(len(board.symmetries), size=count)
+        )
 
 
 @torch.no_grad()
@@ -108,7 +113,7 @@ def measure(network: Network, boards: list[Board], device: str, most: int) -> No
 
 def has_bf16(device: str) -> bool:
     if device == "cuda":
-        return torch.cuda.is_bf16_supported()
+        return bool(torch.cuda.is_bf16_supported())
     info = Path("/proc/cpuinfo")
     return info.exists() and "bf16" in info.read_text()
 
@@ -122,7 +127,8 @@ def write_whole(path: Path, content: Any) -> None:  # noqa: ANN401
 def fit(arguments: argparse.Namespace, boards: list[Board], device: str) -> Network:
     checkpoint = arguments.out / "checkpoint.pt"
     earlier = checkpoint if checkpoint.exists() else arguments.start and arguments.start / "checkpoint.pt"
-    state = torch.load(earlier, map_location=device) if earlier else {"shape": (arguments.blocks, arguments.width)}
+    state: dict[str, Any] = {"shape": (arguments.blocks, arguments.width)}
+    state |= torch.load(earlier, map_location=device) if earlier else {}
     torch.manual_seed(arguments.seed)
     network = Network(*state["shape"]).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     steppers, done = optimisers(network), state["step"] if earlier == checkpoint else 0
@@ -163,7 +169,7 @@ def main() -> None:
     parser.add_argument("--width", type=int, default=48, help="a multiple of 16 wastes no work")
     parser.add_argument("--steps", type=int, default=10_000, help="0 only measures and exports")
     parser.add_argument("--points", type=int, default=8000, help="in a batch, over all its boards")
-    parser.add_argument("--rate", type=float, default=0.012)
+    parser.add_argument("--rate", type=float, default=0.008)
     parser.add_argument("--measure", type=int, default=1000, metavar="N", help="held-out samples of each size")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--threads", type=int, default=torch.get_num_threads())
@@ -174,9 +180,11 @@ def main() -> None:
     boards = samples.load(arguments.samples)
     print(", ".join(f"{len(board.fitted)} on {board.shape[1]}x{board.shape[0]}" for board in boards), file=sys.stderr)
     arguments.out.mkdir(parents=True, exist_ok=True)
-    network = copy.deepcopy(fit(arguments, boards, device))
+    network = fit(arguments, boards, device)
     network.round_weights()
-    write_whole(arguments.out / "go.bin.gz", export(network, f"papan-b{len(network.blocks)}c{network.stem.out_channels}"))
+    write_whole(
+        arguments.out / "go.bin.gz", export(network, f"papan-b{len(network.blocks)}c{network.stem.out_channels}")
+    )
     measure(network, boards, device, arguments.measure)
 
 

@@ -68,14 +68,16 @@ class Board:
         self.fitted, self.held_out = np.flatnonzero(~is_held_out), np.flatnonzero(is_held_out)
         grid = np.arange(self.area).reshape(shape)
         turns = [grid, grid[::-1], grid[:, ::-1], grid[::-1, ::-1]]
-        self.symmetries = np.array([turn.ravel() for turn in turns + [turn.T for turn in turns] * (shape[0] == shape[1])])
+        self.symmetries = np.array(
+            [turn.ravel() for turn in turns + [turn.T for turn in turns] * (shape[0] == shape[1])]
+        )
 
-    def batch(self, numbers: NDArray[Any], device: str, chance: np.random.Generator | None = None) -> Batch:
-        """With `chance`, each position is turned at random, and its played move is then of no use."""
+    def batch(self, numbers: NDArray[Any], device: str, views: NDArray[Any] | int = 0) -> Batch:
+        """Each position is turned by the symmetry of its number in `views`, but its played move is not."""
         files = np.searchsorted(self.starts, numbers, side="right") - 1
         rows = [self.parts[file][number - self.starts[file]] for file, number in zip(files, numbers, strict=True)]
         samples = np.array(rows, self.parts[0].dtype)
-        orders = self.symmetries[chance.integers(len(self.symmetries), size=len(rows)) if chance else [0] * len(rows)]
+        orders = self.symmetries[np.broadcast_to(views, len(rows))]
 
         def turned(field: str) -> NDArray[Any]:
             return np.take_along_axis(samples[field], orders, axis=1)

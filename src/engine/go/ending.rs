@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use super::board::Board;
-use super::net::Evaluator;
+use super::net::{Evaluator, survey};
 use super::playout::Policy;
 use crate::engine::Job;
 use crate::grid::{Cell, Color, Point, PointMap};
@@ -32,13 +32,17 @@ pub struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
-    /// Runs playouts for as long as `more` allows, given their number so far. Returns that number too.
-    fn by_playouts(position: &'a go::Board, seed: u64, mut more: impl FnMut(u32) -> bool) -> (Survey<'a>, u32) {
+    /// Runs playouts from `start` for as long as `more` allows, given their number so far. Returns that number too.
+    pub fn by_playouts(
+        position: &'a go::Board,
+        start: &Board,
+        seed: u64,
+        more: impl Fn(u32) -> bool,
+    ) -> (Survey<'a>, u32) {
         let (mut playouts, mut lead, mut unowned) = (0, PointMap::filled(0), PointMap::filled(0));
-        let (start, mut policy) = (Board::from(position), Policy::new(seed));
-        let mut board = start.clone();
+        let (mut board, mut policy) = (start.clone(), Policy::new(seed));
         while more(playouts) {
-            board.copy_from(&start);
+            board.copy_from(start);
             // The players take turns to begin, so that the move itself favours neither.
             if playouts % 2 == 1 {
                 board.play(crate::grid::Move::Pass);
@@ -54,7 +58,7 @@ impl<'a> Survey<'a> {
         }
         let mut survey = Survey { position, shares: PointMap::filled(0.0), neutral: PointMap::filled(false) };
         for point in position.size().points() {
-            survey.shares[point] = lead[point] as f32 / playouts as f32;
+            survey.shares[point] = lead[point] as f32 / playouts.max(1) as f32;
             survey.neutral[point] = 2 * unowned[point] > playouts;
         }
         (survey, playouts)
@@ -63,8 +67,8 @@ impl<'a> Survey<'a> {
     /// The same position always gets the same answer.
     pub fn of(position: &'a go::Board, network: Option<Arc<Network>>) -> Survey<'a> {
         match network {
-            Some(network) => Evaluator::new(network).survey(position),
-            None => Survey::by_playouts(position, 0, |playouts| playouts < PLAYOUTS_TO_SCORE).0,
+            Some(network) => survey(&mut Evaluator::new(network), position, || true),
+            None => Survey::by_playouts(position, &position.into(), 0, |playouts| playouts < PLAYOUTS_TO_SCORE).0,
         }
     }
 
@@ -72,7 +76,7 @@ impl<'a> Survey<'a> {
         self.shares[point] * player.sign() as f32
     }
 
-    pub fn status(&self) -> PointMap<Status> {
+    fn status(&self) -> PointMap<Status> {
         let cells = self.position.cells();
         let mut status = PointMap::filled(Status::Alive);
         for chain in go::regions(cells, self.position.size()) {
@@ -100,11 +104,22 @@ impl<'a> Survey<'a> {
         self.position.size().points().filter(|&point| is_open(point)).count()
     }
 
-    /// Whether the job is to capture dead stones, and some are left.
-    pub fn must_clean_up(&self, job: &Job) -> bool {
+    /// The status that the count goes by, which is not the true one where dead stones stay on the board.
+    pub fn counted_status(&self) -> PointMap<Status> {
+        if self.position.rule_set().removes_dead_stones() { self.status() } else { PointMap::filled(Status::Alive) }
+    }
+
+    /// The opponent's dead stones, if the job or the rules want them captured.
+    pub fn to_capture(&self, job: &Job) -> Vec<Point> {
         let (position, status) = (self.position, self.status());
-        let must_be_taken = |point| status[point] == Status::Dead && position.stone(point) == Some(!job.color);
-        job.purpose == Purpose::CleanUp && position.size().points().any(must_be_taken)
+        let must_capture = job.purpose == Purpose::CleanUp || !position.rule_set().removes_dead_stones();
+        let is_dead = |&point: &Point| status[point] == Status::Dead && position.stone(point) == Some(!job.color);
+        position.size().points().filter(|point| must_capture && is_dead(point)).collect()
+    }
+
+    /// Whether anything is left to play for, apart from capturing dead stones.
+    pub fn is_open(&self) -> bool {
+        self.open_points(&self.status()) > 0
     }
 
     /// The result of counting now, if the game is settled enough to pass.
@@ -113,7 +128,7 @@ impl<'a> Survey<'a> {
         let (outcome, open) = (position.count(&status), self.open_points(&status));
         // After the opponent's pass, a few open points do not matter if they could not change the result.
         let out_of_reach = outcome.margin_for(job.color) > 2.0 * open as f64 && 12 * open <= position.size().area();
-        (!self.must_clean_up(job) && (open == 0 || (position.follows_pass() && out_of_reach))).then_some(outcome)
+        (self.to_capture(job).is_empty() && (open == 0 || (position.follows_pass() && out_of_reach))).then_some(outcome)
     }
 }
 
@@ -137,15 +152,15 @@ pub fn won_by_passing(position: &go::Board) -> Option<Outcome> {
     outcome.filter(|outcome| outcome.winner() == Some(position.to_move()))
 }
 
-/// The result of counting now, if playouts find the game settled enough to pass.
-pub fn consider(position: &go::Board, job: &Job) -> Option<Outcome> {
+/// The result of counting now and the status of the stones, if playouts find the game settled enough to pass.
+pub fn consider(position: &go::Board, job: &Job) -> Option<(Outcome, PointMap<Status>)> {
     if let Some(outcome) = won_by_passing(position) {
-        return Some(outcome);
+        return Some((outcome, PointMap::filled(Status::Alive)));
     } else if !position.follows_pass() && 4 * job.game.stones().count() < position.size().area() {
         return None;
     }
     let in_time = || job.budget.limits.time.is_none_or(|time| job.budget.elapsed() < time.target / 3);
     let (survey, playouts) =
-        Survey::by_playouts(position, job.seed, |playouts| playouts < PLAYOUTS_TO_PASS && in_time());
-    if playouts < FEWEST_PLAYOUTS { None } else { survey.settled(job) }
+        Survey::by_playouts(position, &position.into(), job.seed, |playouts| playouts < PLAYOUTS_TO_PASS && in_time());
+    (playouts >= FEWEST_PLAYOUTS).then(|| Some((survey.settled(job)?, survey.counted_status())))?
 }

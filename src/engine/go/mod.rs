@@ -78,11 +78,12 @@ impl Engine for RaveEngine {
             return prove(&mut position, &job.budget);
         }
         let ending = if job.purpose.is_to_play() { ending::consider(&position, job) } else { None };
+        let (ending, assumed) = ending.map(|(outcome, status)| (outcome, Box::new(status))).unzip();
         if ending.is_some_and(|outcome| outcome.winner() == Some(job.color)) {
             let candidates = vec![Candidate::new(Move::Pass, Value::WinRate(1.0))];
-            return Analysis { candidates, nodes: job.budget.nodes(), ..Analysis::default() };
+            return Analysis { candidates, assumed, nodes: job.budget.nodes(), ..Analysis::default() };
         }
-        let mut analysis = self.grow(job, &position, report);
+        let mut analysis = Analysis { assumed, ..self.grow(job, &position, report) };
         if job.purpose.is_to_play() {
             choose_whether_to_pass(&mut analysis.candidates, ending.is_some());
             let late = 5 * job.game.stones().count() >= 2 * position.size().area();

@@ -1,7 +1,6 @@
 //! Commands that count the game.
 
 use super::{Answer, joined, reply};
-use crate::engine::go::stone_status;
 use crate::grid::{Cell, quoted};
 use crate::player::Player;
 use crate::rules::Board;
@@ -22,7 +21,7 @@ pub fn final_status_list(player: &mut Player, arguments: &[&str]) -> Answer {
     let Board::Go(board) = game.board() else {
         return reply(joined(game.stones().filter(|_| wanted == Status::Alive).map(|(_, point)| point), " "));
     };
-    let status = stone_status(board, player.go_network());
+    let status = player.stone_status(board);
     let chains = regions(board.cells(), game.size()).into_iter().filter(|chain| chain.cell != Cell::Empty);
     let lines = chains.filter(|chain| status[chain.points[0]] == wanted).map(|mut chain| {
         chain.points.sort();

@@ -1,7 +1,7 @@
 //! Games that are drawn from a network's policy, without a search, so that every evaluation is a sample.
 
 use super::{HELD_OUT, Labeller, even_out, noise};
-use crate::engine::go::net::{Evaluation, Evaluator, SYMMETRIES, Trail};
+use crate::engine::go::net::{Evaluator, SYMMETRIES, Trail};
 use crate::grid::{Color, Move, Size};
 use crate::random::Random;
 use crate::rules::go::{RuleSet, fixed_handicap};
@@ -38,11 +38,11 @@ pub fn play(size: Size, labeller: &mut Labeller, mut student: Option<&mut Evalua
         if is_kept_even && random.percent(25) {
             even_out(&mut trail, label.lead, size, random);
         }
-        let mv = draw(opinion.as_ref().unwrap_or(&label), power, random);
+        let mv = opinion.as_ref().unwrap_or(&label).draw(power, random);
         // A side line, for what the search would look at and reject.
         if random.percent(15) {
             let mut aside = trail.clone();
-            aside.play(if random.percent(10) { Move::Pass } else { draw(&label, 0.5, random) });
+            aside.play(if random.percent(10) { Move::Pass } else { label.draw(0.5, random) });
             labeller.label(&aside, None, held_out);
         }
         trail.play(mv);
@@ -64,14 +64,4 @@ fn start(size: Size, random: &mut Random) -> Game {
     let rules = rules.with_komi(komi).expect("a modest komi");
     let setup = handicap.map_or(Setup::usual(rules), |points| Setup::handicap(&points));
     Game::from_setup(rules, setup).expect("a handicap is a valid setup")
-}
-
-fn draw(evaluation: &Evaluation, power: f32, random: &mut Random) -> Move {
-    let weights: Vec<f32> = evaluation.policy.iter().map(|choice| choice.1.powf(power)).collect();
-    let mut left = weights.iter().sum::<f32>() * random.below(1 << 24) as f32 / (1 << 24) as f32;
-    let drawn = weights.iter().position(|weight| {
-        left -= weight;
-        left < 0.0
-    });
-    drawn.map_or(Move::Pass, |index| evaluation.policy[index].0)
 }

@@ -22,17 +22,29 @@ struct Region {
     is_sealed: bool,
 }
 
-/// The area count if both players passed for ever, except that stones inside pass-alive territory are dead.
-pub fn area(board: &Board, suicide: bool) -> Area {
+/// The stones and territory that a player keeps even by passing for ever.
+pub fn pass_alive_area(board: &Board, suicide: bool) -> Area {
     let mut area = PointMap::filled(None);
     for player in [Color::Black, Color::White] {
-        mark(board, player, suicide, &mut area);
+        mark(board, player, suicide, &mut area, &mut PointMap::filled(None));
     }
-    board.size().points().for_each(|point| area[point] = area[point].or(board.cell(point).stone()));
     area
 }
 
-fn mark(board: &Board, player: Color, suicide: bool, area: &mut Area) {
+/// The area count as the board stands, except that stones inside pass-alive territory are dead.
+pub fn area(board: &Board, suicide: bool) -> Area {
+    let (mut area, mut surrounded) = (PointMap::filled(None), PointMap::filled(None));
+    for player in [Color::Black, Color::White] {
+        mark(board, player, suicide, &mut area, &mut surrounded);
+    }
+    for point in board.size().points() {
+        area[point] = area[point].or(surrounded[point]).or(board.cell(point).stone());
+    }
+    area
+}
+
+/// Marks what is certainly the player's, and the other empty regions that only the player touches.
+fn mark(board: &Board, player: Color, suicide: bool, area: &mut Area, surrounded: &mut Area) {
     let stones = || board.size().points().filter(|&point| board.cell(point) == player.into());
     if stones().next().is_none() {
         return;
@@ -43,8 +55,9 @@ fn mark(board: &Board, player: Color, suicide: bool, area: &mut Area) {
     for region in regions {
         // With one inner point at most, the opponent has no room for two eyes.
         let is_certain = region.is_sealed && (region.inner_points <= 1 || !region.has_enemy);
-        for &point in points[region.points].iter().filter(|_| is_certain || !region.has_enemy) {
-            area[point] = if is_certain { Some(player) } else { area[point].or(Some(player)) };
+        if is_certain || !region.has_enemy {
+            let marks = if is_certain { &mut *area } else { &mut *surrounded };
+            points[region.points].iter().for_each(|&point| marks[point] = Some(player));
         }
     }
 }

@@ -2,20 +2,15 @@
 
 use std::sync::Arc;
 
-use super::super::board::Board;
-use super::super::ending::Survey;
-use super::super::rave::area_komi;
 use super::inputs::{inputs, viewed};
 use super::ladders::Reader;
 use super::trail::{Choices, Trail};
-use crate::grid::{Color, Move, Point, PointMap};
+use crate::grid::{Move, Point, PointMap};
 use crate::nn::{Inputs, Network, Workspace};
-use crate::rules::Position;
-use crate::rules::go::{self, Repetition, RuleSet};
+use crate::random::Random;
+use crate::rules::go::Repetition;
 
 pub const SYMMETRIES: usize = 8;
-/// An empty point whose owner is less sure than this may be a liberty of a seki.
-const UNOWNED: f32 = 0.5;
 
 /// For the side to move.
 #[derive(Clone)]
@@ -42,6 +37,17 @@ impl Evaluation {
 
     pub fn prior(&self, mv: Move) -> Option<f32> {
         self.policy.iter().find(|choice| choice.0 == mv).map(|choice| choice.1)
+    }
+
+    /// A move at random, with a chance in proportion to this power of its prior.
+    pub fn draw(&self, power: f32, random: &mut Random) -> Move {
+        let weights: Vec<f32> = self.policy.iter().map(|choice| choice.1.powf(power)).collect();
+        let mut left = weights.iter().sum::<f32>() * random.below(1 << 24) as f32 / (1 << 24) as f32;
+        let drawn = weights.iter().position(|weight| {
+            left -= weight;
+            left < 0.0
+        });
+        drawn.map_or(Move::Pass, |index| self.policy[index].0)
     }
 
     /// From -1 to 1.
@@ -95,36 +101,10 @@ impl Evaluator {
         inputs(trail, &trail.choices(), &self.views[0], &mut self.ladders, false)
     }
 
-    /// Asks who will own each point, once with each player to move. It asks under area rules, where the stones of
-    /// a seki have an owner too.
-    pub fn survey<'a>(&mut self, position: &'a go::Board) -> Survey<'a> {
-        let mut trail = Trail::starting_at(position, RuleSet::Chinese, area_komi(position));
-        let opinions = [(position.to_move(), 0), (!position.to_move(), SYMMETRIES - 1)].map(|(player, symmetry)| {
-            trail.give_turn(player);
-            (player, self.evaluate(&trail, symmetry))
-        });
-        survey_from(position, &opinions)
+    /// The multiplications of one evaluation, without Winograd's saving.
+    pub fn work(&self) -> usize {
+        self.network.model().work_per_point() * self.network.size().area()
     }
-}
-
-/// The mean of some evaluations, each with its side to move.
-pub fn survey_from<'a>(position: &'a go::Board, opinions: &[(Color, Evaluation)]) -> Survey<'a> {
-    let mut survey = Survey { position, shares: PointMap::filled(0.0), neutral: PointMap::filled(false) };
-    let mut board = Board::from(position);
-    board.lift_ko();
-    for point in position.size().points() {
-        let shares = opinions.iter().map(|(player, evaluation)| evaluation.ownership(point) * player.sign() as f32);
-        survey.shares[point] = shares.sum::<f32>() / opinions.len() as f32;
-        let mut is_feared_by = |player: Color| {
-            board.give_turn(player);
-            !board.is_safe(point)
-        };
-        survey.neutral[point] = position.stone(point).is_none()
-            && survey.shares[point].abs() < UNOWNED
-            && is_feared_by(Color::Black)
-            && is_feared_by(Color::White);
-    }
-    survey
 }
 
 /// A file of wild weights can make any number, and must not make the search fail.

@@ -1,7 +1,8 @@
 //! The Go engine with a network.
 //!
 //! A `trail` is a position with its past. Its `inputs`, among them `ladders` and `area`, go through the network in
-//! the `evaluator`. The guide `puct` steers the tree search by the results, which it keeps in a `cache`.
+//! the `evaluator`. The guide `puct` steers the tree search by the results, which it keeps in a `cache`. A
+//! `survey` finds the dead stones, and `passing` ends the game.
 
 mod area;
 mod cache;
@@ -10,19 +11,21 @@ mod inputs;
 mod ladders;
 mod passing;
 mod puct;
+mod survey;
 #[cfg(test)]
 mod tests;
 mod trail;
 
 pub use evaluator::{Evaluation, Evaluator, SYMMETRIES};
 pub use inputs::viewed;
+pub use survey::survey;
 pub use trail::Trail;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::cell::Cell;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use cache::Cache;
-use evaluator::survey_from;
 use puct::{Aim, Outlook, Puct};
 
 use super::ending::won_by_passing;
@@ -30,13 +33,15 @@ use super::search::{Finals, Pace, Search};
 use super::tree::Tree;
 use crate::engine::{Engine, Job};
 use crate::grid::{Move, Size, keys};
-use crate::nn::{Model, Network, Precision};
+use crate::nn::{Model, Network, Precision, katago};
 use crate::platform::Simd;
 use crate::rules::{self, go};
 use crate::search::{Analysis, Candidate, Purpose, Report, Value, prove};
 
 /// The multiplications between two reports: a few hundredths of a second.
 const WORK_PER_REPORT: usize = 2_000_000_000;
+/// What is added to the prior of a move that must be tried.
+const URGING: f32 = 0.1;
 /// A thread's boards and stack.
 const BYTES_PER_THREAD: usize = 1 << 20;
 
@@ -53,6 +58,12 @@ impl From<Model> for Weights {
 }
 
 impl Weights {
+    pub fn embedded() -> &'static Weights {
+        static WEIGHTS: OnceLock<Weights> = OnceLock::new();
+        let file: &[u8] = include_bytes!("../../../../weights/go.bin.gz");
+        WEIGHTS.get_or_init(|| katago::read(file).expect("a test reads the embedded weights").0.into())
+    }
+
     pub fn network(&self, size: Size, precision: Precision) -> Arc<Network> {
         let mut ready = self.ready.lock().unwrap_or_else(PoisonError::into_inner);
         ready.take_if(|ready| (ready.0, ready.1.size()) != (precision, size));
@@ -80,18 +91,23 @@ impl NetEngine {
         NetEngine { network, evaluators: Vec::new(), tree, cache, aim }
     }
 
-    /// Keeps what is known of the position, unless the score has moved too far from the aim of those rewards.
-    fn move_root(&mut self, job: &Job, position: &go::Board, root: &Evaluation) {
+    /// Keeps what is known of the position, unless the score has moved too far from the aim of those rewards. The
+    /// `urged` moves are tried whatever their priors.
+    fn move_root(&mut self, job: &Job, position: &go::Board, root: &Evaluation, urged: &[Move]) {
         self.tree.follow(job);
         // Leaning toward zero keeps a leader from gambling for more.
         let margin = 0.8 * root.score * job.color.sign() as f32;
-        if self.tree.root().results.games() == 0 || (margin - self.aim.margin).abs() > self.aim.width / 2.0 {
+        if self.tree.root().results.games() == 0
+            || !urged.is_empty()
+            || (margin - self.aim.margin).abs() > self.aim.width / 2.0
+        {
             self.tree.clear();
             self.aim.margin = margin;
         }
         let wanted = job.shuffled(root.policy.iter().map(|choice| choice.0).collect());
         let mut moves: Vec<(Move, f32)> =
             root.policy.iter().copied().filter(|choice| wanted.contains(&choice.0)).collect();
+        moves.iter_mut().filter(|choice| urged.contains(&choice.0)).for_each(|choice| choice.1 += URGING);
         if job.purpose.is_to_play() && position.ko().is_none() {
             join_mirrored(job, &wanted, &mut moves);
         }
@@ -100,6 +116,7 @@ impl NetEngine {
 
     fn grow(&mut self, job: &Job, trail: &Trail, root: &Evaluation, visit_time: Duration, report: Report) -> Analysis {
         let NetEngine { network, evaluators, tree, cache, aim } = self;
+        let work = evaluators[0].work();
         let guide = |(thread, evaluator)| Puct::new(trail, cache, *aim, evaluator, keys::mix(job.seed ^ thread));
         let mut guides: Vec<Puct> = (0..).zip(evaluators).map(guide).collect();
         guides[0].begin(tree, root.clone());
@@ -108,7 +125,7 @@ impl NetEngine {
         let mut finals = Finals::new(area);
         finals.add(None, &guides[0]);
 
-        let every = (WORK_PER_REPORT / (network.model().work_per_point() * area)).clamp(1, 64) as u64;
+        let every = (WORK_PER_REPORT / work).clamp(1, 64) as u64;
         let (pace, finals) = (Pace { clock: 1, report: every, visit_time, needs_room: true }, &Mutex::new(finals));
         loop {
             let search = Search { tree, job, pace, finals };
@@ -142,12 +159,16 @@ impl Engine for NetEngine {
         let root = self.evaluators[0].evaluate(&trail, job.seed as usize % SYMMETRIES);
         let visit_time = job.budget.elapsed().saturating_sub(start);
         let survey = (job.purpose.is_to_play() && passing::is_in_question(&position, &root)).then(|| {
-            match job.budget.has_time_for(2 * visit_time) {
-                true => self.evaluators[0].survey(&position),
-                false => survey_from(&position, &[(job.color, root.clone())]),
-            }
+            // It may take half of the time. Under a limit of visits it takes about as many evaluations as they do.
+            let (limits, evals) = (job.budget.limits, Cell::new(0));
+            let half = limits.time.map_or(Duration::ZERO, |time| time.most - time.target / 2);
+            let most_evals = limits.nodes.unwrap_or(limits.playouts());
+            survey(&mut self.evaluators[0], &position, || {
+                evals.replace(evals.get() + 1) < most_evals && job.budget.has_time_for(half + visit_time)
+            })
         });
-        self.move_root(job, &position, &root);
+        let urged = survey.as_ref().map(|survey| passing::clean_up_moves(job, survey)).unwrap_or_default();
+        self.move_root(job, &position, &root, &urged);
         let mut analysis = self.grow(job, &trail, &root, visit_time, report);
         analysis.evals = Some(self.evaluators.iter().map(|evaluator| evaluator.evals).sum());
         // Without a visit to any move, the position's value stands for that of the likeliest.

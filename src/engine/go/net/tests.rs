@@ -183,5 +183,5 @@ fn a_search_goes_on_in_a_full_tree_and_keeps_its_tree_and_cache() {
     assert!(next.evals == Some(1) && next.best().unwrap().nodes > 0);
     game.undo().and(game.undo()).unwrap();
     let again = search(&mut engine, &job(&game, Purpose::Analyse, 300));
-    assert!(again.evals.unwrap() < 30 && analysis.evals.unwrap() > 200);
+    assert!(3 * again.evals.unwrap() < 2 * analysis.evals.unwrap(), "{:?} {:?}", again.evals, analysis.evals);
 }

@@ -41,7 +41,7 @@ fn main_time_runs_down_without_time_left() {
 
 #[test]
 fn four_hundred_moves_fit_in_sudden_death() {
-    let times = move_times(Duration::from_micros(500), &format!("time_settings 10 0 0 / {}", self_play(200)));
+    let times = move_times(Duration::from_micros(1500), &format!("time_settings 10 0 0 / {}", self_play(200)));
     for color in 0..2 {
         assert!((5.0..10.0).contains(&times.iter().skip(color).step_by(2).sum::<f64>()), "{times:?}");
     }

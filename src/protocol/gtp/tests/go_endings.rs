@@ -1,6 +1,18 @@
 //! Passing, resigning and counting in Go.
 
-use super::last;
+use super::{replies, self_play};
+
+/// The last reply with the network and without it.
+fn by_both(script: &str) -> [String; 2] {
+    ["best", "rave"].map(|method| super::last(&format!("papan-set method {method} / {script}")))
+}
+
+/// The reply on which both agree.
+fn last(script: &str) -> String {
+    let [with_network, without] = by_both(script);
+    assert_eq!(with_network, without, "{script}");
+    without
+}
 
 /// Commands that set up a picture, the highest row first.
 fn set_up(picture: &str) -> String {
@@ -39,7 +51,7 @@ fn under_tromp_taylor_dead_stones_are_captured_before_passing() {
         set_up(SETTLED),
         ["play w pass / genmove b"; 8].join(" / ")
     );
-    assert!(last(&format!("{script} / final_score")).starts_with("B+"));
+    assert!(by_both(&format!("{script} / final_score")).iter().all(|score| score.starts_with("B+")));
 }
 
 #[test]
@@ -53,7 +65,7 @@ fn a_seki_is_left_alone_and_reported() {
 
 #[test]
 fn an_early_pass_or_a_handicap_does_not_end_the_game() {
-    let is_a_move = |script: &str| !["pass", "resign"].contains(&last(script).as_str());
+    let is_a_move = |script: &str| by_both(script).iter().all(|mv| !["pass", "resign"].contains(&mv.as_str()));
     assert!(is_a_move("play b q16 / play w pass / genmove b"));
     assert!(is_a_move(
         "boardsize 9 / papan-set nodes 2000 / play b c3 / play b g7 / play b c7 / play b g3 / genmove w"
@@ -67,11 +79,29 @@ fn a_lost_game_is_resigned_unless_that_is_off() {
         set_up("..XXOO. .X.XO.O ..XXOO. .X..... ..X.OO. .X.XO.O ..XXOO.")
     );
     assert_eq!(last(&format!("{lost} / genmove b")), "resign");
-    assert_ne!(last(&format!("{lost} / papan-set resign off / genmove b")), "resign");
+    assert!(!by_both(&format!("{lost} / papan-set resign off / genmove b")).contains(&"resign".to_owned()));
 }
 
 #[test]
 fn cleaning_up_captures_dead_stones_before_passing() {
     let script = format!("{} / komi 0.5 / {}", set_up(SETTLED), ["play w pass / kgs-genmove_cleanup b"; 8].join(" / "));
     assert_eq!([last(&script), last(&format!("{script} / gogui-rules_captured_count"))], ["pass", "1 0"]);
+}
+
+#[test]
+fn under_japanese_rules_a_settled_game_gets_no_more_stones() {
+    let script = format!("{} / kgs-rules japanese / komi 0.5 / {}", set_up(SETTLED), self_play(1));
+    assert_eq!([last(&script), last(&format!("{script} / final_score"))], ["pass", "B+6.5"]);
+}
+
+#[test]
+fn whole_games_end_by_themselves_with_a_count_that_playouts_confirm() {
+    for (size, rules, turns) in [("5", "chinese", 40), ("9 6", "japanese", 50), ("6", "tromp-taylor", 50)] {
+        let start = format!("boardsize {size} / kgs-rules {rules} / papan-set nodes 30 / papan-set resign off");
+        // A new hash drops what the last pass assumed.
+        let count = "final_score / papan-set method rave / papan-set hash 3 / final_score";
+        let all = replies(&format!("{start} / {} / {count}", self_play(turns)));
+        let [.., black, white, score, _, _, by_playouts] = &all[..] else { panic!() };
+        assert_eq!([black, white, score], ["= pass", "= pass", by_playouts], "{rules}");
+    }
 }

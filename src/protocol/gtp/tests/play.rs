@@ -54,10 +54,12 @@ fn six_in_a_row_is_judged_by_the_rule_set() {
 
 #[test]
 fn games_repeat_with_a_seed_and_vary_without() {
-    for game in ["boardsize 9", "set_game Othello", "set_game Gomoku", "set_game TicTacToe"] {
+    for (game, nodes) in
+        [("boardsize 9", 20), ("set_game Othello", 200), ("set_game Gomoku", 200), ("set_game TicTacToe", 200)]
+    {
         let distinct = |seed: &str| {
             let ten = vec![format!("clear_board / {}", self_play(6)); 10].join(" / ");
-            let all = replies(&format!("{game} / papan-set nodes 200 / papan-set seed {seed} / {ten}"));
+            let all = replies(&format!("{game} / papan-set nodes {nodes} / papan-set seed {seed} / {ten}"));
             all[3..].chunks(13).map(<[String]>::concat).collect::<HashSet<_>>().len()
         };
         assert_eq!(distinct("5"), 1, "{game}");
