@@ -15,11 +15,11 @@ use crate::grid::quoted;
 pub enum Simd {
     Scalar,
     Avx2,
+    Avx512,
 }
 
 impl Simd {
-    /// No routine needs more than AVX2, so a cap of `avx512` allows everything.
-    const NAMES: [(Simd, &str); 3] = [(Simd::Scalar, "scalar"), (Simd::Avx2, "avx2"), (Simd::Avx2, "avx512")];
+    const NAMES: [(Simd, &str); 3] = [(Simd::Scalar, "scalar"), (Simd::Avx2, "avx2"), (Simd::Avx512, "avx512")];
 
     /// The best that the processor has.
     pub fn detected() -> Simd {
@@ -27,7 +27,7 @@ impl Simd {
         {
             use std::is_x86_feature_detected as has;
             if has!("avx2") && has!("fma") && has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("popcnt") {
-                return Simd::Avx2;
+                return if has!("avx512f") && has!("avx512vnni") { Simd::Avx512 } else { Simd::Avx2 };
             }
         }
         Simd::Scalar
@@ -36,13 +36,13 @@ impl Simd {
     /// The best that the processor has and `PAPAN_SIMD` allows.
     pub fn chosen() -> Simd {
         static CHOSEN: OnceLock<Simd> = OnceLock::new();
-        *CHOSEN.get_or_init(|| Simd::detected().min(Simd::cap().unwrap_or(Simd::Avx2)))
+        *CHOSEN.get_or_init(|| Simd::detected().min(Simd::cap().unwrap_or(Simd::Avx512)))
     }
 
     /// The limit that `PAPAN_SIMD` sets.
     pub fn cap() -> Result<Simd, String> {
         let Some(value) = env::var_os("PAPAN_SIMD").filter(|value| !value.is_empty()) else {
-            return Ok(Simd::Avx2);
+            return Ok(Simd::Avx512);
         };
         let known = Simd::NAMES.iter().find(|(_, name)| value.eq_ignore_ascii_case(name));
         known.map(|&(simd, _)| simd).ok_or_else(|| {

@@ -175,11 +175,8 @@ impl Rows {
                     for (place, (slabs, units)) in slabs.chunks_exact(depth).zip(units).enumerate() {
                         let (rows, row_units) =
                             (&self.words[place * depth * stride..], &self.units[place * tiles..][..tiles]);
-                        Product { rows, stride, row_units, slabs, units }.write::<L, PAIRED>(
-                            lanes,
-                            &mut products[place..],
-                            places,
-                        );
+                        let product = Product { rows, stride, row_units, slabs, units };
+                        lanes.write_product::<PAIRED>(&product, &mut products[place..], places);
                     }
                 },
             );

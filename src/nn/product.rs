@@ -15,7 +15,7 @@ pub type Slab = [[Eight; 2]; LANES];
 pub const ROW_LENGTH: f32 = 32_760.0;
 const COLUMN_LENGTH: f32 = 65_000.0;
 /// Four kilobytes.
-const PREFETCH_DISTANCE: usize = 128;
+pub const PREFETCH_DISTANCE: usize = 128;
 
 /// The weights of a panel, by input, as slabs. Returns each output's unit, which is 1 unless they are `paired`.
 pub fn pack(weights: &[[f32; PANEL]], paired: bool, slabs: &mut Vec<Slab>) -> [Eight; 2] {

@@ -44,6 +44,13 @@ fn every_path_agrees_with_the_definition_on_every_shape_of_board() {
                 assert!(error < tolerance, "format {format} on {size}, {precision} with {simd}: {error}");
             }
         }
+        for precision in Precision::ALL {
+            let [narrow, wide] = [Simd::Avx2, Simd::Avx512].map(|simd| {
+                let network = Network::new(Arc::clone(&model), size, precision, simd);
+                network.run(&inputs[0], &mut network.workspace())
+            });
+            assert_eq!(narrow, wide, "format {format} on {size}, {precision}");
+        }
     }
 }
 

@@ -5,11 +5,15 @@ use std::ops::{Add, Div, Mul, Sub};
 
 use bytemuck::cast;
 
+use super::super::product::Product;
+use super::avx512::Avx512;
 use super::{Eight, LANES, Lanes};
 use crate::platform::Simd;
 
 #[derive(Clone, Copy)]
-pub struct Avx2(());
+pub struct Avx2 {
+    wider: Option<Avx512>,
+}
 
 /// Only an [`Avx2`] makes one, so it is the same proof.
 #[derive(Clone, Copy)]
@@ -17,7 +21,7 @@ pub struct Vector(__m256);
 
 impl Avx2 {
     pub fn within(allowed: Simd) -> Option<Avx2> {
-        (allowed.min(Simd::detected()) >= Simd::Avx2).then_some(Avx2(()))
+        (allowed.min(Simd::detected()) >= Simd::Avx2).then_some(Avx2 { wider: Avx512::within(allowed) })
     }
 }
 
@@ -131,6 +135,14 @@ impl Lanes for Avx2 {
     fn prefetch(self, address: *const Eight) {
         // SAFETY: a prefetch is only a hint, and never faults.
         unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
+    }
+
+    #[inline(always)]
+    fn write_product<const PAIRED: bool>(self, product: &Product, out: &mut [[Eight; 2]], step: usize) {
+        match self.wider {
+            Some(wider) => wider.write::<PAIRED>(product, out, step),
+            None => product.write::<Avx2, PAIRED>(self, out, step),
+        }
     }
 }
 

@@ -2,12 +2,16 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 
 use std::ops::{Add, Div, Mul, Sub};
 
 #[cfg(target_arch = "x86_64")]
 pub use avx2::Avx2;
 use bytemuck::{Pod, Zeroable};
+
+use super::product::Product;
 
 pub const LANES: usize = 8;
 
@@ -58,6 +62,12 @@ pub trait Lanes: Copy {
     fn to_floats(self, integers: Self::Vector) -> Self::Vector;
     /// Says that this memory will soon be read. The address need not be valid.
     fn prefetch(self, _: *const Eight) {}
+
+    /// Does what [`Product::write`] does, with the widest registers that there are.
+    #[inline(always)]
+    fn write_product<const PAIRED: bool>(self, product: &Product, out: &mut [[Eight; 2]], step: usize) {
+        product.write::<Self, PAIRED>(self, out, step);
+    }
 
     /// `factor * a + b`
     #[inline(always)]

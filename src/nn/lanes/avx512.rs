@@ -1,0 +1,71 @@
+//! The inner loop of a matrix product on AVX-512, where one register holds a whole panel.
+//!
+//! It adds the same numbers in the same order as the narrow loop, so its results are the same to the bit.
+
+use std::arch::x86_64::*;
+
+use bytemuck::cast;
+
+use super::super::product::{PREFETCH_DISTANCE, Product};
+use super::Eight;
+use crate::platform::Simd;
+
+/// The proof that the processor has AVX-512 with its instructions for neural networks.
+#[derive(Clone, Copy)]
+pub struct Avx512(());
+
+impl Avx512 {
+    pub fn within(allowed: Simd) -> Option<Avx512> {
+        (allowed.min(Simd::detected()) >= Simd::Avx512).then_some(Avx512(()))
+    }
+
+    /// Does what [`Product::write`] does.
+    pub fn write<const PAIRED: bool>(self, product: &Product, out: &mut [[Eight; 2]], step: usize) {
+        // SAFETY: `self` exists, so `Simd::detected` has found both features.
+        unsafe { write::<PAIRED>(product, out, step) }
+    }
+}
+
+#[target_feature(enable = "avx512f,avx512vnni")]
+fn write<const PAIRED: bool>(product: &Product, out: &mut [[Eight; 2]], step: usize) {
+    let (mut first, count) = (0, product.row_units.len());
+    while first < count {
+        // Eight sums at once hide the wait for each one's last addition.
+        first += match count - first {
+            1 => write_rows::<PAIRED, 1>(product, first, out, step),
+            2 | 3 => write_rows::<PAIRED, 2>(product, first, out, step),
+            4..8 => write_rows::<PAIRED, 4>(product, first, out, step),
+            left if left % 8 == 0 => write_rows::<PAIRED, 8>(product, first, out, step),
+            _ => write_rows::<PAIRED, 9>(product, first, out, step),
+        };
+    }
+}
+
+#[target_feature(enable = "avx512f,avx512vnni")]
+#[inline]
+fn write_rows<const PAIRED: bool, const ROWS: usize>(
+    product: &Product,
+    first: usize,
+    out: &mut [[Eight; 2]],
+    step: usize,
+) -> usize {
+    let mut sums = [_mm512_setzero_ps(); ROWS];
+    for (index, slab) in product.slabs.iter().enumerate() {
+        let rows = &product.rows[index * product.stride + first..][..ROWS];
+        for (word, weights) in slab.iter().enumerate() {
+            _mm_prefetch::<_MM_HINT_T0>(weights.as_ptr().wrapping_add(PREFETCH_DISTANCE).cast());
+            for row in 0..ROWS {
+                let input = _mm512_set1_ps(rows[row].0[word]);
+                sums[row] = match PAIRED {
+                    true => cast(_mm512_dpwssd_epi32(cast(sums[row]), cast(*weights), cast(input))),
+                    false => _mm512_fmadd_ps(input, cast(*weights), sums[row]),
+                };
+            }
+        }
+    }
+    for (row, &unit) in product.row_units[first..][..ROWS].iter().enumerate() {
+        let scaled = |sum| _mm512_mul_ps(_mm512_mul_ps(sum, _mm512_set1_ps(unit)), cast(*product.units));
+        out[(first + row) * step] = cast(if PAIRED { scaled(_mm512_cvtepi32_ps(cast(sums[row]))) } else { sums[row] });
+    }
+    ROWS
+}
