@@ -24,9 +24,12 @@ pub struct Label {
     /// Play this many games, and label every position
     #[arg(long, value_name = "N", required_unless_present = "records", value_parser = value_parser!(u64).range(1..=100_000_000))]
     games: Option<u64>,
-    /// The network that chooses their moves [default: the teacher]
-    #[arg(long, value_name = "FILE", requires = "games")]
+    /// The student, which chooses their moves [default: the teacher]
+    #[arg(long, value_name = "FILE")]
     player: Option<String>,
+    /// Label only the ends of the games, and dwell on those that the student misjudges
+    #[arg(long, requires = "player", conflicts_with = "positions")]
+    endings: bool,
     /// Label positions from these records, and from the SGF files in these folders
     #[arg(long, value_name = "PATH", num_args = 1.., conflicts_with = "games")]
     records: Vec<PathBuf>,
@@ -53,13 +56,17 @@ pub struct Label {
 impl Label {
     pub fn run(self, progress: Progress) -> Result<()> {
         let teacher = self.options("net", &self.net)?;
-        let player = self.player.as_ref().map(|player| self.options("player", player).map(Box::new)).transpose()?;
+        if self.player.is_some() && self.games.is_none() && !self.endings {
+            bail!("--player needs --games or --endings");
+        }
+        let student = self.player.as_ref().map(|player| self.options("player", player)).transpose()?;
         let source = match self.games {
-            Some(games) => Source::SelfPlay { games, player },
+            Some(games) => Source::SelfPlay { games },
             None => Source::Records { paths: self.records, unseen: self.except, positions: self.positions.into() },
         };
         let Shard { index, of } = self.shard.unwrap_or(Shard { index: 1, of: 1 });
-        Labelling { teacher, source }.run(index - 1, of as usize, &self.out, progress).map_err(|why| anyhow!(why))
+        let labelling = Labelling { teacher, student, source, only_endings: self.endings };
+        labelling.run(index - 1, of as usize, &self.out, progress).map_err(|why| anyhow!(why))
     }
 
     fn options(&self, flag: &str, net: &str) -> Result<Options> {

@@ -100,6 +100,16 @@ fn go_samples_are_the_same_from_shards_and_after_resuming() {
     };
     assert!(["4", "5", "6"].contains(&samples("--positions 2", "records").split(' ').next().unwrap()));
     assert_eq!(samples("--except 1.sgf", "none"), "0 samples\n");
+
+    // Three stones are no ending, but most games that are played to a pass are.
+    fs::copy(net, home.path().join("student.bin.gz")).unwrap();
+    fs::write(home.path().join("opening.txt"), "(;GM[1]SZ[19];B[dd];W[pp];B[dp])").unwrap();
+    assert!(label("--records opening.txt --endings --player student.bin.gz --out early").status.success());
+    assert_eq!(text(&run(papan("train merge early --out early-again").current_dir(&home), "").stdout), "0 samples\n");
+    assert!(label("--size 7 --games 10 --endings --player student.bin.gz --out ends").status.success());
+    let merged = text(&run(papan("train merge ends --out ends-again").current_dir(&home), "").stdout);
+    assert!((5..40).contains(&merged.split(' ').next().unwrap().parse::<u32>().unwrap()), "{merged}");
+    assert!(text(&label("--size 7 --games 10 --player student.bin.gz --out ends").stderr).contains("another run"));
 }
 
 #[test]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import samples
 import torch
-from model import Network
+from model import Network, restore
 
 HERE = Path(__file__).resolve().parent
 EMBEDDED = HERE.parent.parent / "weights" / "go.bin.gz"
@@ -60,8 +60,9 @@ def main(papan: str) -> None:
         network = fit(folder, 80)
         for size in ["9", "13x6"]:
             label(papan, folder / "go.bin.gz", size, 3, folder / "answers" / size)
+        restored = restore((folder / "go.bin.gz").read_bytes())
         for board in samples.load([folder / "answers"]):
-            worst = largest_error(network, board)
+            worst = max(largest_error(network, board), largest_error(restored, board))
             print(f"On {board.shape[1]}x{board.shape[0]}, papan differs from PyTorch by {worst:.2f} of the tolerance")
             assert worst <= 1
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import samples
 import torch
-from model import Network, Outputs, export
+from model import Network, Outputs, export, restore
 from samples import NOT_PLAYED, Batch, Board
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, huber_loss
@@ -126,13 +126,15 @@ def write_whole(path: Path, content: Any) -> None:  # noqa: ANN401
 
 def fit(arguments: argparse.Namespace, boards: list[Board], device: str) -> Network:
     checkpoint = arguments.out / "checkpoint.pt"
-    earlier = checkpoint if checkpoint.exists() else arguments.start and arguments.start / "checkpoint.pt"
-    state: dict[str, Any] = {"shape": (arguments.blocks, arguments.width)}
-    state |= torch.load(earlier, map_location=device) if earlier else {}
+    state: dict[str, Any] = torch.load(checkpoint, map_location=device) if checkpoint.exists() else {}
     torch.manual_seed(arguments.seed)
-    network = Network(*state["shape"]).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    steppers, done = optimisers(network), state["step"] if earlier == checkpoint else 0
-    if earlier:
+    if arguments.start:
+        network = restore(arguments.start.read_bytes())
+    else:
+        network = Network(*state.get("shape", (arguments.blocks, arguments.width)))
+    network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    steppers, done = optimisers(network), state.get("step", 0)
+    if state:
         network.load_state_dict(state["network"])
         for stepper, saved in zip(steppers, state["optimisers"], strict=True):
             stepper.load_state_dict(saved)
@@ -154,17 +156,17 @@ def fit(arguments: argparse.Namespace, boards: list[Board], device: str) -> Netw
             running[name] += (loss.item() - running[name]) / min(step - done, 200)
         if step == arguments.steps or time.monotonic() > saved_at + SECONDS_BETWEEN_CHECKPOINTS:
             state |= {"step": step, "network": network.state_dict(), "optimisers": [s.state_dict() for s in steppers]}
-            write_whole(checkpoint, state)
+            write_whole(checkpoint, state | {"shape": (len(network.blocks), network.stem.out_channels)})
             saved_at = time.monotonic()
             print(f"step {step}:", ", ".join(f"{k} {v:.4f}" for k, v in running.items()), file=sys.stderr, flush=True)
-    return network  # type: ignore[no-any-return]
+    return network
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("samples", nargs="+", type=Path, help="folders of samples")
     parser.add_argument("--out", type=Path, required=True, help="the folder for checkpoint.pt and go.bin.gz")
-    parser.add_argument("--start", type=Path, metavar="FOLDER", help="go on from the network of an earlier fit")
+    parser.add_argument("--start", type=Path, metavar="FILE", help="go on from the go.bin.gz of an earlier fit")
     parser.add_argument("--blocks", type=int, default=6)
     parser.add_argument("--width", type=int, default=48, help="a multiple of 16 wastes no work")
     parser.add_argument("--steps", type=int, default=10_000, help="0 only measures and exports")
@@ -182,9 +184,7 @@ def main() -> None:
     arguments.out.mkdir(parents=True, exist_ok=True)
     network = fit(arguments, boards, device)
     network.round_weights()
-    write_whole(
-        arguments.out / "go.bin.gz", export(network, f"papan-b{len(network.blocks)}c{network.stem.out_channels}")
-    )
+    write_whole(arguments.out / "go.bin.gz", export(network))
     measure(network, boards, device, arguments.measure)
 
 

@@ -1,4 +1,4 @@
-"""The network, and its export in KataGo's format 8, which papan reads.
+"""The network, and its file in KataGo's format 8, which papan reads.
 
 It has no batch normalisation, which on a processor would take a third of the time. Each block's last layer starts
 at zero instead, so the trunk begins as the identity.
@@ -6,6 +6,7 @@ at zero instead, so the trunk begins as the identity.
 
 import gzip
 import math
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -151,26 +152,42 @@ class Writer:
         self.shift(bias[:inner])
 
 
+class Reader(Writer):
+    """Walks a network as a writer does, but fills each array from a file."""
+
+    def __init__(self, content: bytes) -> None:
+        super().__init__()
+        self.content, self.offset = content, 0
+
+    def array(self, values: Tensor) -> None:
+        start = self.content.index(b"@BIN@", self.offset) + len(b"@BIN@")
+        numbers = np.frombuffer(self.content, "<f4", values.numel(), start)
+        values.copy_(torch.from_numpy(numbers.copy()).view(values.shape))
+        self.offset = start + numbers.nbytes
+
+
 def bias_of(layer: nn.Conv2d) -> Tensor:
     assert layer.bias is not None
     return layer.bias
 
 
-def export(network: Network, name: str) -> bytes:
-    file, width = Writer(), network.stem.out_channels
+def walk(network: Network, file: Writer) -> list[Tensor]:
+    """Shows `file` all the weights in the format's order. Returns the shifts that read the trunk."""
+    width = network.stem.out_channels
+    name = f"papan-b{len(network.blocks)}c{width}"
     file.words(name, 8, PLANES, GLOBALS, "trunk", len(network.blocks), width, width, width - POOLED, POOLED, POOLED)
     file.convolution(network.stem.weight)
     file.linear(network.globals)
     # The format's convolutions have no bias, so those that reach the trunk add up in the shifts that read it.
-    shift = torch.zeros_like(bias_of(network.heads)[:1]).repeat(width)
+    shifts = [torch.zeros_like(bias_of(network.heads)[:1]).repeat(width)]
     for block in network.blocks:
         assert isinstance(block, Block)
         file.words("gpool_block" if block.to_bias else "ordinary_block", "block")
-        file.shift(shift)
+        file.shift(shifts[-1])
         file.branch(block.first.weight, bias_of(block.first), block.inner, block.to_bias)
         file.convolution(block.second.weight)
-        shift = shift + bias_of(block.second)
-    file.shift(shift)
+        shifts.append(shifts[-1] + bias_of(block.second))
+    file.shift(shifts[-1])
 
     weight, bias = network.heads.weight, bias_of(network.heads)
     file.words("policy")
@@ -184,4 +201,24 @@ def export(network: Network, name: str) -> bytes:
     file.linear(network.outcome)
     file.linear(network.score)
     file.convolution(network.ownership.weight)
+    return shifts
+
+
+def export(network: Network) -> bytes:
+    file = Writer()
+    walk(network, file)
     return gzip.compress(b"".join(file.parts), mtime=0)
+
+
+@torch.no_grad()
+def restore(exported: bytes) -> Network:
+    content = gzip.decompress(exported)
+    shape = re.match(rb"papan-b(\d+)c(\d+)\n", content)
+    if not shape:
+        raise SystemExit("a fit can only go on from a network that a fit has written")
+    network = Network(int(shape[1]), int(shape[2]))
+    shifts = walk(network, Reader(content))
+    for block, before, after in zip(network.blocks, shifts, shifts[1:], strict=False):
+        assert isinstance(block, Block)
+        bias_of(block.second).copy_(after - before)
+    return network

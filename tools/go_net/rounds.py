@@ -119,7 +119,7 @@ def main() -> None:
                 subprocess.run([arguments.papan, "train", "label", *label, *threads, *out], check=True)
             fit = [HERE / "fit.py", work / "samples", "--out", folder, *threads]
             fit += f"--steps {plan.steps} --rate {plan.rate} --seed {number if best else 0}".split()
-            fit += ["--start", work / f"round-{number - 1}"] if best else []
+            fit += ["--start", files[f"round_{number - 1}"]] if best else []
             # Without these, glibc hands every large tensor back to the system, which costs a tenth of the time.
             memory = {"MALLOC_TRIM_THRESHOLD_": "4000000000", "MALLOC_MMAP_THRESHOLD_": "33000000"}
             subprocess.run([sys.executable, *fit], check=True, env=os.environ | memory)

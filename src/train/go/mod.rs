@@ -1,6 +1,7 @@
 //! Samples for Go's network: positions from `selfplay` or from `records`, labelled by a teacher and kept in `samples`.
-//! The fit itself is `tools/go_net.py`.
+//! A run may keep to the games' `endings`. The fit itself is in `tools/go_net`.
 
+mod endings;
 mod records;
 pub mod samples;
 mod selfplay;
@@ -26,14 +27,23 @@ pub const GAMES_IN_A_BATCH: u64 = 50;
 pub struct Labelling {
     /// The board, the seed, the threads, and the teacher as `net`.
     pub teacher: Options,
+    /// The network that plays the games, or whose endings are examined, if that is not the teacher.
+    pub student: Option<Options>,
     pub source: Source,
+    /// Whether only the ends of the games are labelled, with more of those that the student misjudges.
+    pub only_endings: bool,
 }
 
 pub enum Source {
-    /// So many games, with moves by another network if the teacher is not to play them.
-    SelfPlay { games: u64, player: Option<Box<Options>> },
+    SelfPlay {
+        games: u64,
+    },
     /// So many positions from each of these files and of the files in these folders, but none from the `unseen` games.
-    Records { paths: Vec<PathBuf>, unseen: Vec<PathBuf>, positions: usize },
+    Records {
+        paths: Vec<PathBuf>,
+        unseen: Vec<PathBuf>,
+        positions: usize,
+    },
 }
 
 /// One thread's teacher, and the batch that it fills.
@@ -61,18 +71,19 @@ impl Labelling {
     pub fn run(&self, first: u64, step: usize, folder: &Path, progress: Progress) -> Result<(), String> {
         let Options { size, seed, precision, threads, .. } = self.teacher;
         let ((teacher, name), seed) = (network(&self.teacher)?, seed.unwrap_or_default());
-        let (mut library, mut student) = (None, None);
-        let (games, source) = match &self.source {
-            Source::SelfPlay { games, player } => {
-                let (network, name) = player.as_deref().map(network).transpose()?.unzip();
-                student = network;
-                (*games, format!("player={}", name.as_deref().unwrap_or("teacher")))
-            }
+        let (student, student_name) = self.student.as_ref().map(network).transpose()?.unzip();
+        let player = format!("player={}", student_name.as_deref().unwrap_or("teacher"));
+        let mut library = None;
+        let (games, mut source) = match &self.source {
+            Source::SelfPlay { games } => (*games, player.clone()),
             Source::Records { paths, unseen, positions } => {
                 let library = library.insert(Library::new(paths, unseen, size, *positions)?);
                 (library.len() as u64, format!("records={:016x}", library.digest()))
             }
         };
+        if self.only_endings {
+            source += &format!(",endings-of-{player}");
+        }
         let blank = Samples::new(size, format!("net={name},precision={precision},{source},seed={seed}"));
         fs::create_dir_all(folder).map_err(|error| format!("cannot make {}: {error}", folder.display()))?;
         let mut made = Vec::new();
@@ -94,9 +105,12 @@ impl Labelling {
             let mut labeller = Labeller { teacher, random, samples: blank.clone() };
             let mut student = student.clone().map(Evaluator::new);
             for game in range(number) {
-                match &library {
-                    Some(library) => library.label(game as usize, &mut labeller),
-                    None => selfplay::play(size, &mut labeller, student.as_mut()),
+                let examinee = student.as_mut().filter(|_| self.only_endings);
+                match (&library, examinee) {
+                    (Some(library), Some(student)) => library.examine(game as usize, &mut labeller, student),
+                    (Some(library), None) => library.label(game as usize, &mut labeller),
+                    (None, Some(student)) => selfplay::examine(size, &mut labeller, student),
+                    (None, None) => selfplay::play(size, &mut labeller, student.as_mut()),
                 }
                 labeller.samples.games += 1;
             }

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{HELD_OUT, Labeller, even_out};
-use crate::engine::go::net::Trail;
+use super::{HELD_OUT, Labeller, endings, even_out};
+use crate::engine::go::net::{Evaluator, Trail};
 use crate::grid::{Size, Symmetry, keys};
 use crate::record::{self, Context, file};
 use crate::rules::go::RuleSet;
@@ -44,15 +44,29 @@ impl Library {
         parts.fold(self.positions as u64, |sum, part| sum.wrapping_add(keys::mix(part)))
     }
 
-    /// Labels some positions of a game, and often its last. A file of another board or game gives none.
-    pub fn label(&self, index: usize, labeller: &mut Labeller) {
-        let Ok(game) = read(&self.files[index], self.rules).inspect_err(|why| log::warn!("{why}")) else { return };
-        let (size, identity, turns) = (self.rules.size(), identity(&game), game.history());
-        if game.size() != size || game.rules().kind() != GameKind::Go || self.unseen.contains(&identity) {
-            return;
-        }
+    /// A game that may be used, and whether it is held out. A file of another board or game gives none.
+    fn game(&self, index: usize) -> Option<(Game, bool)> {
+        let game = read(&self.files[index], self.rules).inspect_err(|why| log::warn!("{why}")).ok()?;
+        let identity = identity(&game);
+        let is_suited = game.size() == self.rules.size() && game.rules().kind() == GameKind::Go;
         // Copies of a game fall on the same side, whatever their names.
-        let held_out = identity.is_multiple_of(HELD_OUT);
+        (is_suited && !self.unseen.contains(&identity)).then(|| (game, identity.is_multiple_of(HELD_OUT)))
+    }
+
+    pub fn examine(&self, index: usize, labeller: &mut Labeller, student: &mut Evaluator) {
+        let Some((game, held_out)) = self.game(index) else { return };
+        let mut trail = Trail::before(&game, RuleSet::Chinese);
+        for turn in game.history() {
+            trail.give_turn(turn.color);
+            trail.play(turn.mv);
+        }
+        endings::examine(&trail, labeller, student, held_out);
+    }
+
+    /// Labels some positions of a game, and often its last.
+    pub fn label(&self, index: usize, labeller: &mut Labeller) {
+        let Some((game, held_out)) = self.game(index) else { return };
+        let (size, turns) = (game.size(), game.history());
         let mut chosen: Vec<usize> = (0..turns.len()).collect();
         labeller.random.shuffle(&mut chosen);
         chosen.truncate(self.positions);

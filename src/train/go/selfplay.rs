@@ -1,5 +1,6 @@
 //! Games that are drawn from a network's policy, without a search, so that every evaluation is a sample.
 
+use super::endings::{self, is_settled};
 use super::{HELD_OUT, Labeller, even_out, noise};
 use crate::engine::go::net::{Evaluator, SYMMETRIES, Trail};
 use crate::grid::{Color, Move, Size};
@@ -25,8 +26,7 @@ pub fn play(size: Size, labeller: &mut Labeller, mut student: Option<&mut Evalua
         }
         let label = labeller.label(&trail, None, held_out);
         let random = &mut labeller.random;
-        let unsure = || size.points().filter(|&point| label.ownership(point).abs() < 0.7).count();
-        if trail.passes() >= 2 || (!is_played_out && random.below(size.area()) < 20 && 16 * unsure() < size.area()) {
+        if trail.passes() >= 2 || (!is_played_out && random.below(size.area()) < 20 && is_settled(&label, size, 16)) {
             return;
         }
         let opinion = student.as_mut().map(|student| student.evaluate(&trail, random.below(SYMMETRIES)));
@@ -47,6 +47,20 @@ pub fn play(size: Size, labeller: &mut Labeller, mut student: Option<&mut Evalua
         }
         trail.play(mv);
     }
+}
+
+/// The student plays a game alone, up to its first thought of a pass, and the teacher examines the end.
+pub fn examine(size: Size, labeller: &mut Labeller, student: &mut Evaluator) {
+    let random = &mut labeller.random;
+    let (mut trail, held_out) = (Trail::new(&start(size, random)), random.bits().is_multiple_of(HELD_OUT));
+    for turn in 0..3 * size.area() {
+        let opinion = student.evaluate(&trail, random.below(SYMMETRIES));
+        if opinion.prior(Move::Pass) > Some(0.05) {
+            break;
+        }
+        trail.play(opinion.draw(if turn < size.area() / 4 { OPENING } else { CAREFUL }, random));
+    }
+    endings::examine(&trail, labeller, student, held_out);
 }
 
 fn start(size: Size, random: &mut Random) -> Game {
