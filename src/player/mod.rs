@@ -5,6 +5,7 @@ pub mod clock;
 mod searches;
 mod thinking;
 
+use std::cell::RefCell;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -38,8 +39,8 @@ pub struct Player {
     /// Made at the first search, and kept while the method and the rules stay the same.
     engine: Option<(Method, Rules, Box<dyn Engine>)>,
     stats: Stats,
-    /// The game when the engine last passed in Go, and the status of the stones that it then assumed.
-    assumed: Option<(Game, Box<PointMap<Status>>)>,
+    /// The game when the engine last passed or counted in Go, and the status of the stones that it then assumed.
+    assumed: RefCell<Option<(Game, Box<PointMap<Status>>)>>,
 }
 
 impl Player {
@@ -55,7 +56,7 @@ impl Player {
             clocks: ByColor::default(),
             engine: None,
             stats,
-            assumed: None,
+            assumed: RefCell::default(),
         })
     }
 
@@ -129,6 +130,8 @@ impl Player {
         };
         if old != new || built_with(&options) != built_with(&self.options) {
             self.forget();
+        } else if options.method != self.options.method {
+            self.assumed.take();
         }
         if let Some(problem) = options.unwinnable() {
             log::warn!("{problem}");
@@ -140,7 +143,7 @@ impl Player {
 
     /// Drops tables and trees.
     pub fn forget(&mut self) {
-        (self.engine, self.assumed) = (None, None);
+        (self.engine, self.assumed) = (None, RefCell::default());
     }
 
     /// Begins another game under the current rules, with full clocks.
@@ -194,10 +197,10 @@ impl Player {
     /// The status of each stone of this game's board. After the engine's own pass it is what that pass assumed.
     pub fn stone_status(&self, board: &rules::go::Board) -> PointMap<Status> {
         let only_passes = |turns: &[Turn]| turns.iter().all(|turn| turn.mv == Move::Pass);
-        match &self.assumed {
-            Some((then, status)) if self.game().moves_since(then).is_some_and(only_passes) => (**status).clone(),
-            _ => go::stone_status(board, self.go_network()),
-        }
+        let mut assumed = self.assumed.borrow_mut();
+        assumed.take_if(|(then, _)| !self.game().moves_since(then).is_some_and(only_passes));
+        let survey = || (self.game().clone(), Box::new(go::stone_status(board, self.go_network())));
+        (*assumed.get_or_insert_with(survey).1).clone()
     }
 
     /// The result if the game ended now, with Go's dead stones off; `None` for another game that is not over.

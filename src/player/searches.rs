@@ -142,7 +142,7 @@ impl Player {
             Decision::Play(mv) if self.play(color, mv).is_err() => return,
             Decision::Play(mv) => {
                 let assumed = self.stats.analysis.assumed.take().filter(|_| mv == Move::Pass);
-                self.assumed = assumed.map(|status| (self.game().clone(), status));
+                self.assumed.replace(assumed.map(|status| (self.game().clone(), status)));
                 if let Some(clock) = &mut self.clocks[color] {
                     clock.charge(self.time.now().saturating_sub(start));
                     self.record.last_note().time_left = Some(clock.seconds_left());

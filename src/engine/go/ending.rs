@@ -21,7 +21,7 @@ const FEWEST_PLAYOUTS: u32 = 8;
 /// Ownership runs from -1 to 1. A point is safe above this.
 const SAFE: f32 = 0.6;
 /// A chain is dead below this.
-const DEAD: f32 = -0.2;
+pub const DEAD: f32 = -0.2;
 
 pub struct Survey<'a> {
     pub position: &'a go::Board,
@@ -72,7 +72,7 @@ impl<'a> Survey<'a> {
         }
     }
 
-    fn ownership(&self, player: Color, point: Point) -> f32 {
+    pub fn ownership(&self, player: Color, point: Point) -> f32 {
         self.shares[point] * player.sign() as f32
     }
 

@@ -2,22 +2,24 @@
 //!
 //! Pass-alive area is certain. For the rest, the network's opinion is joined with that of playouts, which know
 //! nothing of shape but do count liberties. If a chain is still in doubt, the network plays on for a while, several
-//! times, and both are asked again. All this is under area rules, where a capture costs nothing and the stones of a seki
-//! have an owner too.
+//! times, and both are asked about it again. Such lines judge no other chain, since they also exploit the weak points
+//! that players mend as they fill the last neutral points.
+//!
+//! All this is under area rules, where a capture costs nothing and the stones of a seki have an owner too.
 
 use super::super::board::Board;
-use super::super::ending::Survey;
+use super::super::ending::{DEAD, Survey};
 use super::area::pass_alive_area;
 use super::evaluator::{Evaluation, Evaluator, SYMMETRIES};
 use super::trail::Trail;
-use crate::grid::{Cell, Color, Point, PointMap};
+use crate::grid::{Color, Point, PointMap};
 use crate::random::Random;
 use crate::rules::Position;
 use crate::rules::go::{self, RuleSet};
 
-/// A chain is in doubt if its ownership is nearer zero than this.
-const SURE: f32 = 0.85;
-/// An empty point whose owner is less sure than this may be a liberty of a seki.
+/// A chain is in doubt if its ownership is this near to that at which it counts as dead.
+const DOUBT: f32 = 0.3;
+/// An empty point whose owner is less sure than this may be a liberty of a seki, as may any between living chains.
 const UNOWNED: f32 = 0.5;
 /// The lines that are played out, and their moves.
 const LINES: usize = 12;
@@ -26,24 +28,28 @@ const LINE_LENGTH: usize = 40;
 const PLAYOUTS: u32 = 200;
 const PLAYOUTS_AFTER_LINE: u32 = 16;
 /// The weights of the opinions: a view of the position, its playouts, and the same two at the end of a line.
-const VIEW_WEIGHT: f32 = 0.5;
-const PLAYOUT_WEIGHT: f32 = 3.0;
-const LINE_VIEW_WEIGHT: f32 = 0.3;
-const LINE_PLAYOUT_WEIGHT: f32 = 0.7;
+const VIEW_WEIGHT: f32 = 0.15;
+const PLAYOUT_WEIGHT: f32 = 0.4;
+const LINE_VIEW_WEIGHT: f32 = 0.02;
+const LINE_PLAYOUT_WEIGHT: f32 = 0.02;
 /// The multiplications that a survey may take, which is a fraction of a second with any network.
 const MOST_WORK: u64 = 40_000_000_000;
 
 /// A weighted mean of opinions on how surely each point is Black's.
 struct Opinions<'a> {
     position: &'a go::Board,
+    /// The points on which opinions are still taken.
+    asked: Vec<Point>,
     sums: PointMap<f32>,
-    weight: f32,
+    weights: PointMap<f32>,
 }
 
 impl Opinions<'_> {
     fn add(&mut self, weight: f32, share: impl Fn(Point) -> f32) {
-        self.position.size().points().for_each(|point| self.sums[point] += weight * share(point));
-        self.weight += weight;
+        for &point in &self.asked {
+            self.sums[point] += weight * share(point);
+            self.weights[point] += weight;
+        }
     }
 
     fn add_evaluation(&mut self, weight: f32, trail: &Trail, evaluation: &Evaluation) {
@@ -73,7 +79,8 @@ pub fn survey<'a>(evaluator: &mut Evaluator, position: &'a go::Board, has_time: 
     let most_evals = evaluator.evals + MOST_WORK / evaluator.work() as u64;
     let may_go_on = |evaluator: &Evaluator| evaluator.evals < most_evals && has_time();
 
-    let mut opinions = Opinions { position, sums: PointMap::filled(0.0), weight: 0.0 };
+    let asked = position.size().points().collect();
+    let mut opinions = Opinions { position, asked, sums: PointMap::filled(0.0), weights: PointMap::filled(0.0) };
     for (number, symmetry) in [0, 7, 5, 2].into_iter().enumerate() {
         if number < 2 || may_go_on(evaluator) {
             let trail = with_turn(number);
@@ -81,8 +88,9 @@ pub fn survey<'a>(evaluator: &mut Evaluator, position: &'a go::Board, has_time: 
         }
     }
     opinions.add_playouts(PLAYOUT_WEIGHT, &with_turn(0), PLAYOUTS, 0, &has_time);
-    let (doubtful, mut random) = (doubtful_stones(&conclude(&opinions)), Random::new(0));
-    for number in (0..LINES).filter(|_| !doubtful.is_empty()) {
+    opinions.asked = doubtful_stones(&conclude(&opinions));
+    let (lines, mut random) = (if opinions.asked.is_empty() { 0 } else { LINES }, Random::new(0));
+    for number in 0..lines {
         let mut trail = with_turn(number);
         for length in 0.. {
             if !may_go_on(evaluator) {
@@ -107,12 +115,11 @@ pub fn survey<'a>(evaluator: &mut Evaluator, position: &'a go::Board, has_time: 
 
 fn doubtful_stones(survey: &Survey) -> Vec<Point> {
     let chains = go::regions(survey.position.cells(), survey.position.size()).into_iter();
-    let sureness =
-        |stones: &[Point]| stones.iter().map(|&stone| survey.shares[stone]).sum::<f32>().abs() / stones.len() as f32;
-    chains
-        .filter(|chain| chain.cell != Cell::Empty && sureness(&chain.points) < SURE)
-        .map(|chain| chain.points[0])
-        .collect()
+    let is_doubtful = |chain: &go::Region| {
+        let for_black = chain.points.iter().map(|&stone| survey.shares[stone]).sum::<f32>() / chain.points.len() as f32;
+        chain.cell.stone().is_some_and(|color| (for_black * color.sign() as f32 - DEAD).abs() < DOUBT)
+    };
+    chains.filter(is_doubtful).flat_map(|chain| chain.points).collect()
 }
 
 fn conclude<'a>(opinions: &Opinions<'a>) -> Survey<'a> {
@@ -123,15 +130,20 @@ fn conclude<'a>(opinions: &Opinions<'a>) -> Survey<'a> {
     let certain = pass_alive_area(&board, position.rule_set().allows_suicide());
     for point in position.size().points() {
         survey.shares[point] =
-            certain[point].map_or(opinions.sums[point] / opinions.weight, |owner| owner.sign() as f32);
+            certain[point].map_or(opinions.sums[point] / opinions.weights[point], |owner| owner.sign() as f32);
+    }
+    for point in position.size().points().filter(|&point| position.stone(point).is_none()) {
+        let lives_beside = |player: Color| {
+            let is_own = |next: Point| board.cell(next).stone() == Some(player);
+            point.neighbours().into_iter().any(|next| is_own(next) && survey.ownership(player, next) >= DEAD)
+        };
+        let is_shared =
+            survey.shares[point].abs() < UNOWNED || (lives_beside(Color::Black) && lives_beside(Color::White));
         let mut is_feared_by = |player: Color| {
             board.give_turn(player);
             !board.is_safe(point)
         };
-        survey.neutral[point] = position.stone(point).is_none()
-            && survey.shares[point].abs() < UNOWNED
-            && is_feared_by(Color::Black)
-            && is_feared_by(Color::White);
+        survey.neutral[point] = is_shared && is_feared_by(Color::Black) && is_feared_by(Color::White);
     }
     survey
 }

@@ -61,6 +61,16 @@ fn a_seki_is_left_alone_and_reported() {
     assert_eq!(last(&format!("{board} / final_status_list dead")), "");
     assert_eq!(last(&format!("{board} / final_status_list seki")).lines().count(), 2);
     assert_eq!(last(&format!("{board} / genmove b")), "pass");
+    // Here the network alone would give the shared liberties to Black.
+    let board = set_up("......... ......... ......... ......... OOOOOOOOO XXXXXXXXX XXXXXXX.X OOOOOOXXX .XXX.OX.X");
+    assert_eq!(last(&format!("{board} / final_status_list seki")).lines().count(), 2);
+}
+
+#[test]
+fn a_large_eye_beats_a_small_one_though_playouts_see_a_seki() {
+    let board = set_up("...OXX.O. ...OOXXXX .OO.OXOOO .O.OXXOO. O.OXXXXOO .OXXXXXX.");
+    let dead = super::last(&format!("{board} / kgs-rules japanese / final_status_list dead"));
+    assert!(dead.contains("H4") && dead.contains("H6"), "{dead}");
 }
 
 #[test]
@@ -96,7 +106,7 @@ fn under_japanese_rules_a_settled_game_gets_no_more_stones() {
 
 #[test]
 fn whole_games_end_by_themselves_with_a_count_that_playouts_confirm() {
-    for (size, rules, turns) in [("5", "chinese", 40), ("9 6", "japanese", 50), ("6", "tromp-taylor", 50)] {
+    for (size, rules, turns) in [("5", "chinese", 40), ("8 6", "japanese", 50), ("6", "tromp-taylor", 50)] {
         let start = format!("boardsize {size} / kgs-rules {rules} / papan-set nodes 30 / papan-set resign off");
         // A new hash drops what the last pass assumed.
         let count = "final_score / papan-set method rave / papan-set hash 3 / final_score";
