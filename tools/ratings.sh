@@ -5,7 +5,7 @@ set -euo pipefail
 game=${1:?name a game} out=${2:?name a folder for the results}
 flags=(--random-openings 2)
 case $game in
-go) own=() flags+=(--size 9) ;; # `rave` is `best` in Go.
+go) own=(rave) flags+=(--size 9) ;;
 othello) own=(corner ida) ;;
 tictactoe) own=(priority ida) flags=() ;;
 *) own=(priority ida) ;;

@@ -20,6 +20,9 @@ cargo install --quiet --debug --locked --root "$work/repository" --git "file://$
 plays "$work/repository"
 
 cargo package --quiet --manifest-path "$repo/Cargo.toml" --no-verify --allow-dirty
+bytes=$(cat "$work"/target/package/papan-*.crate | wc -c)
+echo "The archive has $bytes bytes, of the 10,000,000 allowed"
+((bytes < 10000000))
 tar -xzf "$work"/target/package/papan-*.crate -C "$work"
 cargo install --quiet --debug --locked --root "$work/archive" --path "$work"/papan-*/
 plays "$work/archive"
