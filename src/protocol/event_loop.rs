@@ -113,7 +113,8 @@ impl<W: Write> Loop<W> {
         task.spawn(move |task| drop(sender.send(Event::Finished(Box::new(task.run(&mut report))))))?;
 
         let (mut finished, mut due) = (None, interval.map(|interval| Instant::now() + interval));
-        let mut ended = self.queue.front().is_some_and(|input| open_ended || interrupts(protocol, input));
+        // An interrupt counts wherever it waits in the queue, as it would if it came during this search.
+        let mut ended = self.queue.iter().any(|input| open_ended || interrupts(protocol, input));
         let finished = loop {
             if ended {
                 stop.raise();

@@ -107,7 +107,7 @@ impl Protocol for Nboard {
     }
 
     fn interrupts(&self, line: &Line) -> bool {
-        line.bytes.trim_ascii().starts_with(b"ping")
+        line.bytes.trim_ascii().split(u8::is_ascii_whitespace).next() == Some(b"ping")
     }
 
     fn progress(&mut self, analysis: &Analysis, out: &mut String) {

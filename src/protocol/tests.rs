@@ -1,18 +1,25 @@
 //! Gomocup and NBoard, run in process through the real loop.
 
 use std::io::Cursor;
+use std::time::Duration;
 
 use super::gomocup::Gomocup;
+use super::lines::Line;
 use super::nboard::Nboard;
 use super::{Protocol, serve};
 use crate::engine::Options;
 use crate::player::Player;
 use crate::time::TimeSource;
 
-/// The lines that answer commands separated by ` / `, without those that are only for people.
-fn talk<P: Protocol>(protocol: fn(Player) -> P, game: &str, script: &str) -> Vec<String> {
+/// Options under which every search is short and repeatable.
+fn quick(game: &str) -> Options {
     let mut options = Options { nodes: Some(20_000), threads: 1, hash: 1, seed: Some(1), ..Options::default() };
     options.set("game", game).unwrap();
+    options
+}
+
+/// The lines that answer commands separated by ` / `, without those that are only for people.
+fn talk<P: Protocol>(protocol: fn(Player) -> P, options: Options, script: &str) -> Vec<String> {
     let (time, mut output) = (TimeSource::real(), Vec::new());
     serve(
         &mut protocol(Player::new(options, time.clone()).unwrap()),
@@ -30,7 +37,7 @@ fn talk<P: Protocol>(protocol: fn(Player) -> P, game: &str, script: &str) -> Vec
 }
 
 fn gomocup(script: &str) -> Vec<String> {
-    talk(Gomocup::new, "gomoku", script)
+    talk(Gomocup::new, quick("gomoku"), script)
 }
 
 /// The opponent has four on the top row, and the engine three stones far away.
@@ -106,7 +113,7 @@ fn swap2_offers_three_stones_and_takes_the_better_side() {
 }
 
 fn nboard(script: &str) -> Vec<String> {
-    talk(Nboard::new, "othello", script)
+    talk(Nboard::new, quick("othello"), script)
 }
 
 const MUST_PASS: &str = "set game (;GM[Othello]TI[5:00]BO[8 ---------------------------O*------*O--------------------------- *]\
@@ -134,4 +141,24 @@ fn nboards_ping_stops_a_search_and_bad_input_is_reported() {
         nboard("move A1 / set game nonsense / hint 0").iter().filter(|line| line.starts_with("status Error")).count()
             == 3
     );
+}
+
+/// The seconds in an answer to `go`.
+fn seconds_taken(answer: &str) -> f64 {
+    answer.rsplit('/').next().unwrap().parse().unwrap()
+}
+
+#[test]
+fn nboards_ping_stops_a_search_from_behind_other_waiting_lines() {
+    let slow = Options { nodes: None, move_time: Some(Duration::from_secs(20)), ..quick("othello") };
+    let all = talk(Nboard::new, slow, "set depth 60 / go / move f5 / go / move d6 / set contempt 0 / ping 1");
+    let times: Vec<f64> = all.iter().filter(|line| line.starts_with("===")).map(|line| seconds_taken(line)).collect();
+    assert!(times.len() == 2 && times.iter().all(|&time| time < 10.0) && all.last().unwrap() == "pong 1", "{all:?}");
+}
+
+#[test]
+fn only_ping_itself_stops_an_nboard_search() {
+    let nboard = Nboard::new(Player::new(quick("othello"), TimeSource::real()).unwrap());
+    let stops = |text: &str| nboard.interrupts(&Line { bytes: text.into(), cut: false });
+    assert_eq!([" ping\t3\r", "ping", "pinged 3", "set ping"].map(stops), [true, true, false, false]);
 }
