@@ -5,16 +5,16 @@ use std::time::Duration;
 use super::lines::Line;
 use super::{Next, Protocol, Thought, nothing_found};
 use crate::engine::options::number;
-use crate::engine::{Focus, Options};
-use crate::grid::{ByColor, Move, quoted};
+use crate::engine::{Focus, Method, Options};
+use crate::grid::{ByColor, Color, Move, quoted};
 use crate::player::clock::{Overtime, TimeControl};
-use crate::player::{Decision, Finished, Player, Request};
+use crate::player::{Decision, Finished, Player, Request, Task};
 use crate::record::ggf::{move_name, time_taken};
 use crate::record::{self, named_move};
 use crate::rules::GameKind;
 use crate::search::{Analysis, Value};
 
-const HINT_INTERVAL: Duration = Duration::from_millis(100);
+const REPORT_INTERVAL: Duration = Duration::from_millis(100);
 
 pub struct Nboard {
     player: Player,
@@ -51,21 +51,33 @@ impl Nboard {
         Ok(())
     }
 
-    fn search(&mut self, hints: Option<usize>, start: Duration, out: &mut String) -> Next {
+    /// Hints are in discs. `mcts` knows only win rates, so `best` stands in for it.
+    fn prepare_hints(&mut self, color: Color, start: Duration) -> Result<Option<Task>, String> {
+        let options = self.player.options().clone();
+        let method = if options.method == Method::Mcts { Method::Best } else { options.method };
+        self.player.configure(Options { method, ..options.clone() })?;
+        let task = self.player.prepare(Request::Assessment(color), start);
+        self.player.configure(options).map(|()| task)
+    }
+
+    fn search(&mut self, hints: Option<usize>, start: Duration, out: &mut String) -> Result<Next, String> {
         let color = self.player.game().due();
         let clock = self.clocks[color].filter(|_| hints.is_none());
         self.player.set_time_control(
             clock.map(|left| TimeControl { main: Duration::from_secs_f64(left), overtime: Overtime::None }),
         );
-        let request = if hints.is_some() { Request::Assessment(color) } else { Request::Move(color) };
-        let Some(task) = self.player.prepare(request, start) else {
+        let task = match hints {
+            Some(_) => self.prepare_hints(color, start)?,
+            None => self.player.prepare(Request::Move(color), start),
+        };
+        let Some(task) = task else {
             out.push_str(if hints.is_some() { "status\n" } else { "=== PA\n" });
-            return Next::Read;
+            return Ok(Next::Read);
         };
         out.push_str("status Thinking\n");
         self.hints = hints;
         let task = task.focused(Focus { lines: hints.unwrap_or(1), ..Focus::default() });
-        Next::Think(Box::new(Thought { task, open_ended: false, interval: hints.map(|_| HINT_INTERVAL) }))
+        Ok(Next::Think(Box::new(Thought { task, open_ended: false, interval: Some(REPORT_INTERVAL) })))
     }
 
     fn command(&mut self, text: &str, start: Duration, out: &mut String) -> Result<Next, String> {
@@ -79,8 +91,8 @@ impl Nboard {
             }
             ["set", "game", ..] => self.set_game(text.split_once("game").unwrap_or_default().1.trim())?,
             ["move", mv, ..] => self.play(mv)?,
-            ["go"] => return Ok(self.search(None, start, out)),
-            ["hint", count] => return Ok(self.search(Some(number(count, 1..=1000)?), start, out)),
+            ["go"] => return self.search(None, start, out),
+            ["hint", count] => return self.search(Some(number(count, 1..=1000)?), start, out),
             ["ping", ..] => {
                 *out += &format!("pong {}\n", words.get(1).and_then(|number| number.parse::<i64>().ok()).unwrap_or(0))
             }
@@ -111,16 +123,12 @@ impl Protocol for Nboard {
     }
 
     fn progress(&mut self, analysis: &Analysis, out: &mut String) {
-        for candidate in analysis
-            .candidates
-            .iter()
-            .filter(|candidate| candidate.value != Value::Unknown)
-            .take(self.hints.unwrap_or(0))
-        {
+        let valued = analysis.candidates.iter().filter_map(|candidate| Some((candidate, candidate.margin()?)));
+        for (candidate, discs) in valued.take(self.hints.unwrap_or(1)) {
             let depth =
                 if matches!(candidate.value, Value::Exact(_)) { "100%".to_owned() } else { analysis.depth.to_string() };
             let line: String = candidate.line().map(move_name).collect();
-            *out += &format!("search {line} {:.2} 0 {depth}\n", candidate.margin().unwrap_or(0.0));
+            *out += &format!("search {line} {discs:.2} 0 {depth}\n");
         }
     }
 
@@ -131,11 +139,9 @@ impl Protocol for Nboard {
         *out += &format!("nodestats {} {seconds:.3}\nstatus\n", analysis.nodes);
         if let (None, Decision::Play(mv)) = (self.hints, self.player.decide(self.player.game().due(), Some(&analysis)))
         {
-            *out += &format!(
-                "=== {}/{:.2}/{seconds:.3}\n",
-                move_name(mv),
-                analysis.best().and_then(|best| best.margin()).unwrap_or(0.0)
-            );
+            // A blank is an unknown value, whereas zero would be an even game.
+            let discs = analysis.best().and_then(|best| best.margin()).map(|discs| format!("{discs:.2}"));
+            *out += &format!("=== {}/{}/{seconds:.3}\n", move_name(mv), discs.unwrap_or_default());
         }
     }
 }

@@ -7,7 +7,7 @@ use super::gomocup::Gomocup;
 use super::lines::Line;
 use super::nboard::Nboard;
 use super::{Protocol, serve};
-use crate::engine::Options;
+use crate::engine::{Method, Options};
 use crate::player::Player;
 use crate::time::TimeSource;
 
@@ -121,7 +121,8 @@ const MUST_PASS: &str = "set game (;GM[Othello]TI[5:00]BO[8 --------------------
 
 #[test]
 fn nboard_announces_a_move_without_playing_it_and_passes_when_it_must() {
-    let all = nboard(&format!("nboard 2 / set depth 3 / what / {MUST_PASS} / go / move PA / go / go / learn"));
+    let mut all = nboard(&format!("nboard 2 / set depth 3 / what / {MUST_PASS} / go / move PA / go / go / learn"));
+    all.retain(|line| !line.starts_with("search "));
     assert_eq!([&all[..3], &all[5..]].concat(), ["set myname papan", "set myname papan3", "=== PA", "learned"]);
     assert!(all[3][..6] == all[4][..6] && ["=== E3", "=== F6"].contains(&&all[3][..6]), "{all:?}");
 }
@@ -161,4 +162,23 @@ fn only_ping_itself_stops_an_nboard_search() {
     let nboard = Nboard::new(Player::new(quick("othello"), TimeSource::real()).unwrap());
     let stops = |text: &str| nboard.interrupts(&Line { bytes: text.into(), cut: false });
     assert_eq!([" ping\t3\r", "ping", "pinged 3", "set ping"].map(stops), [true, true, false, false]);
+}
+
+#[test]
+fn nboards_go_shows_its_thinking_before_the_move() {
+    let all = nboard("set depth 3 / move f5 / go");
+    let [.., thinking, answer] = &all[..] else { panic!("{all:?}") };
+    let words: Vec<&str> = thinking.split(' ').collect();
+    assert_eq!([words[0], words[3], words[4]], ["search", "0", "3"]);
+    assert!(answer.starts_with(&format!("=== {}/{}/", &words[1][..2], words[2])), "{all:?}");
+}
+
+#[test]
+fn nboard_never_gets_zero_for_a_value_that_is_not_known_in_discs() {
+    let by = |method, script| talk(Nboard::new, Options { method, ..quick("othello") }, script);
+    for method in [Method::Random, Method::Greedy, Method::Mcts] {
+        let all = by(method, "set depth 1 / move f5 / hint 2 / go");
+        assert_eq!(all[all.len() - 3..all.len() - 1], by(Method::Best, "set depth 1 / move f5 / hint 2")[1..][..2]);
+        assert_eq!(all.last().unwrap().split('/').nth(1), Some(""), "{all:?}");
+    }
 }
