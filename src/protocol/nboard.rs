@@ -13,6 +13,7 @@ use crate::record::ggf::{move_name, time_taken};
 use crate::record::{self, named_move};
 use crate::rules::GameKind;
 use crate::search::{Analysis, Value};
+use crate::time::parse_seconds;
 
 const REPORT_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -20,13 +21,15 @@ pub struct Nboard {
     player: Player,
     /// The seconds on each clock, if the game has clocks.
     clocks: ByColor<Option<f64>>,
+    /// What each move adds to a clock.
+    increment: Duration,
     /// How many hints the running search is for; `None` if it is for a move.
     hints: Option<usize>,
 }
 
 impl Nboard {
     pub fn new(player: Player) -> Nboard {
-        Nboard { player, clocks: ByColor::default(), hints: None }
+        Nboard { player, clocks: ByColor::default(), increment: Duration::ZERO, hints: None }
     }
 
     fn set_game(&mut self, ggf: &str) -> Result<(), String> {
@@ -39,6 +42,8 @@ impl Nboard {
             let main = record.info.main_time.filter(|&main| main > 0.0)?;
             Some(own.and_then(|(_, note)| note.time_left).unwrap_or(main))
         });
+        let increment = record.info.overtime.strip_suffix(" fischer").and_then(|text| parse_seconds(text).ok());
+        self.increment = increment.unwrap_or_default();
         self.player.load(record)
     }
 
@@ -47,7 +52,8 @@ impl Nboard {
             .ok_or_else(|| format!("{} is not a move", quoted(text)))?;
         let color = if mv == Move::Pass { self.player.game().due() } else { self.player.game().to_move() };
         self.player.play(color, mv).map_err(|cause| format!("{}: {cause}", move_name(mv)))?;
-        self.clocks[color] = self.clocks[color].map(|left| (left - time_taken(text)).max(0.0));
+        self.clocks[color] =
+            self.clocks[color].map(|left| (left - time_taken(text)).max(0.0) + self.increment.as_secs_f64());
         Ok(())
     }
 
@@ -63,9 +69,10 @@ impl Nboard {
     fn search(&mut self, hints: Option<usize>, start: Duration, out: &mut String) -> Result<Next, String> {
         let color = self.player.game().due();
         let clock = self.clocks[color].filter(|_| hints.is_none());
-        self.player.set_time_control(
-            clock.map(|left| TimeControl { main: Duration::from_secs_f64(left), overtime: Overtime::None }),
-        );
+        // An SGF record can state any time, even a negative one.
+        let main = clock.map(|left| Duration::from_secs_f64(left.clamp(0.0, i32::MAX.into())));
+        let overtime = Overtime::increment(self.increment);
+        self.player.set_time_control(main.map(|main| TimeControl { main, overtime }));
         let task = match hints {
             Some(_) => self.prepare_hints(color, start)?,
             None => self.player.prepare(Request::Move(color), start),
@@ -143,5 +150,47 @@ impl Protocol for Nboard {
             let discs = analysis.best().and_then(|best| best.margin()).map(|discs| format!("{discs:.2}"));
             *out += &format!("=== {}/{}/{seconds:.3}\n", move_name(mv), discs.unwrap_or_default());
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::time::TimeSource;
+
+    const START: &str = "BO[8 ---------------------------O*------*O--------------------------- *]";
+
+    /// The seconds that `go` means to take after these lines.
+    fn allowance(lines: &[&str]) -> f64 {
+        let mut options = Options { hash: 1, ..Options::default() };
+        options.set("game", "othello").unwrap();
+        let mut nboard = Nboard::new(Player::new(options, TimeSource::real()).unwrap());
+        for line in lines.iter().chain(&["go"]) {
+            nboard.command(line, Duration::ZERO, &mut String::new()).unwrap();
+        }
+        nboard.player.allowance(nboard.player.game().due()).unwrap().as_secs_f64()
+    }
+
+    fn game(clocks: &str, moves: &str) -> String {
+        format!("set game (;GM[Othello]{clocks}{START}{moves};)")
+    }
+
+    #[test]
+    fn each_player_has_a_clock_of_their_own() {
+        let after = |moves| allowance(&[&game("TB[2]TW[1:00:00]", moves)]);
+        assert!(after("") < 0.2 && after("B[f5]W[d6]") < 0.2 && after("B[f5]W[d6]B[c3]") > 60.0);
+    }
+
+    #[test]
+    fn an_increment_is_earned_whether_the_moves_come_in_the_game_or_after_it() {
+        let whole = allowance(&[&game("TI[30/20/2:00]", "B[f5//29]W[d6//1]")]);
+        assert_eq!(whole, allowance(&[&game("TI[30/20/2:00]", ""), "move f5//29", "move d6//1"]));
+        assert!((10.0..21.0).contains(&whole) && allowance(&[&game("TI[30//2:00]", "B[f5//29]W[d6//1]")]) < 0.1);
+    }
+
+    #[test]
+    fn any_time_in_a_record_is_taken() {
+        assert_eq!(allowance(&["set game (;GM[2]SZ[8]TM[60];B[f5]BL[-3];W[d6])"]), 0.0);
+        assert!(allowance(&["set game (;GM[2]SZ[8]TM[1e300])"]) > 1000.0);
     }
 }

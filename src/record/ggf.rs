@@ -27,15 +27,20 @@ pub(super) fn read(tree: &Tree, source: &mut Source, context: Context) -> Result
     }
     let mut replay = Replay::new(rules, context);
     replay.set_up(position(cells, size).or_else(|cause| source.refuse(board.text, cause))?, source, board.text)?;
-    let main_time = tree.find("TI").and_then(|clock| seconds(clock.value().split('/').next()?));
-    let mut left = ByColor([main_time; 2]);
+    // A clock is `main/increment/grace`. Unequal ones are in TB and TW.
+    let clock = |color: Color, part| {
+        let clock = tree.find(&format!("T{}", color.letter())).or(tree.find("TI"))?;
+        seconds(clock.value().split('/').nth(part)?)
+    };
+    let least = |part| Color::BOTH.into_iter().filter_map(|color| clock(color, part)).reduce(f64::min);
+    let mut left = ByColor::from_fn(|color| clock(color, 0));
     for property in tree.main_line().flatten() {
         if let Some(color) = Color::BOTH.into_iter().find(|color| property.name().chars().eq([color.letter()])) {
             // An evaluation and a time may follow the move.
             let name = property.value().split('/').next().unwrap_or_default();
             let refusal = || source.refuse(property.text, format_args!("{} is not a move", quoted(name)));
             replay.play(color, named_move(name).map_or_else(refusal, Ok)?, source, property.text)?;
-            left[color] = left[color].map(|left| left - time_taken(property.value()));
+            left[color] = left[color].map(|left| left - time_taken(property.value()) + clock(color, 1).unwrap_or(0.0));
             replay.record().last_note().time_left = left[color].map(|left| (left.max(0.0) * 1000.0).round() / 1000.0);
         }
     }
@@ -45,7 +50,8 @@ pub(super) fn read(tree: &Tree, source: &mut Source, context: Context) -> Result
         players,
         result: result(&text("RE")).unwrap_or_default(),
         date: text("DT"),
-        main_time,
+        main_time: least(0),
+        overtime: least(1).filter(|&gain| gain > 0.0).map(|gain| format!("{gain} fischer")).unwrap_or_default(),
         ..Info::default()
     }))
 }
