@@ -12,7 +12,7 @@ use crate::player::Player;
 use crate::time::TimeSource;
 
 /// Options under which every search is short and repeatable.
-fn quick(game: &str) -> Options {
+pub(super) fn quick(game: &str) -> Options {
     let mut options = Options { nodes: Some(20_000), threads: 1, hash: 1, seed: Some(1), ..Options::default() };
     options.set("game", game).unwrap();
     options
@@ -75,6 +75,27 @@ fn gomocup_errors_name_the_cause_and_change_nothing() {
         all.len() == starts.len() && all.iter().zip(starts).all(|(line, start)| line.starts_with(start)),
         "{all:?}"
     );
+}
+
+#[test]
+fn gomocup_refuses_a_point_with_an_owner_outside_a_list() {
+    let all = gomocup("START 15 / PLAY 1,1 / TURN 2,2,2 / PLAY 2,2,1 / TAKEBACK 1,1,1 / TAKEBACK 1,1");
+    assert!(all[2..5].iter().all(|line| line.ends_with("is not a point, x,y")) && all[5] == "OK", "{all:?}");
+}
+
+#[test]
+fn gomocup_reports_too_little_memory_when_a_move_is_wanted() {
+    assert_eq!(
+        gomocup("INFO max_memory 1000000 / START 20 / BEGIN / INFO max_memory 83886080 / BEGIN"),
+        ["OK", "ERROR max_memory 1000000 is too small; papan needs 12 MB", "10,9"]
+    );
+}
+
+#[test]
+fn only_a_known_yixin_command_makes_rule_two_renju() {
+    let refused =
+        |first| gomocup(&format!("{first} / START 15 / INFO rule 2 / BEGIN")).pop().unwrap().contains("ERROR");
+    assert_eq!(["YXSHOWINFO", "YXNONSENSE"].map(refused), [false, true]);
 }
 
 #[test]

@@ -19,8 +19,10 @@ pub struct Info {
     rule: Option<u64>,
     game_time: Option<Duration>,
     time_left: Option<Duration>,
-    /// The most megabytes that the table may have.
-    table_limit: usize,
+    /// Whether the manager has sent `time_left` since the last move. It then outranks our own reckoning.
+    time_is_told: bool,
+    /// The most bytes that the process may have.
+    memory: Option<u64>,
 }
 
 impl Info {
@@ -31,7 +33,8 @@ impl Info {
             rule: None,
             game_time: None,
             time_left: None,
-            table_limit: usize::MAX,
+            time_is_told: false,
+            memory: None,
         }
     }
 
@@ -48,12 +51,13 @@ impl Info {
         match key.to_lowercase().as_str() {
             "rule" => self.rule = Some(number),
             "timeout_turn" => options.move_time = Some(time.saturating_sub(SAFETY.min(time / 2))),
-            "timeout_match" => (self.game_time, self.time_left) = (limit.map(|_| time), limit.map(|_| time)),
-            "time_left" => self.time_left = (number < i32::MAX as u64).then_some(time),
-            "max_memory" => {
-                self.table_limit = limit
-                    .map_or(usize::MAX, |bytes| ((bytes >> 20).saturating_sub(BASE_MEMORY) * 9 / 10).max(1) as usize)
+            "timeout_match" => {
+                self.game_time = limit.map(|_| time);
+                let told = self.time_left.filter(|_| self.time_is_told);
+                self.time_left = self.game_time.map(|whole| whole.min(told.unwrap_or(whole)));
             }
+            "time_left" => (self.time_left, self.time_is_told) = ((number < i32::MAX as u64).then_some(time), true),
+            "max_memory" => self.memory = limit,
             "max_depth" => options.depth = limit.map(|depth| depth.min(1000) as u32),
             "max_node" => options.nodes = limit,
             "thread_num" => options.threads = number.clamp(1, 256) as usize,
@@ -63,13 +67,26 @@ impl Info {
         }
     }
 
+    /// Yixin-Board sends `time_left` and then `START` before each move, so only our own reckoning starts afresh.
     pub fn new_game(&mut self) {
-        self.time_left = self.game_time;
+        if !self.time_is_told {
+            self.time_left = self.game_time;
+        }
     }
 
     /// Keeps the clock for a manager that sends no `time_left`.
     pub fn charge(&mut self, time: Duration) {
         self.time_left = self.time_left.map(|left| left.saturating_sub(time));
+        self.time_is_told = false;
+    }
+
+    /// The most megabytes that the table may have.
+    fn table_limit(&self) -> Result<usize, String> {
+        let Some(bytes) = self.memory else { return Ok(usize::MAX) };
+        let spare = (bytes >> 20).checked_sub(BASE_MEMORY);
+        spare
+            .map(|spare| (spare * 9 / 10).max(1) as usize)
+            .ok_or_else(|| format!("max_memory {bytes} is too small; papan needs {BASE_MEMORY} MB"))
     }
 
     pub fn apply(&self, player: &mut Player) -> Result<(), String> {
@@ -82,7 +99,7 @@ impl Info {
                 return Err(format!("rule {rule} is not played; these are: 0 freestyle, 1 standard, 4 Renju"));
             }
         };
-        let (size, hash) = (player.game().size(), self.options.hash.min(self.table_limit));
+        let (size, hash) = (player.game().size(), self.options.hash.min(self.table_limit()?));
         player.configure(Options { game, exact_five, size, hash, ..self.options.clone() })?;
         player.set_time_control(self.time_left.map(|main| TimeControl { main, overtime: Overtime::None }));
         Ok(())

@@ -5,6 +5,8 @@
 
 mod info;
 mod swap2;
+#[cfg(test)]
+mod tests;
 
 use std::time::Duration;
 
@@ -17,6 +19,9 @@ use crate::grid::{Color, Move, Point, Size, quoted};
 use crate::player::{Decision, Finished, Player, Request, Task};
 use crate::rules::{Board, Game, Setup};
 use crate::search::{Analysis, Value};
+
+/// The commands by which Yixin-Board is known.
+const YIXIN_COMMANDS: [&str; 5] = ["YXBOARD", "YXHASHCLEAR", "YXSHOWFORBID", "YXSHOWINFO", "YXSTOP"];
 
 /// A point, and whether the stone on it is the engine's own.
 type Stone = (Point, bool);
@@ -83,6 +88,14 @@ impl Gomocup {
         Ok((point.ok_or_else(|| format!("{x},{y} is off the board"))?, rest.first().copied()))
     }
 
+    /// Reads `x,y` with nothing after it.
+    fn bare_point(&self, text: &str) -> Result<Point, String> {
+        match self.point(text)? {
+            (point, None) => Ok(point),
+            _ => Err(format!("{} is not a point, x,y", quoted(text))),
+        }
+    }
+
     fn coordinates(&self, point: Point) -> (usize, usize) {
         (point.column(), self.size().height() - 1 - point.row())
     }
@@ -147,6 +160,7 @@ impl Gomocup {
         let color = if let Question::Move(color, _) = question { color } else { Color::White };
         let best = analysis.and_then(Analysis::best);
         if matches!(question, Question::Swap) && best.is_some_and(|best| best.value.win_rate() < 0.5) {
+            self.stones.iter_mut().flatten().for_each(|(_, own)| *own = !*own);
             return out.push_str("SWAP\n");
         }
         // There is no pass and no resignation: even a lost game gets a move.
@@ -226,7 +240,7 @@ impl Gomocup {
         let (word, rest) = text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim()));
         let word = word.to_uppercase();
         self.may_ponder &= word == "INFO";
-        self.info.yixin |= word.starts_with("YX");
+        self.info.yixin |= YIXIN_COMMANDS.contains(&word.as_str());
         match word.as_str() {
             // Old versions of Yixin-Board send both sides.
             "START" | "RECTSTART" => {
@@ -238,14 +252,14 @@ impl Gomocup {
             "RESTART" => return self.start(Some(self.size()), out),
             "BEGIN" | "TURN" => {
                 let stones = self.stones()?.clone();
-                let stones = if word == "TURN" { self.with(stones, (self.point(rest)?.0, false))? } else { stones };
+                let stones = if word == "TURN" { self.with(stones, (self.bare_point(rest)?, false))? } else { stones };
                 return self.think(stones, start, out);
             }
             "BOARD" => self.listing = Some((Listing::Board, Ok(Vec::new()))),
             "YXBOARD" => self.listing = Some((Listing::QuietBoard, Ok(Vec::new()))),
             "SWAP2BOARD" => self.listing = Some((Listing::Swap2, Ok(Vec::new()))),
             "TAKEBACK" => {
-                let (point, _) = self.point(rest)?;
+                let point = self.bare_point(rest)?;
                 let index = self
                     .stones()?
                     .iter()
@@ -255,7 +269,7 @@ impl Gomocup {
                 out.push_str("OK\n");
             }
             "PLAY" => {
-                let (point, stones) = (self.point(rest)?.0, self.stones()?.clone());
+                let (point, stones) = (self.bare_point(rest)?, self.stones()?.clone());
                 self.stones = Some(self.with(stones, (point, true))?);
                 *out += &format!("{}\n", self.name(point));
             }

@@ -24,7 +24,8 @@ impl Gomocup {
                 let opening = self.fairest_opening()?;
                 *out +=
                     &format!("{}\n", opening.iter().map(|&(point, _)| self.name(point)).collect::<Vec<_>>().join(" "));
-                self.stones = Some(opening);
+                // Only an opponent who takes White can answer with a `TURN`, so Black's stones are kept as our own.
+                self.stones = Some(opening.into_iter().map(|(point, is_white)| (point, !is_white)).collect());
                 Ok(Next::Read)
             }
             3 | 5 => {

@@ -1,0 +1,55 @@
+//! What the engine believes after a conversation, which its replies do not show.
+
+use std::io::{Cursor, sink};
+
+use super::Gomocup;
+use crate::grid::Color;
+use crate::player::Player;
+use crate::protocol::serve;
+use crate::protocol::tests::quick;
+use crate::time::TimeSource;
+
+fn after(script: &str) -> Gomocup {
+    let mut gomocup = Gomocup::new(Player::new(quick("gomoku"), TimeSource::real()).unwrap());
+    serve(&mut gomocup, Cursor::new(script.replace(" / ", "\n")), sink(), TimeSource::real()).unwrap();
+    gomocup
+}
+
+/// The seconds that the last move was allowed.
+fn allowance(script: &str) -> f64 {
+    after(script).player.allowance(Color::Black).unwrap().as_secs_f64()
+}
+
+#[test]
+fn time_left_holds_wherever_it_comes_among_the_settings() {
+    for settings in [
+        "START 15 / INFO timeout_match 1000000 / INFO time_left 1000",
+        "INFO timeout_match 1000000 / INFO time_left 1000 / START 15 15",
+        "START 15 / INFO time_left 1000 / INFO timeout_match 1000000",
+        "START 15 / INFO time_left 1000 / RESTART",
+    ] {
+        assert!(allowance(&format!("{settings} / BEGIN")) < 0.1, "{settings}");
+    }
+}
+
+#[test]
+fn the_next_game_has_a_full_clock() {
+    assert!(allowance("START 15 / INFO timeout_match 1000000 / INFO time_left 1000 / BEGIN / RESTART / BEGIN") > 10.0);
+}
+
+#[test]
+fn the_table_fits_in_the_memory_limit() {
+    let hash = |bytes| {
+        after(&format!("START 15 / INFO hash_size 1048576 / INFO max_memory {bytes} / BEGIN")).player.options().hash
+    };
+    assert_eq!([32 << 20, 0].map(hash), [18, 1024]);
+}
+
+#[test]
+fn a_turn_after_swap2_finds_the_engine_playing_black() {
+    for opening in ["7,7 / 0,0 / 8,8 / DONE", "DONE"] {
+        let gomocup = after(&format!("START 15 / INFO max_node 2000 / SWAP2BOARD / {opening} / TURN 14,0"));
+        let owners: Vec<bool> = gomocup.stones.unwrap().iter().map(|&(_, own)| own).collect();
+        assert_eq!(owners, [true, false, true, false, true], "{opening}");
+    }
+}
