@@ -9,7 +9,7 @@ use super::line::LineEngine;
 use super::othello::OthelloEngine;
 use super::random::RandomEngine;
 use super::textbook::TextbookEngine;
-use super::{Engine, Options};
+use super::{Engine, Level, Options};
 use crate::grid::quoted;
 use crate::rules::{GameKind, Rules};
 
@@ -72,6 +72,8 @@ impl Method {
         let bytes = if tiny { 1 << 20 } else { options.hash.saturating_mul(1 << 20) };
         if let Some(why) = options.unsuited_net().filter(|_| self == Method::Best) {
             log::warn!("{why}, so it is not used");
+        } else if self != Method::Best && options.level != Level::TOP {
+            log::warn!("only the method best has levels, so {self} plays as it always does");
         }
         match (self, rules.kind(), rules.variant().goal()) {
             (Method::Random, ..) => Box::new(RandomEngine),

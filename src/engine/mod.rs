@@ -2,6 +2,7 @@
 
 pub mod bench;
 pub mod go;
+mod level;
 pub mod line;
 mod method;
 pub mod options;
@@ -12,6 +13,7 @@ mod tests;
 mod textbook;
 pub mod weights;
 
+pub use level::{Level, Skill};
 pub use method::Method;
 pub use options::Options;
 
@@ -19,7 +21,7 @@ use crate::grid::{Color, Move, PointSet, Symmetry};
 use crate::random::Random;
 use crate::rules::{Board, Game};
 use crate::search::deepen::Plan;
-use crate::search::{Analysis, Budget, Limits, Purpose, Report};
+use crate::search::{Analysis, Budget, Limits, Purpose, Report, Score};
 
 /// Chooses moves under one set of rules. It may keep a table or tree from one search to the next.
 pub trait Engine: Send {
@@ -37,6 +39,8 @@ pub struct Job {
     pub threads: usize,
     pub seed: u64,
     pub focus: Focus,
+    /// Below the top level, how well to play. The budget already holds its sight.
+    pub skill: Option<Skill>,
 }
 
 /// What somebody who watches a search wants of it.
@@ -54,7 +58,7 @@ impl Job {
     /// A search for the side to move, on one thread, that starts now.
     pub fn new(game: Game, purpose: Purpose, limits: Limits, seed: u64) -> Job {
         let (color, budget) = (game.to_move(), Budget::starting_now(limits));
-        Job { game, color, purpose, budget, threads: 1, seed, focus: Focus::default() }
+        Job { game, color, purpose, budget, threads: 1, seed, focus: Focus::default(), skill: None }
     }
 
     fn board(&self) -> Board {
@@ -87,6 +91,12 @@ impl Job {
             symmetries.iter().for_each(|symmetry| seen.insert(symmetry.apply(point)));
             is_new
         });
+    }
+
+    /// The most by which a root move is overrated, in scores of which `unit` make one of [`Skill::blur`]. At full
+    /// strength it is only enough for openings to differ.
+    fn variety(&self, unit: f32, at_full_strength: Score) -> Score {
+        self.skill.map_or(at_full_strength, |skill| (skill.blur * unit) as Score)
     }
 
     /// The parts of a plan for deepening that every engine fills in alike.

@@ -8,7 +8,7 @@ use std::time::Duration;
 use std::{env, thread};
 
 use super::weights::Net;
-use super::{Method, go};
+use super::{Level, Method, Skill, go};
 use crate::grid::{Size, quoted};
 use crate::nn::{Network, Precision};
 use crate::rules::go::RuleSet;
@@ -28,6 +28,7 @@ pub struct Options {
     /// `None` is the rule set's usual komi.
     pub komi: Option<f64>,
     pub method: Method,
+    pub level: Level,
     pub move_time: Option<Duration>,
     pub depth: Option<u32>,
     pub nodes: Option<u64>,
@@ -64,6 +65,7 @@ impl Default for Options {
             line: 3,
             komi: None,
             method: Method::Best,
+            level: Level::TOP,
             move_time: None,
             depth: None,
             nodes: None,
@@ -117,6 +119,11 @@ impl Options {
     /// Says so if the option `net` names weights for another game or board, where the embedded ones play.
     pub fn unsuited_net(&self) -> Option<String> {
         self.net.as_ref()?.misfit(self.game, self.size)
+    }
+
+    /// How well moves are chosen, if not at full strength. Only the method `best` has levels.
+    pub fn skill(&self) -> Option<Skill> {
+        self.level.skill(self.game).filter(|_| self.method == Method::Best)
     }
 
     /// The network that plays and counts Go on this board, unless the method is `rave`. Making a large one ready
@@ -246,6 +253,14 @@ pub static SETTINGS: &[Setting] = &[
             options.method = text.parse()?;
             options.method.check(options.game)
         },
+    },
+    Setting {
+        name: "level",
+        value: "1..10",
+        help: "How well the method best plays: 1 is for a beginner, and 10 is full strength [default: 10]",
+        form: Form::Choice(|_| Level::all().map(|level| level.to_string()).collect()),
+        get: |options| options.level.to_string(),
+        set: |options, text| parse(text).map(|level| options.level = level),
     },
     Setting {
         name: "move-time",

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::clock::MovesLeft;
 use super::{Finished, Player, Task};
-use crate::engine::{Focus, Job, Method, Options};
+use crate::engine::{Focus, Job, Method, Options, Skill};
 use crate::grid::{Color, Move, keys};
 use crate::random::Random;
 use crate::record::file;
@@ -14,6 +14,8 @@ use crate::search::{Allowance, Analysis, Budget, Limits, Purpose};
 const DEFAULT_MOVE_TIME: Duration = Duration::from_secs(1);
 /// With less time than this, starting more threads costs more than they bring.
 const TIME_FOR_THREADS: Duration = Duration::from_millis(4);
+/// In megabytes: enough for level 9, whatever the option `hash` says, and cheap to make for every move.
+const HASH_BELOW_TOP_LEVEL: usize = 4;
 
 /// What to search for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,19 +68,26 @@ impl Player {
             return None;
         }
         let evaluating = if self.options.method.evaluates() { self.options.method } else { Method::Best };
+        let skill = self.options.skill().filter(|_| purpose.is_to_play());
         let (method, limits) = match request {
             Request::Proof(time) => (Method::Best, Limits { time: Some(Allowance::fixed(time)), ..Limits::default() }),
             Request::Analysis(_) => (evaluating, Limits::default()),
-            Request::Assessment(_) => (evaluating, self.limits(color)),
-            _ => (self.options.method, self.limits(color)),
+            Request::Assessment(_) => (evaluating, self.limits(color, None)),
+            _ => (self.options.method, self.limits(color, skill)),
         };
         let repeatable = matches!(request, Request::Advice(_));
-        let kept = self.engine.take().filter(|kept| (kept.0, kept.1) == (method, rules) && !repeatable);
-        let engine = kept.map_or_else(|| method.engine(rules, &self.options), |kept| kept.2);
-        let alone = limits.time.map_or(repeatable, |time| time.target < TIME_FOR_THREADS);
+        let engine = if skill.is_some() {
+            // A table or tree from an earlier search would lengthen its sight.
+            method.engine(rules, &Options { hash: HASH_BELOW_TOP_LEVEL, threads: 1, ..self.options.clone() })
+        } else {
+            let kept = self.engine.take().filter(|kept| (kept.0, kept.1) == (method, rules) && !repeatable);
+            kept.map_or_else(|| method.engine(rules, &self.options), |kept| kept.2)
+        };
+        let alone = skill.is_some() || limits.time.map_or(repeatable, |time| time.target < TIME_FOR_THREADS);
         let seed = self.options.seed.or(repeatable.then_some(0)).unwrap_or_else(Random::fresh_seed);
         let job = Job {
             focus: Focus::default(),
+            skill,
             game: self.game().clone(),
             color,
             purpose,
@@ -93,7 +102,8 @@ impl Player {
 
     /// A search of the opponent's move, if pondering is on and would be of use.
     pub fn prepare_to_ponder(&mut self) -> Option<Task> {
-        let useful = self.options.ponder && self.options.method.is_strong() && self.game().outcome().is_none();
+        let remembers = self.options.method.is_strong() && self.options.skill().is_none();
+        let useful = self.options.ponder && remembers && self.game().outcome().is_none();
         useful.then(|| self.prepare(Request::Analysis(self.game().to_move()), self.time.now()))?
     }
 
@@ -114,7 +124,9 @@ impl Player {
     pub fn conclude(&mut self, finished: Finished) -> Result<Analysis, String> {
         let Finished { result, method, job, time } = finished;
         let (engine, analysis) = result?;
-        self.engine = Some((method, job.game.rules(), engine));
+        if job.skill.is_none() {
+            self.engine = Some((method, job.game.rules(), engine));
+        }
         log::debug!("{method} searched {} nodes to depth {} in {time:.3?}", analysis.nodes, analysis.depth);
         if let Some((path, tree)) = self.options.tree.as_ref().zip(analysis.tree.as_ref()) {
             file::write(path.as_ref(), tree).unwrap_or_else(|cause| log::warn!("cannot write {path}: {cause}"));
@@ -156,13 +168,13 @@ impl Player {
 
     /// The time that a move would get now, if time is limited.
     pub fn allowance(&self, color: Color) -> Option<Duration> {
-        self.limits(color).time.map(|time| time.target)
+        self.limits(color, None).time.map(|time| time.target)
     }
 
-    fn limits(&self, color: Color) -> Limits {
+    fn limits(&self, color: Color, skill: Option<Skill>) -> Limits {
         let Options { move_time, depth, nodes, .. } = self.options;
         let by_clock = self.clocks[color].map(|clock| clock.allowance(self.moves_left()));
-        let unlimited = by_clock.is_none() && depth.is_none() && nodes.is_none();
+        let unlimited = by_clock.is_none() && depth.is_none() && nodes.is_none() && skill.is_none();
         // A little is kept back, so that the reply itself is in time.
         let fixed = move_time
             .or(unlimited.then_some(DEFAULT_MOVE_TIME))
@@ -173,7 +185,9 @@ impl Player {
             }
             (clock, fixed) => clock.or(fixed.map(Allowance::fixed)),
         };
-        Limits { time, depth, nodes }
+        let Some(skill) = skill else { return Limits { time, depth, nodes } };
+        // A level saves no time for later, and is hurried only where it would otherwise be late.
+        skill.limit(self.options.game, Limits { time: time.map(|time| Allowance::fixed(time.most)), depth, nodes })
     }
 
     fn moves_left(&self) -> MovesLeft {

@@ -36,7 +36,7 @@ use crate::rules::line::Goal;
 use crate::rules::{self, Position};
 use crate::search::deepen::{Plan, deepen};
 use crate::search::score::INFINITY;
-use crate::search::{Analysis, Purpose, Report, Table};
+use crate::search::{Analysis, Candidate, Purpose, Report, Table, Value};
 
 /// With this few empty points, every move is searched, and the end of the game comes within reach.
 const FEW_EMPTIES: usize = 25;
@@ -73,6 +73,11 @@ impl Engine for LineEngine {
             Root::new(Search::new(board.clone(), &self.model, selective, &self.table, &job.budget), prover)
         };
         let legal = job.shuffled(position.legal_moves()).into_iter().filter_map(Move::point).collect();
+        if let Some(skill) = job.skill.filter(|skill| skill.sight == 0) {
+            let favourite = skill.favourite(searcher().first_impressions(legal), job.seed);
+            let candidates = favourite.map(|mv| Candidate::new(mv, Value::Unknown)).into_iter().collect();
+            return Analysis { candidates, nodes: 1, ..Analysis::default() };
+        }
         let moves = searcher().moves(legal, job.purpose == Purpose::Explain || job.focus.lines > 1);
         // A selective search reduces some lines, so no depth makes it exact.
         let full_depth = board.empties() as i32 + i32::from(selective);
@@ -81,7 +86,8 @@ impl Engine for LineEngine {
             plies_left: full_depth,
             // Aspiration windows gain nothing here.
             window: 2 * INFINITY,
-            variety: if position.size().area() - board.empties() < 6 { 30 } else { 0 },
+            variety: job
+                .variety(evaluation::VALUE_ONE, if position.size().area() - board.empties() < 6 { 30 } else { 0 }),
             ..job.plan(moves.into_iter().map(Move::Place).collect())
         };
         deepen(&plan, &job.budget, searcher, report)

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::board::Board;
 use super::crossing::Threats;
+use super::evaluation::PROMISE_ONE;
 use super::search::{PRESUMED, Search};
 use super::solve::proof::Prover;
 use super::tactics::Situation;
@@ -50,6 +51,15 @@ impl<'a> Root<'a> {
         }
         legal.sort_by_key(|&point| (Some(point) != urgent, self.gaps[point]));
         legal
+    }
+
+    /// What a player sees without looking ahead: a five to make or else to stop, or otherwise the logarithm of each
+    /// move's chance under the policy, against that of the best.
+    pub fn first_impressions(&self, legal: Vec<Point>) -> Vec<(Move, f32)> {
+        let (board, own) = (&self.search.board, self.search.board.to_move());
+        let five = |color| legal.iter().copied().find(|&point| board.threats(color, point).has(Threats::FIVE));
+        let points = five(own).or_else(|| five(!own)).map_or_else(|| self.moves(legal, true), |point| vec![point]);
+        points.into_iter().map(|point| (Move::Place(point), -self.gaps[point] as f32 / PROMISE_ONE)).collect()
     }
 
     /// Whether the moves that are left out are known to lose.

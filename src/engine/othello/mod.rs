@@ -96,7 +96,7 @@ impl OthelloEngine {
             depths: (1..(empties - leap).max(2).min(empties)).chain(levels.map(|level| empties + level)).collect(),
             plies_left: empties,
             window: 3 * DISC / 2,
-            variety: if discs < 12 { DISC } else { 0 },
+            variety: job.variety(DISC as f32, if discs < 12 { DISC } else { 0 }),
             staggered: false,
             ..job.plan(moves)
         };

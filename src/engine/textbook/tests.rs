@@ -14,16 +14,8 @@ use crate::time::TimeSource;
 fn search(game: &Game, settings: &str, purpose: Purpose) -> Analysis {
     let mut options = Options { game: game.rules().kind(), size: game.size(), ..Options::default() };
     settings.split(' ').collect::<Vec<_>>().chunks(2).for_each(|pair| options.set(pair[0], pair[1]).unwrap());
-    let budget = Budget::starting_now(Limits { depth: options.depth, nodes: options.nodes, time: None });
-    let job = Job {
-        focus: Default::default(),
-        game: game.clone(),
-        color: game.to_move(),
-        purpose,
-        budget,
-        threads: 1,
-        seed: options.seed.unwrap_or(0),
-    };
+    let limits = Limits { depth: options.depth, nodes: options.nodes, time: None };
+    let job = Job::new(game.clone(), purpose, limits, options.seed.unwrap_or(0));
     options.method.engine(game.rules(), &options).search(&job, &mut |_| {})
 }
 
@@ -225,15 +217,7 @@ fn every_method_stops_on_time_even_at_a_hopeless_depth() {
             let limits =
                 Limits { time: Some(Allowance::fixed(Duration::from_millis(100))), depth: Some(50), nodes: None };
             let budget = Budget::new(limits, TimeSource::ticking(Duration::from_millis(1)), Duration::ZERO);
-            let job = Job {
-                focus: Default::default(),
-                game: game.clone(),
-                color: game.to_move(),
-                purpose: Purpose::Play,
-                budget,
-                threads: 1,
-                seed: 1,
-            };
+            let job = Job { budget, ..Job::new(game.clone(), Purpose::Play, limits, 1) };
             let analysis = method.engine(game.rules(), &Options::default()).search(&job, &mut |_| {});
             assert!(
                 analysis.candidates[0].mv.point().is_some() && game.legal_moves().contains(&analysis.candidates[0].mv),

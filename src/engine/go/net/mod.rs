@@ -28,10 +28,11 @@ use std::time::Duration;
 use cache::Cache;
 use puct::{Aim, Outlook, Puct};
 
+use super::board::Board;
 use super::ending::won_by_passing;
 use super::search::{Finals, Pace, Search};
 use super::tree::Tree;
-use crate::engine::{Engine, Job};
+use crate::engine::{Engine, Job, Skill};
 use crate::grid::{Move, Size, keys};
 use crate::nn::{Model, Network, Precision, katago};
 use crate::platform::Simd;
@@ -42,6 +43,8 @@ use crate::search::{Analysis, Candidate, Purpose, Report, Value, prove};
 const WORK_PER_REPORT: usize = 2_000_000_000;
 /// What is added to the prior of a move that must be tried.
 const URGING: f32 = 0.1;
+/// The evaluations and playouts of a survey below the top level: a weak player must still pass and count properly.
+const SURVEY_AT_ANY_LEVEL: u64 = 400;
 /// A thread's boards and stack.
 const BYTES_PER_THREAD: usize = 1 << 20;
 
@@ -111,6 +114,9 @@ impl NetEngine {
         if job.purpose.is_to_play() && position.ko().is_none() {
             join_mirrored(job, &wanted, &mut moves);
         }
+        if let Some(skill) = job.skill.filter(|_| urged.is_empty()) {
+            misjudge(skill, job.seed, position, &mut moves);
+        }
         self.tree.renew_root(&moves);
     }
 
@@ -162,7 +168,7 @@ impl Engine for NetEngine {
             // It may take half of the time. Under a limit of visits it takes about as many evaluations as they do.
             let (limits, evals) = (job.budget.limits, Cell::new(0));
             let half = limits.time.map_or(Duration::ZERO, |time| time.most - time.target / 2);
-            let most_evals = limits.nodes.unwrap_or(limits.playouts());
+            let most_evals = job.skill.map_or(limits.nodes.unwrap_or(limits.playouts()), |_| SURVEY_AT_ANY_LEVEL);
             survey(&mut self.evaluators[0], &position, || {
                 evals.replace(evals.get() + 1) < most_evals && job.budget.has_time_for(half + visit_time)
             })
@@ -179,6 +185,20 @@ impl Engine for NetEngine {
             passing::decide(&mut analysis, job, survey.as_ref());
         }
         analysis
+    }
+}
+
+/// Gives the best prior to the move that a weaker player likes best. Such a player neither passes by mistake, nor
+/// prefers a move that is worse than a pass, fills an eye or throws stones away.
+fn misjudge(skill: Skill, seed: u64, position: &go::Board, moves: &mut [(Move, f32)]) {
+    moves.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let board = Board::from(position);
+    let is_sound = |point| !board.is_own_eye(point) && !board.is_pointless_sacrifice(point);
+    let placements = moves.iter().enumerate().take_while(|(_, choice)| choice.0 != Move::Pass);
+    let plausible = placements.filter(|(rank, choice)| *rank == 0 || choice.0.point().is_some_and(is_sound));
+    let favourite = skill.favourite(plausible.map(|(_, &(mv, prior))| (mv, prior.ln())).collect(), seed);
+    if let Some(rank) = moves.iter().position(|choice| Some(choice.0) == favourite) {
+        (moves[0].0, moves[rank].0) = (moves[rank].0, moves[0].0);
     }
 }
 

@@ -1,0 +1,106 @@
+//! The levels below full strength. They err as people do: they look less far ahead, and misjudge each move a little.
+//!
+//! Both faults are counted and never timed, so a level plays alike on every machine.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::options::number;
+use crate::grid::Move;
+use crate::random::Random;
+use crate::rules::GameKind;
+use crate::search::Limits;
+
+/// A player who does not look ahead chooses among this many of the moves that catch the eye.
+const PLAUSIBLE_MOVES: usize = 8;
+
+/// From 1 to 10.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Level(u8);
+
+/// How well a level below the top plays one game.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Skill {
+    /// Visits in Go, and plies in the other games.
+    pub sight: u32,
+    /// The most by which it overrates a move. In Othello this is in discs. Elsewhere it is the natural logarithm of
+    /// a factor: on the policy's chance of the move, or on the odds of winning that a search of the line games finds.
+    pub blur: f32,
+}
+
+/// Sight and blur from level 1 up, spaced by `tools/ladder.sh`.
+const GO: [(u32, f32); 9] =
+    [(1, 30.0), (1, 10.0), (1, 5.8), (1, 3.0), (1, 0.5), (8, 0.5), (20, 0.5), (48, 0.5), (115, 0.5)];
+const OTHELLO: [(u32, f32); 9] =
+    [(1, 120.0), (1, 50.0), (1, 24.0), (1, 11.0), (2, 8.0), (3, 4.0), (4, 2.0), (6, 1.5), (8, 1.0)];
+const LINES: [(u32, f32); 9] =
+    [(0, 24.0), (0, 6.5), (0, 2.5), (1, 2.0), (2, 1.5), (3, 1.0), (4, 0.5), (5, 0.2), (8, 0.1)];
+
+impl Level {
+    pub const TOP: Level = Level(10);
+
+    pub fn all() -> impl Iterator<Item = Level> {
+        (1..=Level::TOP.0).map(Level)
+    }
+
+    /// `None` at the top, where nothing is held back.
+    pub fn skill(self, game: GameKind) -> Option<Skill> {
+        let ladder = match game {
+            GameKind::Go => &GO,
+            GameKind::Othello => &OTHELLO,
+            GameKind::Gomoku | GameKind::Renju | GameKind::TicTacToe => &LINES,
+        };
+        ladder.get(usize::from(self.0) - 1).map(|&(sight, blur)| Skill { sight, blur })
+    }
+}
+
+impl Skill {
+    /// The limits, narrowed to its sight.
+    pub fn limit(self, game: GameKind, limits: Limits) -> Limits {
+        match game {
+            GameKind::Go => Limits { nodes: Some(limits.nodes.unwrap_or(u64::MAX).min(self.sight.into())), ..limits },
+            _ => Limits { depth: Some(limits.depth.unwrap_or(u32::MAX).min(self.sight)), ..limits },
+        }
+    }
+
+    /// The move that looks best to it, given the logarithm of each one's chance under a policy.
+    pub fn favourite(self, mut moves: Vec<(Move, f32)>, seed: u64) -> Option<Move> {
+        moves.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let mut random = Random::new(seed);
+        let misjudged = |(mv, worth): (Move, f32)| (mv, worth + self.blur * random.below(1000) as f32 / 1000.0);
+        moves.into_iter().take(PLAUSIBLE_MOVES).map(misjudged).max_by(|a, b| a.1.total_cmp(&b.1)).map(|best| best.0)
+    }
+}
+
+impl fmt::Display for Level {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl FromStr for Level {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Level, String> {
+        number(text, 1..=Level::TOP.0).map(Level)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+    use crate::grid::Size;
+
+    #[test]
+    fn a_favourite_is_one_of_the_first_few_moves_and_within_the_blur_of_the_best() {
+        let moves: Vec<(Move, f32)> =
+            Size::square(5).points().zip(0..).map(|(point, rank)| (Move::Place(point), -rank as f32)).collect();
+        for (blur, wanted) in [(0.0, 1), (2.5, 3), (1000.0, PLAUSIBLE_MOVES)] {
+            let favourite = |seed| Skill { sight: 0, blur }.favourite(moves.iter().copied().rev().collect(), seed);
+            let chosen: HashSet<Move> = (0..2000).filter_map(favourite).collect();
+            assert_eq!(chosen, moves[..wanted].iter().map(|choice| choice.0).collect());
+        }
+    }
+}
