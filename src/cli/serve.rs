@@ -1,6 +1,6 @@
 //! `papan` alone: a protocol on stdin and stdout.
 
-use std::path::Path;
+use std::path::PathBuf;
 use std::{env, io};
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -13,11 +13,8 @@ use crate::rules::GameKind;
 use crate::time::TimeSource;
 
 pub fn run(flags: &EngineFlags<false>, protocol: Option<Protocol>) -> Result<()> {
-    // Gomocup's managers pass no arguments, and know an engine by its name.
-    let is_brain =
-        |program| Path::new(&program).file_name().is_some_and(|name| name.to_string_lossy().starts_with("pbrain-"));
-    let protocol =
-        protocol.unwrap_or(if env::args_os().next().is_some_and(is_brain) { Protocol::Gomocup } else { Protocol::Gtp });
+    let program = PathBuf::from(env::args_os().next().unwrap_or_default());
+    let protocol = protocol.unwrap_or(Protocol::of_program(&program.file_name().unwrap_or_default().to_string_lossy()));
     let mut flags = flags.clone();
     let games: &[GameKind] = match protocol {
         Protocol::Gtp => &GameKind::ALL,

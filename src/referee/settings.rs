@@ -19,6 +19,13 @@ pub enum Protocol {
     Nboard,
 }
 
+impl Protocol {
+    /// Gomocup's managers pass no arguments, and know an engine by its file's name, in any letter case.
+    pub fn of_program(name: &str) -> Protocol {
+        if name.to_ascii_lowercase().starts_with("pbrain-") { Protocol::Gomocup } else { Protocol::Gtp }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct EngineSettings {
     pub name: String,
@@ -39,7 +46,7 @@ impl EngineSettings {
         let command = command
             .ok_or_else(|| format!("{} is not a command: it is empty, or a quote is open", quoted(command_line)))?;
         let program = command[0].rsplit(['/', '\\']).next().unwrap_or_default();
-        let protocol = if program.starts_with("pbrain-") { Protocol::Gomocup } else { Protocol::Gtp };
+        let protocol = Protocol::of_program(program);
         let name = [program].into_iter().chain(command[1..].iter().map(String::as_str)).collect::<Vec<_>>().join(" ");
         Ok(EngineSettings { name, command, protocol, dir: None, init: Vec::new(), unclocked: false })
     }

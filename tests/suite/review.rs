@@ -88,11 +88,11 @@ fn the_board_needs_a_terminal() {
 #[test]
 fn papan_plays_itself_over_each_protocol_and_knows_a_brain_by_its_name() {
     let folder = tempfile::tempdir().unwrap();
-    std::os::unix::fs::symlink(PAPAN, folder.path().join("pbrain-papan")).unwrap();
+    std::os::unix::fs::symlink(PAPAN, folder.path().join("PBrain-papan")).unwrap();
     let ours = format!("{} --nodes 500", shlex::try_quote(PAPAN).unwrap());
     let others = [
         ("othello", format!("{ours} --protocol nboard"), "nboard", "score"),
-        ("renju", "./pbrain-papan --nodes 500".to_owned(), "gomocup", "line forbidden score"),
+        ("renju", "./PBrain-papan --nodes 500".to_owned(), "gomocup", "line forbidden score"),
     ];
     for (game, other, protocol, reasons) in others {
         let mut command =

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use std::sync::mpsc::{self, Receiver};
 
 use super::keys::Prompt;
-use crate::engine::{Method, Options};
+use crate::engine::{Level, Method, Options};
 use crate::grid::{ByColor, Color, Move, Point};
 use crate::player::{Decision, Finished, Player, Request};
 use crate::record::{self, file, sgf};
@@ -138,12 +138,13 @@ impl Room {
     }
 
     fn think(&mut self, method: Method, is_hint: bool) {
-        let configured = self.player.configure(Options { method, ..self.player.options().clone() });
-        let Some(task) =
-            configured.ok().and_then(|()| self.player.prepare(Request::Move(self.game().to_move()), self.player.now()))
-        else {
-            return;
-        };
+        // A hint is at full strength, whatever the opponent's level.
+        let options = Options { method, ..self.player.options().clone() };
+        let level = if is_hint { Level::TOP } else { options.level };
+        let configured = self.player.configure(Options { level, ..options.clone() });
+        let request = Request::Move(self.game().to_move());
+        let task = configured.ok().and_then(|()| self.player.prepare(request, self.player.now()));
+        let (Some(task), Ok(())) = (task, self.player.configure(options)) else { return };
         let ((sender, result), stop) = (mpsc::channel(), task.stop());
         match task.spawn(move |task| drop(sender.send(task.run(&mut |_| {})))) {
             Ok(()) => self.thinking = Some(Thinking { stop, result, is_hint }),

@@ -116,6 +116,22 @@ fn a_hint_moves_the_cursor_and_plays_nothing() {
 }
 
 #[test]
+fn a_hint_is_at_full_strength_and_the_opponent_stays_weak() {
+    let blocks = |keys: &str, seed| {
+        let mut options = Options { nodes: Some(3000), hash: 1, seed: Some(seed), ..Options::default() };
+        options.set("game", "gomoku").and_then(|()| options.set("level", "1")).unwrap();
+        let seats = ByColor::from_fn(|_| Seat::new("person".parse().unwrap(), ""));
+        let mut room = Room::new(Player::new(options, TimeSource::real()).unwrap(), seats);
+        click(&mut room, "h8 h7 j8 j6 k8");
+        press(&mut room, keys);
+        let answer = room.game().history().get(5).map_or(Some(room.cursor), |turn| turn.mv.point());
+        answer == Some(point("g8")) || answer == Some(point("l8"))
+    };
+    assert!((0..8).all(|seed| blocks("?", seed)));
+    assert!(!(0..8).all(|seed| blocks("?w", seed)));
+}
+
+#[test]
 fn two_computers_play_every_game_to_its_end_with_their_own_methods() {
     for (game, size, black, white) in
         [("othello", "12", "greedy", "corner"), ("go", "5", "greedy", "mcts"), ("gomoku", "7x9", "priority", "ida")]
