@@ -262,7 +262,11 @@ impl Game {
 
     /// The legal moves on [`Game::board_for`] that colour.
     pub(crate) fn moves_for(&self, color: Color) -> Vec<Move> {
-        on_board!(self.board_for(color), board => board.legal_moves())
+        match &self.board {
+            // A copy of a Go board holds all its past, which has no bound.
+            Board::Go(board) => board.moves_for(color).collect(),
+            _ => on_board!(self.board_for(color), board => board.legal_moves()),
+        }
     }
 
     pub(crate) fn stones(&self) -> impl Iterator<Item = (Color, Point)> {

@@ -138,6 +138,12 @@ impl Board {
         if self.rule_set.repetition() != Repetition::SimpleKo && repeats() { Err(IllegalMove::Superko) } else { Ok(()) }
     }
 
+    /// A player's moves under the full rules, even after two passes.
+    pub fn moves_for(&self, color: Color) -> impl Iterator<Item = Move> {
+        let empty = self.size.points().filter(|&point| self.cells[point] == Cell::Empty);
+        empty.map(Move::Place).filter(move |&mv| self.judge(color, mv).is_ok()).chain([Move::Pass])
+    }
+
     fn removal(&self, color: Color, point: Point) -> Removal {
         let enemy = Cell::from(!color);
         let mut stones = Vec::new();
@@ -202,9 +208,7 @@ impl Position for Board {
 
     fn moves(&self, out: &mut Vec<Move>) {
         if !self.is_over() {
-            let empty = self.size.points().filter(|&point| self.cells[point] == Cell::Empty);
-            out.extend(empty.map(Move::Place).filter(|&mv| self.judge(self.state.to_move, mv).is_ok()));
-            out.push(Move::Pass);
+            out.extend(self.moves_for(self.state.to_move));
         }
     }
 
