@@ -6,6 +6,7 @@ mod clocks;
 mod gogui;
 mod network;
 mod records;
+mod rule_sets;
 mod scoring;
 mod searches;
 mod settings;

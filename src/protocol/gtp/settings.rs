@@ -1,4 +1,4 @@
-//! Commands that choose the game, its rules and the options.
+//! Commands that choose the game, its board, komi and the options.
 
 use super::{Answer, Failure, done, fixed, joined, reply};
 use crate::engine::Options;
@@ -6,7 +6,6 @@ use crate::engine::options::{Form, SETTINGS, parse_komi};
 use crate::grid::{Size, quoted};
 use crate::player::Player;
 use crate::rules::Game;
-use crate::rules::go::RuleSet;
 
 /// Applies options and begins a new game, even if the rules are the same.
 fn restart(player: &mut Player, options: Options) -> Answer {
@@ -39,32 +38,8 @@ pub fn komi(player: &mut Player, arguments: &[&str]) -> Answer {
     done()
 }
 
-pub fn kgs_rules(player: &mut Player, arguments: &[&str]) -> Answer {
-    player.configure(Options { go_rules: arguments[0].parse()?, ..player.options().clone() })?;
-    done()
-}
-
-/// KataGo's names for rule sets, or its JSON, of which the ko rule, the count and suicide are read.
-pub fn kata_rules(player: &mut Player, arguments: &[&str]) -> Answer {
-    let text = arguments.join(" ").to_lowercase();
-    let go_rules = match text.as_str() {
-        "chinese-ogs" | "chinese-kgs" => RuleSet::Chinese,
-        "bga" | "french" => RuleSet::Aga,
-        json if json.starts_with('{') => {
-            let json: serde_json::Value = serde_json::from_str(json)?;
-            match (json["scoring"].as_str(), json["ko"].as_str(), json["suicide"].as_bool().unwrap_or(false)) {
-                (Some("territory"), Some("simple"), false) => RuleSet::Japanese,
-                (Some("area"), Some("simple" | "positional"), false) => RuleSet::Chinese,
-                (Some("area"), Some("situational"), false) => RuleSet::Aga,
-                (Some("area"), Some("situational"), true) => RuleSet::NewZealand,
-                (Some("area"), Some("positional"), true) => RuleSet::TrompTaylor,
-                _ => return Err("no rule set of papan's has that scoring, ko rule and suicide".into()),
-            }
-        }
-        name => name.parse()?,
-    };
-    player.configure(Options { go_rules, ..player.options().clone() })?;
-    done()
+pub fn get_komi(player: &mut Player, _: &[&str]) -> Answer {
+    reply(player.game().rules().komi())
 }
 
 pub fn set(player: &mut Player, arguments: &[&str]) -> Answer {

@@ -3,8 +3,8 @@
 use cpu_time::ProcessTime;
 
 use super::{
-    Action, Answer, analysis, board, clocks, done, gogui, joined, network, records, reply, scoring, searches, settings,
-    spell,
+    Action, Answer, analysis, board, clocks, done, gogui, joined, network, records, reply, rule_sets, scoring,
+    searches, settings, spell,
 };
 use crate::player::Player;
 use crate::rules::GameKind;
@@ -51,8 +51,10 @@ pub static COMMANDS: &[Command] = &[
     command("boardsize", "SIZE [HEIGHT]", settings::boardsize),
     command("rectangular_boardsize", "WIDTH HEIGHT", settings::boardsize),
     command("komi", "POINTS", settings::komi),
-    command("kgs-rules", "RULES [...]", settings::kgs_rules),
-    command("kata-set-rules", "RULES...", settings::kata_rules),
+    command("get_komi", "", settings::get_komi),
+    command("kgs-rules", "RULES [...]", rule_sets::set_for_kgs),
+    command("kata-set-rules", "RULES...", rule_sets::set),
+    command("kata-get-rules", "", rule_sets::get),
     command("papan-set", "[NAME VALUE...]", settings::set),
     // The position
     command("clear_board", "", board::clear),

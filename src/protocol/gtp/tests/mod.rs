@@ -4,6 +4,7 @@ mod analysis;
 mod bad_input;
 mod clocks;
 mod go_endings;
+mod katago;
 mod levels;
 mod manual;
 mod networks;
