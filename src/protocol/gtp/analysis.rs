@@ -14,11 +14,15 @@ use crate::search::{Analysis, Candidate, Value};
 const LINES: usize = 5;
 const LINES_WHEN_PLAYING: usize = 3;
 const LONGEST_LINE: usize = 30;
+/// KataGo's switches for fields that the searches do not gather. Front ends send them unasked, so they are accepted.
+const IGNORED_SWITCHES: [&str; 6] =
+    ["ownershipStdev", "movesOwnership", "movesOwnershipStdev", "pvVisits", "pvEdgeVisits", "noResultValue"];
 
 pub struct Stream {
     kata: bool,
     pub interval: Duration,
     most_moves: usize,
+    root_info: bool,
     ownership: bool,
 }
 
@@ -42,9 +46,8 @@ pub fn kata_genmove(player: &mut Player, arguments: &[&str]) -> Answer {
 fn begin(player: &Player, mut arguments: &[&str], kata: bool, request: fn(Color) -> Request) -> Answer {
     let named = arguments.first().and_then(|word| word.parse().ok()).inspect(|_| arguments = &arguments[1..]);
     let color = named.unwrap_or(player.game().to_move());
-    let interval =
-        |text| number(text, 0..=i32::MAX as u64).map(|centiseconds| Duration::from_millis(10 * centiseconds.max(1)));
-    let mut stream = Stream { kata, interval: Duration::from_secs(1), most_moves: usize::MAX, ownership: false };
+    let mut stream =
+        Stream { kata, interval: Duration::from_secs(1), most_moves: usize::MAX, root_info: false, ownership: false };
     let lines = if request(color) == Request::Move(color) { LINES_WHEN_PLAYING } else { LINES };
     let (mut focus, legal) = (Focus { avoid: Vec::new(), lines, detailed: true }, player.game().moves_for(color));
     while let [key, values @ ..] = arguments {
@@ -63,11 +66,11 @@ fn begin(player: &Player, mut arguments: &[&str], kata: bool, request: fn(Color)
             (key, [value, rest @ ..]) => {
                 match (key, *value) {
                     ("interval", _) => stream.interval = interval(value)?,
-                    ("minmoves", _) => focus.lines = focus.lines.max(number(value, 0..=10_000)?),
-                    ("maxmoves", _) => stream.most_moves = number(value, 1..=i32::MAX as usize)?,
+                    ("minmoves", _) => focus.lines = focus.lines.max(number(value, 0..=i32::MAX as usize)?),
+                    ("maxmoves", _) => stream.most_moves = number(value, 0..=i32::MAX as usize)?,
                     ("ownership", "true" | "false") => stream.ownership = *value == "true",
-                    // KataGo's other switches add fields that a client must be ready to find missing.
-                    (_, "true" | "false") if kata => {}
+                    ("rootInfo", "true" | "false") if kata => stream.root_info = *value == "true",
+                    (_, "true" | "false") if kata && IGNORED_SWITCHES.contains(&key) => {}
                     _ => return Err(unknown(key)),
                 }
                 rest
@@ -78,8 +81,16 @@ fn begin(player: &Player, mut arguments: &[&str], kata: bool, request: fn(Color)
     if !legal.is_empty() && legal.iter().all(|mv| focus.avoid.contains(mv)) {
         return Err("allow and avoid leave no legal move".into());
     }
-    focus.lines = focus.lines.min(stream.most_moves);
+    focus.lines = focus.lines.min(stream.most_moves).max(1);
     Ok(Action::Watch(request(color), focus, Shape::Stream(stream)))
+}
+
+/// Reads centiseconds, decimals allowed. Less than one counts as one, so that reports cannot crowd out the search.
+fn interval(text: &str) -> Result<Duration, Failure> {
+    let centiseconds = text.parse().ok().filter(|centiseconds| (0.0..=f64::from(i32::MAX)).contains(centiseconds));
+    let centiseconds: f64 =
+        centiseconds.ok_or_else(|| format!("{} is not an interval in centiseconds", quoted(text)))?;
+    Ok(Duration::from_secs_f64(centiseconds.max(1.0) / 100.0))
 }
 
 fn unknown(key: &str) -> Failure {
@@ -123,20 +134,26 @@ impl Stream {
         // Without a policy, the prior is the same for every move.
         let even = 1.0 / analysis.candidates.len().max(1) as f32;
         let share = |share: f32| if self.kata { format!("{share:.4}") } else { format!("{:.0}", 10_000.0 * share) };
-        let info = |(order, candidate): (usize, &&Candidate)| {
-            let (mv, line) = (spell(player, [candidate.mv]), spell(player, candidate.line().take(LONGEST_LINE)));
-            let (visits, win_rate) = (candidate.nodes.clamp(1, i32::MAX as u64), share(candidate.value.win_rate()));
+        let worth = |candidate: &Candidate, nodes: u64| {
+            let (visits, win_rate) = (nodes.clamp(1, i32::MAX as u64), share(candidate.value.win_rate()));
             let lead = candidate.margin().unwrap_or(0.0);
             let lead = if self.kata { format!(" scoreMean {lead:.2} scoreLead {lead:.2}") } else { String::new() };
-            format!(
-                "info move {mv} visits {visits} winrate {win_rate}{lead} prior {} order {order} pv {line}",
-                share(candidate.prior.unwrap_or(even))
-            )
+            format!("visits {visits} winrate {win_rate}{lead}")
+        };
+        let info = |(order, candidate): (usize, &&Candidate)| {
+            let (mv, line) = (spell(player, [candidate.mv]), spell(player, candidate.line().take(LONGEST_LINE)));
+            let prior = share(candidate.prior.unwrap_or(even));
+            format!("info move {mv} {} prior {prior} order {order} pv {line}", worth(candidate, candidate.nodes))
         };
         if shown.is_empty() {
             return;
         }
         *out += &joined(shown.iter().enumerate().map(info), " ");
+        if self.root_info {
+            // A tree that was kept from an earlier search has more visits than this search has made.
+            let kept = analysis.candidates.iter().map(|candidate| candidate.nodes).sum();
+            *out += &format!(" rootInfo {}", worth(shown[0], analysis.nodes.max(kept)));
+        }
         if self.kata && self.ownership && !analysis.ownership.is_empty() {
             let from_top = analysis.ownership.chunks(player.game().size().width()).rev().flatten();
             *out += &format!(" ownership {}", joined(from_top.map(|share| format!("{share:.3}")), " "));

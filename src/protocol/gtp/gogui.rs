@@ -7,7 +7,7 @@ use crate::player::{Player, Request};
 use crate::record::diagram;
 use crate::rules::go::regions;
 use crate::rules::{Board, Game, Setup};
-use crate::search::Analysis;
+use crate::search::{Analysis, Value};
 
 /// How many candidates are drawn.
 const CANDIDATES: usize = 6;
@@ -107,7 +107,8 @@ pub fn candidates(player: &mut Player, _: &[&str]) -> Answer {
 /// Labels the best moves with their chance of winning in per cent, and circles the first.
 pub fn draw_candidates(player: &Player, analysis: &Analysis) -> String {
     let Some(best) = analysis.best() else { return "TEXT The game is over".to_owned() };
-    let placed = analysis.candidates.iter().filter(|candidate| candidate.mv != Move::Pass).take(CANDIDATES);
+    let rated = analysis.candidates.iter().filter(|candidate| candidate.value != Value::Unknown);
+    let placed = rated.filter(|candidate| candidate.mv != Move::Pass).take(CANDIDATES);
     let labels = placed.map(|candidate| format!("{} {:.0}", candidate.mv, 100.0 * candidate.value.win_rate()));
     let circle = best.mv.point().map(|point| format!("CIRCLE {point}\n")).unwrap_or_default();
     let (mover, line) = (player.game().to_move().title(), joined(best.line().take(10), " "));

@@ -57,6 +57,8 @@ enum Action {
     Reply(String),
     Search(Request),
     Watch(Request, Focus, Shape),
+    /// Ends pondering until the engine has moved again.
+    Rest,
     Quit,
 }
 
@@ -189,6 +191,10 @@ impl Protocol for Gtp {
         };
         let (result, next) = match answer {
             Ok(Action::Reply(text)) => (Ok(text), Next::Read),
+            Ok(Action::Rest) => {
+                self.moved_at = None;
+                (Ok(String::new()), Next::Read)
+            }
             Ok(Action::Quit) => (Ok(String::new()), Next::Quit),
             Ok(Action::Search(request)) => {
                 return self.begin(Waiting { id, request, start, shape: Shape::Plain }, Focus::default(), out);

@@ -1,6 +1,6 @@
 //! A Go network's own view of the position, without a search.
 
-use super::{Answer, joined, reply};
+use super::{Answer, color_or_mover, joined, reply};
 use crate::engine::go::net::{Evaluation, Evaluator, Trail};
 use crate::engine::options::number;
 use crate::grid::{Color, Move, Point, Size};
@@ -9,12 +9,15 @@ use crate::rules::GameKind;
 
 /// In KataGo's form, for White.
 pub fn raw(player: &mut Player, arguments: &[&str]) -> Answer {
-    let symmetries = if arguments[0] == "all" { 0..=7 } else { number(arguments[0], 0..=7).map(|one| one..=one)? };
+    let (color, symmetry) = arguments.split_at(arguments.len() - 1);
+    let color = color_or_mover(player, color.first())?;
+    let symmetries = if symmetry[0] == "all" { 0..=7 } else { number(symmetry[0], 0..=7).map(|one| one..=one)? };
     let game = player.game();
     let network = (game.rules().kind() == GameKind::Go).then(|| player.go_network()).flatten();
     let mut evaluator = Evaluator::new(network.ok_or("no Go network is in use")?);
-    let trail = Trail::new(game);
-    let described = |symmetry| describe(&evaluator.evaluate(&trail, symmetry), symmetry, game.size(), game.to_move());
+    let mut trail = Trail::new(game);
+    trail.give_turn(color);
+    let described = |symmetry| describe(&evaluator.evaluate(&trail, symmetry), symmetry, game.size(), color);
     reply(joined(symmetries.map(described).collect::<Vec<_>>(), "\n"))
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Action, Answer, color_or_mover, joined, reply, spell};
+use super::{Action, Answer, color_or_mover, done, joined, reply, spell};
 use crate::grid::Move;
 use crate::player::{Decision, Player, Request, Stats};
 use crate::search::{Analysis, Candidate};
@@ -35,6 +35,11 @@ pub fn stats(player: &mut Player, _: &[&str]) -> Answer {
     let (depth, nodes, seconds) = (analysis.depth, analysis.nodes, time.as_secs_f64());
     let evals = analysis.evals.map(|evals| format!("\nevals {evals}")).unwrap_or_default();
     reply(format_args!("method {method}\ndepth {depth}\nnodes {nodes}\nseconds {seconds:.6}\nthreads {threads}{evals}"))
+}
+
+pub fn clear_cache(player: &mut Player, _: &[&str]) -> Answer {
+    player.forget();
+    done()
 }
 
 /// The reply to a request, from its search if there was one.

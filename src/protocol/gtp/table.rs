@@ -19,7 +19,7 @@ pub struct Command {
 
 impl Command {
     pub fn check_count(&self, given: usize) -> Result<(), String> {
-        let required = self.usage.split_whitespace().take_while(|word| !word.starts_with('[')).count();
+        let required = self.usage.split_whitespace().filter(|word| !word.contains(['[', ']'])).count();
         let most = if self.usage.contains("...") { usize::MAX } else { self.usage.split_whitespace().count() };
         match (required..=most).contains(&given) {
             true => Ok(()),
@@ -76,12 +76,14 @@ pub static COMMANDS: &[Command] = &[
     command("papan-explain", "[COLOR]", searches::explain),
     command("papan-solve", "[SECONDS]", searches::solve),
     command("papan-stats", "", searches::stats),
+    command("stop", "", |_, _| Ok(Action::Rest)),
+    command("clear_cache", "", searches::clear_cache),
     // Analysis
     command("lz-analyze", "[ARGUMENT...]", analysis::lz_analyze),
     command("kata-analyze", "[ARGUMENT...]", analysis::kata_analyze),
     command("lz-genmove_analyze", "[ARGUMENT...]", analysis::lz_genmove),
     command("kata-genmove_analyze", "[ARGUMENT...]", analysis::kata_genmove),
-    command("kata-raw-nn", "SYMMETRY", network::raw),
+    command("kata-raw-nn", "[COLOR] SYMMETRY", network::raw),
     // Clocks
     command("time_settings", "MAIN PERIOD STONES", clocks::time_settings),
     command("time_left", "COLOR SECONDS STONES", clocks::time_left),

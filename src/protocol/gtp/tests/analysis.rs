@@ -174,6 +174,14 @@ fn every_entry_of_goguis_menu_works_in_its_game() {
 }
 
 #[test]
+fn a_move_that_was_never_tried_gets_no_label() {
+    assert_eq!(
+        last("boardsize 9 / papan-set nodes 1 / papan-candidates").lines().next().unwrap().split(' ').count(),
+        3
+    );
+}
+
+#[test]
 fn column_i_can_be_used_for_othello() {
     let start = "set_game Othello / boardsize 16 / papan-set column-i on";
     assert_eq!(last(&format!("{start} / gogui-rules_legal_moves")), "H7 G8 J9 I10");
