@@ -13,6 +13,7 @@ use super::guard::Guard;
 use super::settings::EngineSettings;
 use super::verdict::{Fault, Reason};
 use crate::grid::quoted;
+use crate::platform::process::{cpu_time, never_block};
 
 const LONGEST_LINE: usize = 1 << 16;
 /// More than this in answer to one request is a flood.
@@ -69,6 +70,7 @@ impl Child {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut process = guard.spawn(&mut command).map_err(|error| cannot_start(engine, error))?;
         let (input, output, errors) = (process.stdin.take(), process.stdout.take(), process.stderr.take());
+        // An engine that does not read its input must not hang the referee.
         input.iter().for_each(never_block);
 
         // The channel is short, so a flood waits in the pipe and not in memory.
@@ -204,32 +206,4 @@ fn read_lines(source: impl Read, mut take: impl FnMut(Vec<u8>) -> bool) {
 fn keep(line: Vec<u8>, kept: &mut Vec<u8>) {
     kept.extend(line);
     kept.drain(..kept.len().saturating_sub(300));
-}
-
-/// A full pipe then fails a write, where it would have hung the referee.
-#[cfg(unix)]
-fn never_block(input: &ChildStdin) {
-    use std::os::fd::AsRawFd;
-    // SAFETY: the descriptor is open for as long as `input` is borrowed, and `F_SETFL` takes only an integer.
-    unsafe { libc::fcntl(input.as_raw_fd(), libc::F_SETFL, libc::O_NONBLOCK) };
-}
-
-#[cfg(not(unix))]
-fn never_block(_: &ChildStdin) {}
-
-#[cfg(target_os = "linux")]
-fn cpu_time(process: u32) -> Option<Duration> {
-    let (mut clock, mut time) = (0, libc::timespec { tv_sec: 0, tv_nsec: 0 });
-    // SAFETY: each call writes only to the local that it is given.
-    let known = unsafe {
-        libc::clock_getcpuclockid(process as libc::pid_t, &mut clock) == 0 && libc::clock_gettime(clock, &mut time) == 0
-    };
-    let children = std::fs::read_to_string(format!("/proc/{process}/task/{process}/children")).unwrap_or_default();
-    let theirs: Duration = children.split_whitespace().filter_map(|child| cpu_time(child.parse().ok()?)).sum();
-    known.then(|| Duration::new(time.tv_sec as u64, time.tv_nsec as u32) + theirs)
-}
-
-#[cfg(not(target_os = "linux"))]
-fn cpu_time(_: u32) -> Option<Duration> {
-    None
 }

@@ -2,13 +2,15 @@
 //!
 //! Each engine leads a process group, so that whatever it starts can be ended with it. A referee that is killed
 //! cannot end them itself, so it tells a small watcher process of each group. The watcher ends them all when its
-//! input closes, which happens however the referee dies.
+//! input closes, which happens however the referee dies. Windows has no such groups: there an engine is ended alone, or
+//! sees its input close.
 
 use std::collections::HashSet;
 use std::io::{self, BufRead, Write};
 use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use crate::platform::process::{die_with_this_thread, kill_group, lead_a_group};
 use crate::search::Stop;
 
 #[derive(Clone)]
@@ -37,6 +39,7 @@ impl Guard {
     /// Starts an engine. The thread that calls this must live for as long as the engine should.
     pub fn spawn(&self, command: &mut Command) -> io::Result<Child> {
         lead_a_group(command);
+        // This covers the moment between the engine's start and the watcher's hearing of it.
         die_with_this_thread(command);
         let mut state = self.state();
         let child = command.spawn()?;
@@ -97,37 +100,3 @@ pub fn watch(input: impl BufRead) {
     }
     groups.into_iter().for_each(kill_group);
 }
-
-#[cfg(unix)]
-fn lead_a_group(command: &mut Command) {
-    std::os::unix::process::CommandExt::process_group(command, 0);
-}
-
-#[cfg(unix)]
-fn kill_group(group: u32) {
-    // SAFETY: `killpg` takes two integers and touches no memory.
-    unsafe { libc::killpg(group as libc::pid_t, libc::SIGKILL) };
-}
-
-/// Covers the moment between an engine's start and the watcher's hearing of it.
-#[cfg(target_os = "linux")]
-fn die_with_this_thread(command: &mut Command) {
-    let referee = std::process::id() as libc::pid_t;
-    // SAFETY: between fork and exec the closure makes two plain system calls, and neither allocates nor locks.
-    unsafe {
-        std::os::unix::process::CommandExt::pre_exec(command, move || {
-            libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
-            if libc::getppid() == referee { Ok(()) } else { Err(io::ErrorKind::Interrupted.into()) }
-        });
-    }
-}
-
-// Without process groups, an engine is ended alone, or sees its input close.
-#[cfg(not(unix))]
-fn lead_a_group(_: &mut Command) {}
-
-#[cfg(not(unix))]
-fn kill_group(_: u32) {}
-
-#[cfg(not(target_os = "linux"))]
-fn die_with_this_thread(_: &mut Command) {}

@@ -1,4 +1,4 @@
-//! Imports go one way, as `docs/architecture.md` says.
+//! Imports go one way and platform code stays in one place, as `docs/architecture.md` says.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -39,4 +39,16 @@ fn no_module_imports_from_its_own_layer_or_a_later_one() {
             assert!(used == module || layer(used) < layer(module), "{} uses {used}", file.display());
         }
     }
+}
+
+#[test]
+fn only_the_platform_module_knows_the_operating_system() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let signs = ["(unix", "(windows)", "target_os", "target_family", "libc::", "std::os::"];
+    let mut knowing = sources(root.clone());
+    knowing.retain(|file| {
+        let text = fs::read_to_string(file).unwrap();
+        signs.iter().any(|sign| text.contains(sign))
+    });
+    assert!(!knowing.is_empty() && knowing.iter().all(|file| file.starts_with(root.join("platform"))), "{knowing:?}");
 }

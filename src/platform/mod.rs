@@ -1,0 +1,11 @@
+//! All that differs between operating systems, and what the processor offers.
+//!
+//! The rest of the source is the same on every system. Vector code stays beside its portable twin, and asks [`Simd`]
+//! whether it may run.
+
+mod memory;
+pub mod process;
+mod simd;
+
+pub use memory::{Zeroed, prefetch};
+pub use simd::Simd;
