@@ -4,10 +4,8 @@
 //! (principal variation search). Threads all run the same passes. They help each other through the table, either by
 //! being a little out of step ("lazy SMP") or by [dividing the tree](super::sharing).
 
-use std::thread;
-
 use super::score::{INFINITY, is_decisive};
-use super::{Analysis, Budget, Candidate, Meter, Purpose, Report, Score, Value};
+use super::{Analysis, Budget, Candidate, Meter, Purpose, Report, Score, Value, with_helpers};
 use crate::grid::Move;
 use crate::random::Random;
 
@@ -51,17 +49,9 @@ pub fn deepen<'a, S: Searcher<'a>>(
     report: Report,
 ) -> Analysis {
     let run = |thread: usize, report: Report| Deepening::new(plan, budget, searcher(), thread).run(report);
-    let mut analysis = thread::scope(|scope| {
-        // A helper that the system cannot start is simply missed.
-        let spawn = |thread| thread::Builder::new().spawn_scoped(scope, move || run(thread, &mut |_| {})).ok();
-        let helpers: Vec<_> = (1..plan.threads).filter_map(spawn).collect();
-        let main = run(0, report);
-        let results =
-            helpers.into_iter().map(|helper| helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        results.fold(main, |best, other| if other.0 > best.0 { other } else { best }).1
-    });
-    analysis.nodes = budget.nodes();
-    analysis
+    let (main, helpers) = with_helpers(1..plan.threads, |thread| run(thread, &mut |_| {}), || run(0, report));
+    let (_, best) = helpers.into_iter().fold(main, |best, other| if other.0 > best.0 { other } else { best });
+    Analysis { nodes: budget.nodes(), ..best }
 }
 
 struct RootMove {

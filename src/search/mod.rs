@@ -1,4 +1,4 @@
-//! What searches share, whatever the game: limits, scores, results, the hash table and the deepening driver.
+//! What searches share, whatever the game: limits, scores, results, threads, the hash table and deepening.
 
 mod analysis;
 pub mod deepen;
@@ -8,9 +8,11 @@ pub mod score;
 pub mod sharing;
 mod table;
 pub mod textbook;
+mod threads;
 
 pub use analysis::{Analysis, Candidate, Purpose, Report, Value};
 pub use limits::{Allowance, Budget, Limits, Meter, Stop};
 pub use prove::prove;
 pub use score::Score;
 pub use table::{Bound, Entry, Table};
+pub use threads::with_helpers;

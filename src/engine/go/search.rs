@@ -12,7 +12,7 @@ use super::guide::{Guide, Notes};
 use super::tree::{Node, Tally, Tree};
 use crate::engine::Job;
 use crate::grid::{Color, Move};
-use crate::search::{Analysis, Candidate, Purpose, Report, Stop};
+use crate::search::{Analysis, Candidate, Purpose, Report, Stop, with_helpers};
 
 /// A thread that meets others this many times in a row waits for them.
 const MOST_MEETINGS: usize = 4;
@@ -69,13 +69,7 @@ impl<'a, N: Notes> Search<'a, N> {
     /// Grows a tree whose root has its children, with one thread for each guide.
     pub fn run<G: Guide<Notes = N> + Send>(&self, guides: &mut [G], report: Report) {
         let (done, Some((first, others))) = (&Stop::default(), guides.split_first_mut()) else { return };
-        thread::scope(|scope| {
-            for guide in others {
-                // A helper that the system cannot start is simply missed.
-                let _ = thread::Builder::new().spawn_scoped(scope, move || self.work(guide, done, None));
-            }
-            self.work(first, done, Some(report));
-        });
+        with_helpers(others, |guide| self.work(guide, done, None), || self.work(first, done, Some(report)));
     }
 
     /// The thread that reports also decides when enough is known.
