@@ -64,9 +64,9 @@ impl Label {
             Some(games) => Source::SelfPlay { games },
             None => Source::Records { paths: self.records, unseen: self.except, positions: self.positions.into() },
         };
-        let Shard { index, of } = self.shard.unwrap_or(Shard { index: 1, of: 1 });
+        let batches = self.shard.unwrap_or(Shard::WHOLE).numbers();
         let labelling = Labelling { teacher, student, source, only_endings: self.endings };
-        labelling.run(index - 1, of as usize, &self.out, progress).map_err(|why| anyhow!(why))
+        labelling.run(batches, &self.out, progress).map_err(|why| anyhow!(why))
     }
 
     fn options(&self, flag: &str, net: &str) -> Result<Options> {

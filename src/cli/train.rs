@@ -13,8 +13,11 @@ use crate::grid::Size;
 use crate::record::file;
 use crate::referee::settings::Shard;
 use crate::rules::GameKind;
-use crate::train::selfplay::{GAMES_IN_A_BATCH, SelfPlay};
-use crate::train::{games, go, line, othello};
+use crate::train::games::{self, Batch};
+use crate::train::go::Samples;
+use crate::train::run::{BatchFile, merge};
+use crate::train::selfplay::SelfPlay;
+use crate::train::{line, othello};
 
 #[derive(Subcommand)]
 pub enum Train {
@@ -174,19 +177,18 @@ impl Train {
             }),
             Train::Play { board, search, games, solve, seed, shard, out } => {
                 let options = Options { seed: Some(seed), ..search.options(&board)? };
-                let Shard { index, of } = shard.unwrap_or(Shard { index: 1, of: 1 });
-                let batches = (index - 1..games.div_ceil(GAMES_IN_A_BATCH)).step_by(of as usize);
+                let batches = shard.unwrap_or(Shard::WHOLE).numbers();
                 SelfPlay { options, solve: solve.into(), games }
                     .run(batches, &out, progress)
                     .map_err(|why| anyhow!(why))
             }
             Train::Label(label) => label.run(progress),
             Train::Merge { shards, out } => {
-                if let Some(samples) = go::samples::merge(&shards, &out).map_err(|why| anyhow!(why))? {
+                if let Some(samples) = merge(&shards, &out, Samples::count).map_err(|why| anyhow!(why))? {
                     return Ok(writeln!(io::stdout(), "{samples} samples")?);
                 }
-                let games = games::merge(&shards, &out).map_err(|why| anyhow!(why))?;
-                Ok(writeln!(io::stdout(), "{games} games")?)
+                let games = merge(&shards, &out, Batch::game_count).map_err(|why| anyhow!(why))?;
+                Ok(writeln!(io::stdout(), "{} games", games.context("those folders hold no games")?)?)
             }
             Train::Fit { games, hindsight, epochs, probes, shapes, out } => save(&out, || {
                 let (batches, hindsight) =

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use crate::grid::quoted;
 
-const LARGEST: u64 = 64 << 20;
+pub const LARGEST: u64 = 64 << 20;
 /// How the name of a file that is still being written begins.
 pub const UNFINISHED: &str = ".papan-";
 

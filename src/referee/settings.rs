@@ -66,6 +66,15 @@ pub struct Shard {
     pub of: u64,
 }
 
+impl Shard {
+    pub const WHOLE: Shard = Shard { index: 1, of: 1 };
+
+    /// The numbers of its parts, counted from 0 and without end.
+    pub fn numbers(self) -> impl Iterator<Item = u64> {
+        (self.index - 1..u64::MAX).step_by(self.of as usize)
+    }
+}
+
 impl FromStr for Shard {
     type Err = String;
 

@@ -4,16 +4,15 @@
 //! and then little-endian 16-bit words. Each game is its number of moves, and for each move two words: the column, with
 //! the row times 32, plus 16384 if the value is exact and 32768 if the move was random; and the signed value.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use super::run::BatchFile;
 use crate::grid::{Point, Size, keys};
 use crate::record::file;
 use crate::rules::GameKind;
 
 const MAGIC: &str = "papan-games";
 const VERSION: &str = "1";
-const EXTENSION: &str = "games";
 const EXACT: u16 = 1 << 14;
 const RANDOM: u16 = 1 << 15;
 
@@ -36,17 +35,12 @@ pub struct Batch {
     pub games: Vec<Vec<Ply>>,
 }
 
-impl Batch {
-    pub fn path(folder: &Path, number: u64) -> PathBuf {
-        folder.join(format!("{number:06}.{EXTENSION}"))
-    }
+impl BatchFile for Batch {
+    const EXTENSION: &str = "games";
+    const LARGEST_FILE: u64 = file::LARGEST;
+    const GAMES: u64 = 250;
 
-    /// The batches in a folder, in order.
-    pub fn paths(folder: &Path) -> Result<Vec<PathBuf>, String> {
-        numbered_files(folder, EXTENSION)
-    }
-
-    pub fn write(&self, path: &Path) -> Result<(), String> {
+    fn encode(&self) -> Vec<u8> {
         let words = |ply: &Ply| {
             let place = (32 * ply.point.row() + ply.point.column()) as u16;
             [place + EXACT * u16::from(ply.exact) + RANDOM * u16::from(ply.random), ply.value as u16]
@@ -54,15 +48,8 @@ impl Batch {
         let games =
             self.games.iter().flat_map(|game| [game.len() as u16].into_iter().chain(game.iter().flat_map(words)));
         let body: Vec<u8> = games.flat_map(u16::to_le_bytes).collect();
-        let Batch { game, size, recipe, .. } = self;
-        let header = format!("{MAGIC} {VERSION} {game} {size} {recipe} {:016x}\n", keys::digest(&body));
-        file::write(path, [header.into_bytes(), body].concat())
-            .map_err(|error| format!("cannot write {}: {error}", path.display()))
-    }
-
-    pub fn read(path: &Path) -> Result<Batch, String> {
-        let batch = file::read(path).map_err(|error| error.to_string()).and_then(|bytes| Batch::decode(&bytes));
-        batch.map_err(|why| format!("cannot read {}: {why}", path.display()))
+        let header = format!("{MAGIC} {VERSION} {} {:016x}\n", self.run_name(), keys::digest(&body));
+        [header.into_bytes(), body].concat()
     }
 
     fn decode(bytes: &[u8]) -> Result<Batch, String> {
@@ -88,42 +75,13 @@ impl Batch {
         Ok(Batch { game, size, recipe: recipe.to_owned(), games })
     }
 
-    /// Refuses to let batches of different runs meet in one folder, where they would take each other's numbers.
-    pub fn check_same_run(&self, path: &Path) -> Result<(), String> {
-        let Batch { game, size, recipe, .. } = Batch::read(path)?;
-        let (was, now) = (format!("{game} {size} {recipe}"), format!("{} {} {}", self.game, self.size, self.recipe));
-        if was == now {
-            Ok(())
-        } else {
-            Err(format!("{} is of another run:\n  was {was}\n  now {now}", path.display()))
-        }
+    fn run_name(&self) -> String {
+        format!("{} {} {}", self.game, self.size, self.recipe)
     }
-}
 
-/// The files of one kind in a folder, in order.
-pub fn numbered_files(folder: &Path, kind: &str) -> Result<Vec<PathBuf>, String> {
-    let entries = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut paths: Vec<PathBuf> = entries.map_err(|error| format!("cannot read {}: {error}", folder.display()))?;
-    paths.retain(|path| path.extension().is_some_and(|extension| extension == kind));
-    paths.sort();
-    Ok(paths)
-}
-
-/// Copies the batches of several shards into one folder, and returns the number of games copied.
-pub fn merge(shards: &[PathBuf], out: &Path) -> Result<usize, String> {
-    let paths = shards.iter().map(|shard| Batch::paths(shard)).collect::<Result<Vec<_>, _>>()?.concat();
-    let first = Batch::read(paths.first().ok_or("those folders hold no games")?)?;
-    paths.iter().chain(&Batch::paths(out).unwrap_or_default()).try_for_each(|path| first.check_same_run(path))?;
-    fs::create_dir_all(out).map_err(|error| format!("cannot make {}: {error}", out.display()))?;
-    let copy = |path: &PathBuf| {
-        let (batch, target) = (Batch::read(path)?, out.join(path.file_name().unwrap_or_default()));
-        // A run's last batch may be short, and a longer run's batch of that number holds all of its games.
-        if !target.exists() || Batch::read(&target)?.games.len() < batch.games.len() {
-            batch.write(&target)?;
-        }
-        Ok(batch.games.len())
-    };
-    paths.iter().map(copy).sum()
+    fn game_count(&self) -> usize {
+        self.games.len()
+    }
 }
 
 /// The batches of several folders, at least one, if a single set of weights can be fitted to them all.

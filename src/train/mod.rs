@@ -1,5 +1,5 @@
 //! Training from self-play: `selfplay` writes `games`, and each game's own module fits weights to them. `go` only
-//! makes samples.
+//! makes samples. Games and samples alike are made in the batches of a `run`.
 
 mod adam;
 pub mod games;
@@ -7,12 +7,20 @@ pub mod go;
 mod least_squares;
 pub mod line;
 pub mod othello;
+pub mod run;
 pub mod selfplay;
 #[cfg(test)]
 mod tests;
 
+use crate::engine::Options;
+
 /// Told now and then how many steps of how many are done, and what they are.
 pub type Progress<'a> = &'a mut dyn FnMut(u64, u64, &str);
+
+/// The word for a player's weights in a recipe.
+fn net_name(options: &Options) -> String {
+    options.net.as_ref().map_or("embedded".to_owned(), |net| format!("{:016x}", net.digest))
+}
 
 /// Adds a multiple of one row of numbers to another.
 #[inline(always)]

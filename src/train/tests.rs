@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use super::games::{self, Batch, Ply};
 use super::least_squares::LeastSquares;
 use super::othello::{Fit, book};
+use super::run::{BatchFile, merge};
 use super::selfplay::SelfPlay;
 use crate::engine::Options;
 use crate::engine::othello::book::Book;
@@ -38,7 +39,7 @@ fn shards_and_a_resumed_run_play_the_games_of_a_whole_run() {
 
     let shards = [("a", &[0, 2][..]), ("b", &[1])]
         .map(|(name, numbers)| play(&run(4, 600, 1, 1), numbers, home.path().join(name)));
-    assert_eq!(games::merge(&shards, &home.path().join("merged")), Ok(600));
+    assert_eq!(merge(&shards, &home.path().join("merged"), Batch::game_count), Ok(Some(600)));
     assert_eq!(batches(&home.path().join("merged")), whole);
 
     let (resumed, mut counts) = (play(&run(4, 300, 1, 1), &[0, 1], home.path().join("resumed")), Vec::new());
@@ -52,7 +53,7 @@ fn games_of_another_run_are_not_mixed_in() {
     let folders = [1, 2].map(|seed| play(&run(4, 5, seed, 1), &[0], home.path().join(seed.to_string())));
     let before = batches(&folders[0]);
     assert!(run(4, 9, 2, 1).run(0..1, &folders[0], &mut |_, _, _| {}).unwrap_err().contains("is of another run"));
-    assert!(games::merge(&folders[1..], &folders[0]).unwrap_err().contains("is of another run"));
+    assert!(merge(&folders[1..], &folders[0], Batch::game_count).unwrap_err().contains("is of another run"));
     assert_eq!(batches(&folders[0]), before);
 }
 

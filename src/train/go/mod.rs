@@ -3,25 +3,23 @@
 
 mod endings;
 mod records;
-pub mod samples;
+mod samples;
 mod selfplay;
 
-use std::fs;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use records::Library;
-use samples::Samples;
+pub use samples::Samples;
 
-use super::Progress;
-use super::selfplay::in_parallel;
+use super::run::{Amount, Run};
+use super::{Progress, net_name};
 use crate::engine::Options;
 use crate::engine::go::net::{Evaluation, Evaluator, SYMMETRIES, Trail};
 use crate::grid::{Move, Size, keys};
 use crate::nn::Network;
 use crate::random::Random;
-
-pub const GAMES_IN_A_BATCH: u64 = 50;
 
 /// A run of labelling. A batch depends only on its number and on this.
 pub struct Labelling {
@@ -63,12 +61,12 @@ impl Labeller {
 
 fn network(options: &Options) -> Result<(Arc<Network>, String), String> {
     let network = options.go_network(options.size).ok_or("there is no network for Go")?;
-    Ok((network, options.net.as_ref().map_or("embedded".to_owned(), |net| format!("{:016x}", net.digest))))
+    Ok((network, net_name(options)))
 }
 
 impl Labelling {
-    /// Makes every `step`th batch from `first` that the folder lacks.
-    pub fn run(&self, first: u64, step: usize, folder: &Path, progress: Progress) -> Result<(), String> {
+    /// Makes those of the numbered batches that the folder lacks.
+    pub fn run(&self, numbers: impl Iterator<Item = u64>, folder: &Path, progress: Progress) -> Result<(), String> {
         let Options { size, seed, precision, threads, .. } = self.teacher;
         let ((teacher, name), seed) = (network(&self.teacher)?, seed.unwrap_or_default());
         let (student, student_name) = self.student.as_ref().map(network).transpose()?.unzip();
@@ -85,26 +83,11 @@ impl Labelling {
             source += &format!(",endings-of-{player}");
         }
         let blank = Samples::new(size, format!("net={name},precision={precision},{source},seed={seed}"));
-        fs::create_dir_all(folder).map_err(|error| format!("cannot make {}: {error}", folder.display()))?;
-        let mut made = Vec::new();
-        for path in samples::paths(folder)? {
-            made.push((blank.of_same_run(&path)?.games, path));
-        }
-        let range = |number: u64| number * GAMES_IN_A_BATCH..games.min((number + 1) * GAMES_IN_A_BATCH);
-        let is_whole = |&number: &u64| {
-            let path = samples::path(folder, number);
-            made.iter().any(|(games, other)| *other == path && *games >= range(number).count())
-        };
-        let (whole, missing): (Vec<u64>, Vec<u64>) =
-            (first..games.div_ceil(GAMES_IN_A_BATCH)).step_by(step).partition(is_whole);
-        let (mut done, total) = (whole.len() as u64, (whole.len() + missing.len()) as u64);
-        progress(done, total, "batches");
-
-        let make = |number: u64| {
+        let make = |number: u64, games: Range<u64>| {
             let (teacher, random) = (Evaluator::new(Arc::clone(&teacher)), Random::new(keys::mix(seed) ^ number));
             let mut labeller = Labeller { teacher, random, samples: blank.clone() };
             let mut student = student.clone().map(Evaluator::new);
-            for game in range(number) {
+            for game in games {
                 let examinee = student.as_mut().filter(|_| self.only_endings);
                 match (&library, examinee) {
                     (Some(library), Some(student)) => library.examine(game as usize, &mut labeller, student),
@@ -116,12 +99,8 @@ impl Labelling {
             }
             labeller.samples
         };
-        in_parallel(missing, threads, make, |number, samples| {
-            samples.write(&samples::path(folder, number))?;
-            done += 1;
-            progress(done, total, "batches");
-            Ok(())
-        })
+        let progress = |done: Amount, total: Amount| progress(done.batches, total.batches, "batches");
+        Run { blank: &blank, games, folder, threads }.complete(numbers, make, progress)
     }
 }
 

@@ -14,21 +14,15 @@
 //! | played | `u16` | the place in the policy of a record's move, or 65535 |
 //! | held out | `u8` | 1 if it is for measuring, and not for fitting |
 
-use std::fs;
-use std::path::{Path, PathBuf};
-
 use crate::engine::go::net::{Evaluation, viewed};
 use crate::grid::{Move, PointMap, Size};
 use crate::nn::{GLOBALS, Inputs};
 use crate::record::file;
-use crate::train::games::numbered_files;
+use crate::train::run::BatchFile;
 
 const MAGIC: &str = "papan-samples";
 const VERSION: &str = "1";
-const EXTENSION: &str = "samples";
 const ILLEGAL: u8 = 255;
-/// Fifty long games on the largest board are less than this.
-const LARGEST_FILE: u64 = 1 << 30;
 
 #[derive(Clone)]
 pub struct Samples {
@@ -37,14 +31,6 @@ pub struct Samples {
     recipe: String,
     pub games: usize,
     body: Vec<u8>,
-}
-
-pub fn path(folder: &Path, number: u64) -> PathBuf {
-    folder.join(format!("{number:06}.{EXTENSION}"))
-}
-
-pub fn paths(folder: &Path) -> Result<Vec<PathBuf>, String> {
-    numbered_files(folder, EXTENSION)
 }
 
 fn checksum(bytes: &[u8]) -> String {
@@ -77,18 +63,19 @@ impl Samples {
     pub fn count(&self) -> usize {
         self.body.len() / (6 * self.size.area() + 4 * (GLOBALS + 6) + 4)
     }
+}
 
-    pub fn write(&self, path: &Path) -> Result<(), String> {
+impl BatchFile for Samples {
+    const EXTENSION: &str = "samples";
+    /// Fifty long games on the largest board are less than this.
+    const LARGEST_FILE: u64 = 1 << 30;
+    const GAMES: u64 = 50;
+
+    fn encode(&self) -> Vec<u8> {
         let Samples { size, recipe, games, body } = self;
         let header =
             format!("{MAGIC} {VERSION} {}x{} {games} {recipe} {}\n", size.width(), size.height(), checksum(body));
-        file::write(path, [header.as_bytes(), body].concat())
-            .map_err(|error| format!("cannot write {}: {error}", path.display()))
-    }
-
-    fn read(path: &Path) -> Result<Samples, String> {
-        let bytes = file::read_up_to(path, LARGEST_FILE).map_err(|error| error.to_string());
-        bytes.and_then(|bytes| Samples::decode(&bytes)).map_err(|why| format!("cannot read {}: {why}", path.display()))
+        [header.as_bytes(), body].concat()
     }
 
     fn decode(bytes: &[u8]) -> Result<Samples, String> {
@@ -101,30 +88,11 @@ impl Samples {
         Ok(Samples { size, recipe: recipe.to_owned(), games, body: body.to_vec() })
     }
 
-    /// Reads a batch, and refuses one of another run, whose numbers would clash with this one's.
-    pub fn of_same_run(&self, path: &Path) -> Result<Samples, String> {
-        let other = Samples::read(path)?;
-        let [was, now] = [&other, self].map(|samples| format!("{} {}", samples.size, samples.recipe));
-        if was == now {
-            Ok(other)
-        } else {
-            Err(format!("{} is of another run:\n  was {was}\n  now {now}", path.display()))
-        }
+    fn run_name(&self) -> String {
+        format!("{} {}", self.size, self.recipe)
     }
-}
 
-/// Copies the batches of several shards into one folder, and returns the number of samples; `None` if they have none.
-pub fn merge(shards: &[PathBuf], out: &Path) -> Result<Option<usize>, String> {
-    let sources = shards.iter().map(|shard| paths(shard)).collect::<Result<Vec<_>, _>>()?.concat();
-    let Some(first) = sources.first().map(|path| Samples::read(path)).transpose()? else { return Ok(None) };
-    sources.iter().chain(&paths(out).unwrap_or_default()).try_for_each(|path| first.of_same_run(path).map(drop))?;
-    fs::create_dir_all(out).map_err(|error| format!("cannot make {}: {error}", out.display()))?;
-    let copy = |path: &PathBuf| {
-        let (batch, target) = (Samples::read(path)?, out.join(path.file_name().unwrap_or_default()));
-        if !target.exists() || Samples::read(&target)?.games < batch.games {
-            batch.write(&target)?;
-        }
-        Ok(batch.count())
-    };
-    sources.iter().map(copy).sum::<Result<usize, String>>().map(Some)
+    fn game_count(&self) -> usize {
+        self.games
+    }
 }
