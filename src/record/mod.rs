@@ -3,11 +3,14 @@
 //! [`read`] decodes the text, tells the format by its content, and replays the moves through a `Replay`. A fault
 //! that has one sensible repair is repaired with a warning. Anything else is refused, with its place and cause.
 
+mod columns;
 mod decode;
 pub mod diagram;
 pub mod file;
 pub mod ggf;
+pub mod offsets;
 mod plain;
+mod psq;
 mod replay;
 pub mod sgf;
 mod source;
@@ -15,11 +18,12 @@ pub mod svg;
 #[cfg(test)]
 mod tests;
 
+pub use columns::columns;
 pub use plain::named_move;
 pub use source::Problem;
 
 use crate::grid::ByColor;
-use crate::rules::{Game, Rules};
+use crate::rules::{Game, GameKind, Rules};
 use source::Source;
 
 /// What a record says about a game as a whole. Empty text means that it says nothing.
@@ -75,6 +79,13 @@ pub struct Context {
     pub stop_before: Option<usize>,
 }
 
+impl Context {
+    /// The current rules if they are a line game's, or else the usual Gomoku.
+    fn line_rules(self) -> Rules {
+        if self.current.variant().goal().is_some() { self.current } else { Rules::usual(GameKind::Gomoku) }
+    }
+}
+
 /// A record, and the repairs that it needed.
 #[derive(Debug)]
 pub struct Loaded {
@@ -87,8 +98,8 @@ pub fn read(bytes: &[u8], context: Context) -> Result<Loaded, Problem> {
     let (text, repair) = decode::decode(bytes);
     let mut source = Source::new(&text);
     source.warn_if(repair.is_some(), 0, || repair.unwrap_or_default());
-    let record = if plain::is_psq(&text) {
-        plain::read_psq(&mut source, context)
+    let record = if psq::is_psq(&text) {
+        psq::read(&mut source, context)
     } else if let Some(start) = sgf::find_start(&text) {
         let tree = sgf::Tree::parse(&mut source, start)?;
         if ggf::is_ggf(&tree) { ggf::read(&tree, &mut source, context) } else { sgf::read(&tree, &mut source, context) }
@@ -101,7 +112,7 @@ pub fn read(bytes: &[u8], context: Context) -> Result<Loaded, Problem> {
 /// Whether a text is SGF, and not GGF or a format without brackets.
 pub fn is_sgf(text: &str) -> bool {
     let tree = sgf::find_start(text).and_then(|start| sgf::Tree::parse(&mut Source::new(text), start).ok());
-    !plain::is_psq(text) && tree.is_some_and(|tree| !ggf::is_ggf(&tree))
+    !psq::is_psq(text) && tree.is_some_and(|tree| !ggf::is_ggf(&tree))
 }
 
 /// A file's text, whatever its encoding and line ends.
@@ -111,7 +122,7 @@ pub fn text(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
 
 /// The games of a collection, or else the lines that are neither blank nor comments, each after its line number.
 pub fn split(text: &str) -> Vec<(usize, &str)> {
-    if plain::is_psq(text) {
+    if psq::is_psq(text) {
         return vec![(1, text)];
     }
     let Some(first) = sgf::find_start(text) else {
@@ -128,14 +139,4 @@ pub fn split(text: &str) -> Vec<(usize, &str)> {
         (line, rest) = (line + newlines(game), after);
     }
     games
-}
-
-/// Rows of cells as lines of aligned text: the first column to the left, and the others to the right.
-pub fn columns(rows: &[Vec<String>]) -> Vec<String> {
-    let width = |column: usize| rows.iter().filter_map(|row| Some(row.get(column)?.chars().count())).max().unwrap_or(0);
-    let cell = |(column, text): (usize, &String)| match column {
-        0 => format!("{text:<0$}", width(0)),
-        _ => format!("  {text:>0$}", width(column)),
-    };
-    rows.iter().map(|row| row.iter().enumerate().map(cell).collect()).collect()
 }

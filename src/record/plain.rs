@@ -1,17 +1,16 @@
-//! The formats without brackets: strings of moves, Othello position lines, and Piskvork's `.psq`.
+//! The formats without brackets: strings of moves, and Othello's position lines.
 
 use nom::bytes::complete::{tag, tag_no_case, take_while, take_while_m_n};
-use nom::character::complete::{char, digit1, satisfy, space0, usize as number};
-use nom::combinator::{all_consuming, consumed, map_opt, opt, value};
+use nom::character::complete::{char, digit1, satisfy};
+use nom::combinator::{all_consuming, consumed, map_opt, value};
 use nom::multi::many0_count;
-use nom::sequence::{delimited, preceded, separated_pair};
 use nom::{IResult, Parser, branch::alt};
 
 use super::replay::Replay;
 use super::source::{Problem, Source};
 use super::{Context, Info, Record};
-use crate::grid::{ByColor, Color, Move, Point, Size, quoted};
-use crate::rules::{Game, GameKind, Rules, Setup, Variant};
+use crate::grid::{Color, Move, Point, Size, quoted};
+use crate::rules::{Game, GameKind, Rules, Setup};
 
 /// A square as Othello and Renju players write it: unlike GTP's, its letters include I.
 pub fn square(input: &str) -> IResult<&str, Point> {
@@ -51,11 +50,6 @@ fn moves(text: &str) -> impl Iterator<Item = Result<(&str, Move), &str>> + Clone
     })
 }
 
-/// The current rules if they are a line game's, or else the usual Gomoku.
-pub fn line_rules(context: Context) -> Rules {
-    if context.current.variant().goal().is_some() { context.current } else { Rules::usual(GameKind::Gomoku) }
-}
-
 /// Reads a position line or a string of moves.
 pub fn read(source: &mut Source, context: Context) -> Result<Record, Problem> {
     let mut lines = source.text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with(['%', '#']));
@@ -78,7 +72,7 @@ pub fn read(source: &mut Source, context: Context) -> Result<Record, Problem> {
         (Some(othello), GameKind::Go | GameKind::Othello) => read_moves(text, othello, source, context),
         // Any string is legal Gomoku, so a damaged transcript must not slip through as one.
         (None, GameKind::Othello) if !leaves_board() => read_moves(text, context.current, source, context),
-        (othello, _) => read_moves(text, line_rules(context), source, context)
+        (othello, _) => read_moves(text, context.line_rules(), source, context)
             .or_else(|problem| othello.and_then(|rules| read_moves(text, rules, source, context).ok()).ok_or(problem)),
     }
 }
@@ -130,47 +124,4 @@ fn read_position(line: &str, source: &mut Source, context: Context) -> Result<Re
     let mut replay = Replay::new(rules, context);
     replay.set_up(setup, source, line)?;
     Ok(replay.finish(Info::default()))
-}
-
-pub fn is_psq(text: &str) -> bool {
-    text.trim_start().get(..9).is_some_and(|start| start.eq_ignore_ascii_case("piskvorky"))
-}
-
-fn psq_size(header: &str) -> IResult<&str, Size> {
-    let sides = preceded((tag_no_case("piskvorky"), space0), separated_pair(number, tag_no_case("x"), number));
-    map_opt(sides, |(width, height)| Size::new(width, height)).parse(header)
-}
-
-/// `x,y,milliseconds`, counted from 1 at the top left.
-fn psq_move(line: &str) -> Option<(usize, usize)> {
-    let comma = || delimited(space0, char(','), space0);
-    let parsed: IResult<&str, _> =
-        all_consuming((number, comma(), number, comma(), opt(char('-')), digit1)).parse(line);
-    parsed.ok().map(|(_, (x, _, y, ..))| (x, y))
-}
-
-pub fn read_psq(source: &mut Source, context: Context) -> Result<Record, Problem> {
-    let mut lines = source.text.lines().map(str::trim).filter(|line| !line.is_empty()).peekable();
-    let header = lines.next().unwrap_or_default();
-    let (_, size) = psq_size(header).or_else(|_| source.refuse(header, "the header has no board size up to 25x25"))?;
-    // The rule is not in the file.
-    let variant = Some(line_rules(context).variant()).filter(|variant| variant.kind() != GameKind::TicTacToe);
-    let rules =
-        Rules::new(variant.unwrap_or(Variant::FreestyleGomoku), size).or_else(|cause| source.refuse(header, cause))?;
-    let mut replay = Replay::new(rules, context);
-    while let Some((line, (x, y))) = lines.peek().and_then(|&line| Some((line, psq_move(line)?))) {
-        let point =
-            x.checked_sub(1).zip(size.height().checked_sub(y)).and_then(|(column, row)| Point::new(column, row));
-        let point = point.map_or_else(|| source.refuse(line, "the point is off the board"), Ok)?;
-        replay.play(replay.game().to_move(), point.into(), source, line)?;
-        lines.next();
-    }
-    let after = lines.peek().copied().unwrap_or_default();
-    let half_a_move = after.contains(',') && after.chars().all(|c| c.is_ascii_digit() || c == ',');
-    if half_a_move || lines.clone().any(|line| psq_move(line).is_some()) {
-        return source.refuse(after, format_args!("{} is not a move of three numbers", quoted(after)));
-    }
-    let mut names = lines.take_while(|line| !line.starts_with(|c: char| c.is_ascii_digit() || c == '-'));
-    let players = ByColor::from_fn(|_| names.next().unwrap_or_default().to_owned());
-    Ok(replay.finish(Info { players, ..Info::default() }))
 }

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use super::MatchError;
 use super::settings::Settings;
-use crate::grid::{Move, Point, keys};
+use crate::grid::{Color, Move, Point, keys};
 use crate::random::Random;
-use crate::record::{self, Context, file};
+use crate::record::{self, Context, file, offsets};
 use crate::rules::go::RuleSet;
 use crate::rules::{Game, GameKind, Rules, Setup, Turn};
 
@@ -75,9 +75,10 @@ fn is_plausible(rules: Rules, mv: Move) -> bool {
 }
 
 fn opening(text: &str, rules: Rules) -> Result<Vec<Turn>, String> {
-    let is_offsets =
-        text.contains(',') && text.chars().all(|c| c.is_ascii_digit() || c.is_whitespace() || ",+-".contains(c));
-    let moves = if is_offsets { offsets(text, rules)? } else { recorded(text, rules)? };
+    let moves = match offsets::is_offsets(text) {
+        true => offsets::read(text, rules.size())?.into_iter().map(|point| (None, point.into())).collect(),
+        false => recorded(text, rules)?,
+    };
     let mut game = Game::new(rules);
     // The referee leaves Othello's passes out.
     for (color, mv) in moves.into_iter().filter(|&(_, mv)| mv != Move::Pass || rules.kind() != GameKind::Othello) {
@@ -90,9 +91,7 @@ fn opening(text: &str, rules: Rules) -> Result<Vec<Turn>, String> {
     if game.outcome().is_some() { Err("the game is already over".to_owned()) } else { Ok(game.history().to_vec()) }
 }
 
-type Moves = Vec<(Option<crate::grid::Color>, Move)>;
-
-fn recorded(text: &str, rules: Rules) -> Result<Moves, String> {
+fn recorded(text: &str, rules: Rules) -> Result<Vec<(Option<Color>, Move)>, String> {
     let context = Context { current: rules, go_rules: RuleSet::Chinese, stop_before: None };
     let game = record::read(text.as_bytes(), context).map_err(|problem| problem.cause)?.record.game;
     let same_family =
@@ -104,22 +103,4 @@ fn recorded(text: &str, rules: Rules) -> Result<Moves, String> {
     } else {
         Ok(game.history().iter().map(|turn| (Some(turn.color), turn.mv)).collect())
     }
-}
-
-/// `dx,dy` pairs from the centre, with y growing downwards.
-fn offsets(text: &str, rules: Rules) -> Result<Moves, String> {
-    let (width, height) = (rules.size().width(), rules.size().height());
-    let numbers: Vec<&str> =
-        text.split(|c: char| c == ',' || c.is_whitespace()).filter(|word| !word.is_empty()).collect();
-    let point = |pair: &[&str]| {
-        let x = (width / 2).checked_add_signed(pair[0].parse().ok()?)?;
-        let y = (height / 2).checked_add_signed(pair.get(1)?.parse().ok()?)?;
-        Point::new(x, (height - 1).checked_sub(y)?)
-    };
-    let mv = |pair| {
-        point(pair)
-            .map(|point| (None, point.into()))
-            .ok_or_else(|| format!("{} is not a point of the board", pair.join(",")))
-    };
-    numbers.chunks(2).map(mv).collect()
 }

@@ -6,41 +6,44 @@ use crate::grid::{Color, Move, Point, PointMap, quoted};
 use crate::record::plain::named_move;
 use crate::record::replay::Replay;
 use crate::record::source::{Problem, Source};
-use crate::record::{Context, Record};
+use crate::record::{Context, Info, Record};
 use crate::rules::{Game, GameKind, Rules, Setup, go};
 
 pub fn read(tree: &Tree, source: &mut Source, context: Context) -> Result<Record, Problem> {
-    if !header::may_be_line_game(tree, context) {
-        return read_as(tree, source, context, false);
-    }
+    let (replay, info) = match header::may_be_line_game(tree, context) {
+        true => replay_as_either(tree, source, context)?,
+        false => replay_as(tree, source, context, false)?,
+    };
+    Ok(replay.finish(info))
+}
+
+/// For a record that is labelled as Go, as those of line games often are.
+fn replay_as_either(tree: &Tree, source: &mut Source, context: Context) -> Result<(Replay, Info), Problem> {
     let mut attempt = source.clone();
-    match read_as(tree, &mut attempt, context, true) {
-        Ok(record) => {
+    match replay_as(tree, &mut attempt, context, true) {
+        Ok((replay, info)) => {
             *source = attempt;
-            source.warn(
-                tree.start(),
-                format_args!("the record is labelled as Go, but read as {}", record.game.rules().kind().title()),
-            );
-            Ok(record)
+            let game = replay.game().rules().kind().title();
+            source.warn(tree.start(), format_args!("the record is labelled as Go, but read as {game}"));
+            Ok((replay, info))
         }
-        // Only captures or passes show that it is Go after all, rather than a damaged line game.
         Err(problem) => {
-            read_as(tree, source, context, false).ok().filter(|_| looks_like_go(tree, source, context)).ok_or(problem)
+            replay_as(tree, source, context, false).ok().filter(|(go, _)| looks_like_go(go.game())).ok_or(problem)
         }
     }
 }
 
-fn looks_like_go(tree: &Tree, source: &Source, context: Context) -> bool {
-    read_as(tree, &mut source.clone(), Context { stop_before: None, ..context }, false).is_ok_and(
-        |Record { game, .. }| {
-            game.prisoners().0 != [0, 0]
-                || game.size().width() < 5
-                || game.history().iter().any(|turn| turn.mv == Move::Pass)
-        },
-    )
+/// Only captures or passes show that it is Go after all, rather than a damaged line game.
+fn looks_like_go(game: &Game) -> bool {
+    game.prisoners().0 != [0, 0] || game.size().width() < 5 || game.history().iter().any(|turn| turn.mv == Move::Pass)
 }
 
-fn read_as(tree: &Tree, source: &mut Source, context: Context, as_line_game: bool) -> Result<Record, Problem> {
+fn replay_as(
+    tree: &Tree,
+    source: &mut Source,
+    context: Context,
+    as_line_game: bool,
+) -> Result<(Replay, Info), Problem> {
     let rules = header::rules(tree, source, context, as_line_game)?;
     let mut info = header::info(tree);
     let mut reader = Reader { tree, rules, replay: Replay::new(rules, context), edits: None, started: false };
@@ -68,7 +71,7 @@ fn read_as(tree: &Tree, source: &mut Source, context: Context, as_line_game: boo
         }
     }
     reader.apply_edits(None, source)?;
-    Ok(reader.replay.finish(info))
+    Ok((reader.replay, info))
 }
 
 fn append(comment: &mut String, property: Property) {

@@ -3,7 +3,6 @@
 use super::Tree;
 use super::tree::Property;
 use crate::grid::{ByColor, Size, quoted};
-use crate::record::plain::line_rules;
 use crate::record::source::{Problem, Source};
 use crate::record::{Context, Info};
 use crate::rules::go::RuleSet;
@@ -34,7 +33,7 @@ pub fn rules(tree: &Tree, source: &mut Source, context: Context, as_line_game: b
     let name = named.map(|named| named.value().to_lowercase()).unwrap_or_default();
     let (known, fallback) = match game.map_or("1", Property::value) {
         "2" => (Some(Variant::Othello), Variant::Othello),
-        "4" => (line_variant(&name), line_rules(context).variant()),
+        "4" => (line_variant(&name), context.line_rules().variant()),
         "1" if as_line_game => (line_variant(&name), context.current.variant()),
         "1" => (go_rule_set(&name).map(Variant::Go), Variant::Go(context.go_rules)),
         other => {

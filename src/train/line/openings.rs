@@ -7,6 +7,7 @@ use crate::engine::line::openings::balanced;
 use crate::engine::{Job, Options};
 use crate::grid::{Point, Symmetry};
 use crate::random::Random;
+use crate::record::offsets;
 use crate::rules::Game;
 use crate::search::{Limits, Purpose};
 use crate::train::Progress;
@@ -31,7 +32,8 @@ pub fn make(options: &Options, count: usize, progress: Progress) -> Result<Strin
             Ok::<_, Infallible>(analysis.candidates[0].value.win_rate())
         });
         if seen.insert(identity(&game)) {
-            text += &offsets(&game);
+            text += &offsets::write(game.history().iter().filter_map(|turn| turn.mv.point()), game.size());
+            text.push('\n');
         } else if repeats == MOST_REPEATS {
             return Err(format!("{} has only {} different even openings to be found", rules.size(), seen.len()));
         } else {
@@ -46,12 +48,4 @@ fn identity(game: &Game) -> Option<BTreeSet<(Point, usize)>> {
     let image =
         |symmetry: Symmetry| game.stones().map(|(color, point)| (symmetry.apply(point), color as usize)).collect();
     Symmetry::all(game.size()).map(image).min()
-}
-
-fn offsets(game: &Game) -> String {
-    let (width, height) = (game.size().width() as isize, game.size().height() as isize);
-    let offset = |point: Point| {
-        format!("{},{}", point.column() as isize - width / 2, height - 1 - point.row() as isize - height / 2)
-    };
-    game.history().iter().filter_map(|turn| turn.mv.point()).map(offset).collect::<Vec<_>>().join(", ") + "\n"
 }
