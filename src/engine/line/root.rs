@@ -73,7 +73,7 @@ impl<'a> Root<'a> {
         let (mut line, mut next) = (Vec::new(), Some(first));
         while let Some(point) = next {
             let board = &mut self.search.board;
-            let wins = board.threats(board.to_move(), point).has(Threats::FIVE);
+            let wins = board.completes_line(point);
             board.play(point);
             line.push(point);
             next = if wins { None } else { self.expected_move() };
@@ -111,7 +111,7 @@ impl<'a> Root<'a> {
 impl<'a> Searcher<'a> for Root<'a> {
     fn search_move(&mut self, mv: Move, depth: i32, alpha: Score, beta: Score) -> Score {
         let Move::Place(point) = mv else { unreachable!("the line games have no pass before the end") };
-        if self.search.board.threats(self.search.board.to_move(), point).has(Threats::FIVE) {
+        if self.search.board.completes_line(point) {
             return win_in(1);
         }
         let score = self.search.root_move(point, depth, (alpha, beta), self.gaps[point]);

@@ -8,8 +8,8 @@
 
 use super::board::Board;
 use super::crossing::Threats;
-use super::evaluation::Evaluator;
 use super::evaluation::model::Model;
+use super::evaluation::{Evaluator, Rated};
 use super::ordering::Ordering;
 use super::tactics::Situation;
 use crate::grid::{Cell, Point, PointSet, keys};
@@ -86,6 +86,11 @@ impl<'a> Search<'a> {
         // Only the move is kept, since the value leaves some moves out.
         self.table.put(self.key(), Entry { score: -WIN, bound: Bound::AtLeast, depth: 0, best: best.index() as u16 });
         Some((score, best))
+    }
+
+    /// The points from the most promising down, by the policy alone.
+    pub fn by_promise(&mut self, points: PointSet) -> impl Iterator<Item = Point> + use<> {
+        self.evaluator.ranked(&self.board, points).into_iter().map(Rated::point)
     }
 
     pub fn stored_move(&self) -> Option<Point> {

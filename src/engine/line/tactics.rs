@@ -55,6 +55,22 @@ impl Board {
         kinds.into_iter().find_map(|kind| self.own(kind)).expect("the situation is won")
     }
 
+    /// Whether the side to move wins at once on this point.
+    #[inline]
+    pub fn completes_line(&self, point: Point) -> bool {
+        self.threats(self.to_move(), point).has(Threats::FIVE)
+    }
+
+    /// Those of the points that are not forbidden to the side to move.
+    pub fn allowed(&self, mut points: PointSet) -> PointSet {
+        let own = self.to_move();
+        if self.present(own).has(Threats::DOUBTFUL) {
+            let doubtful = self.points_with(own, Threats::DOUBTFUL).intersection(&points);
+            doubtful.for_each(|point| points.set(point, self.allows(own, point)));
+        }
+        points
+    }
+
     fn own(&self, wanted: Threats) -> Option<Point> {
         self.points_with(self.to_move(), wanted).points().find(|&point| self.allows(self.to_move(), point))
     }

@@ -3,8 +3,6 @@
 //! It asks only "does the mover win?" and "does the mover lose?". Mirror images share an entry in the table, and a
 //! line stops as soon as the player who needs a win can surely be kept from one.
 
-use crate::engine::line::crossing::Threats;
-use crate::engine::line::evaluation::Rated;
 use crate::engine::line::search::Search;
 use crate::engine::line::tactics::Situation;
 use crate::grid::{Color, Point, PointSet, Size, Step, Symmetry, keys};
@@ -115,11 +113,8 @@ impl Exhaustive<'_, '_> {
 
     fn try_moves(&mut self, points: PointSet, keys: Keys, ply: i32, goal: Score) -> (Score, Option<Point>) {
         let mut best = (-INFINITY, None);
-        for point in self.search.evaluator.ranked(&self.search.board, points).into_iter().map(Rated::point) {
-            if best.0 < goal
-                && !self.search.meter.stopped()
-                && self.search.board.allows(self.search.board.to_move(), point)
-            {
+        for point in self.search.by_promise(self.search.board.allowed(points)) {
+            if best.0 < goal && !self.search.meter.stopped() {
                 let score = self.after(point, keys, ply, goal);
                 best = if score > best.0 { (score, Some(point)) } else { best };
             }
@@ -129,7 +124,7 @@ impl Exhaustive<'_, '_> {
 
     fn after(&mut self, point: Point, keys: Keys, ply: i32, goal: Score) -> Score {
         let board = &self.search.board;
-        if board.threats(board.to_move(), point).has(Threats::FIVE) {
+        if board.completes_line(point) {
             return win_in(ply + 1);
         }
         let keys = self.with_stone(keys, board.to_move(), point);

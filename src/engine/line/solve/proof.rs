@@ -9,7 +9,6 @@ use std::rc::Rc;
 
 use super::zone::zone;
 use crate::engine::line::crossing::Threats;
-use crate::engine::line::evaluation::Rated;
 use crate::engine::line::search::Search;
 use crate::engine::line::tactics::Situation;
 use crate::grid::{Cell, Point, PointSet};
@@ -130,7 +129,7 @@ impl Prover {
             return None;
         }
         let mut then = Some(Loss::default());
-        if !board.threats(board.to_move(), point).has(Threats::FIVE) {
+        if !board.completes_line(point) {
             board.play(point);
             then = self.defend(search, source);
             search.board.undo();
@@ -198,17 +197,11 @@ impl Prover {
 
 /// The defences that are allowed, the likeliest to succeed first.
 fn ordered(search: &mut Search, defences: PointSet) -> Vec<Point> {
-    let mut points: Vec<Point> =
-        defences.points().filter(|&point| search.board.allows(search.board.to_move(), point)).collect();
-    if points.len() > 2 {
-        points = search
-            .evaluator
-            .ranked(&search.board, points.into_iter().collect())
-            .into_iter()
-            .map(Rated::point)
-            .collect();
+    let allowed = search.board.allowed(defences);
+    match allowed.points().nth(2) {
+        Some(_) => search.by_promise(allowed).collect(),
+        None => allowed.points().collect(),
     }
-    points
 }
 
 /// A move that seems to win: by fours, by threats, or else by the main search.
