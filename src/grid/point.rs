@@ -169,6 +169,17 @@ impl Move {
             Move::Pass => None,
         }
     }
+
+    /// The move in the room of a point: a pass is [`Point::NOWHERE`].
+    #[inline]
+    pub(crate) fn packed(self) -> Point {
+        self.point().unwrap_or(Point::NOWHERE)
+    }
+
+    #[inline]
+    pub(crate) fn unpacked(point: Point) -> Move {
+        if point == Point::NOWHERE { Move::Pass } else { Move::Place(point) }
+    }
 }
 
 impl From<Point> for Move {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::MatchError;
 use super::settings::Settings;
-use crate::grid::{Color, Move, Point, keys};
+use crate::grid::{Color, Move, keys};
 use crate::random::Random;
 use crate::record::{self, Context, file, offsets};
 use crate::rules::go::RuleSet;
@@ -16,9 +16,7 @@ pub struct Openings(Vec<Vec<Turn>>);
 
 /// A number that stands for a sequence of moves.
 pub fn digest<'a>(turns: impl IntoIterator<Item = &'a Turn>) -> u64 {
-    turns
-        .into_iter()
-        .fold(0, |hash, turn| keys::mix(hash) ^ keys::stone(turn.color, turn.mv.point().unwrap_or(Point::NOWHERE)))
+    turns.into_iter().fold(0, |hash, turn| keys::mix(hash) ^ keys::stone(turn.color, turn.mv.packed()))
 }
 
 impl Openings {

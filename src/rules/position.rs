@@ -20,6 +20,11 @@ pub trait Position: Clone + Send {
     /// A hash of the stones, the side to move and whatever else limits the next move, superko aside.
     fn key(&self) -> u64;
 
+    /// Every stone, row by row from A1.
+    fn stones(&self) -> impl Iterator<Item = (Color, Point)> {
+        self.size().points().filter_map(|point| Some((self.stone(point)?, point)))
+    }
+
     fn legal_moves(&self) -> Vec<Move> {
         let mut moves = Vec::new();
         self.moves(&mut moves);

@@ -116,7 +116,7 @@ impl From<&go::Board> for Board {
         };
         size.points().for_each(|point| board.vacate(point));
         // Every chain of a legal position has a liberty, so no order of placing its stones captures any.
-        for (color, point) in size.points().filter_map(|point| Some((position.stone(point)?, point))) {
+        for (color, point) in position.stones() {
             board.state.to_move = color;
             board.place(point);
         }
@@ -232,7 +232,7 @@ impl Board {
     /// Plays a legal move.
     #[inline]
     pub fn play(&mut self, mv: Move) {
-        let last = mv.point().unwrap_or(Point::NOWHERE);
+        let last = mv.packed();
         self.state = State { ko: Point::NOWHERE, last, before_last: self.state.last, captured: 0, ..self.state };
         if let Move::Place(point) = mv {
             self.place(point);

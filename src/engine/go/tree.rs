@@ -84,7 +84,7 @@ impl<N: Notes> Node<N> {
 
     #[inline]
     pub fn mv(&self) -> Move {
-        if self.point() == Point::NOWHERE { Move::Pass } else { self.point().into() }
+        Move::unpacked(self.point())
     }
 
     fn reset(&self, mv: Move, prior: N::Prior) {
@@ -92,7 +92,7 @@ impl<N: Notes> Node<N> {
         self.notes.start(prior);
         self.first_child.store(0, Relaxed);
         self.child_count.store(0, Relaxed);
-        self.point.store(mv.point().unwrap_or(Point::NOWHERE).index() as u16, Relaxed);
+        self.point.store(mv.packed().index() as u16, Relaxed);
     }
 
     #[inline]

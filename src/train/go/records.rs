@@ -55,12 +55,7 @@ impl Library {
 
     pub fn examine(&self, index: usize, labeller: &mut Labeller, student: &mut Evaluator) {
         let Some((game, held_out)) = self.game(index) else { return };
-        let mut trail = Trail::before(&game, RuleSet::Chinese);
-        for turn in game.history() {
-            trail.give_turn(turn.color);
-            trail.play(turn.mv);
-        }
-        endings::examine(&trail, labeller, student, held_out);
+        endings::examine(&Trail::after(&game, RuleSet::Chinese), labeller, student, held_out);
     }
 
     /// Labels some positions of a game, and often its last.

@@ -35,7 +35,7 @@ impl Verdict {
         likely.sort_unstable_by(|a, b| b.1.total_cmp(&a.1));
         let mut moves = [[0; 2]; MOST_MOVES];
         for (packed, (mv, prior)) in moves.iter_mut().zip(likely) {
-            *packed = [mv.point().unwrap_or(Point::NOWHERE).index() as u16, (prior * f32::from(u16::MAX)) as u16];
+            *packed = [mv.packed().index() as u16, (prior * f32::from(u16::MAX)) as u16];
         }
         let score_variance = (score_square - score * score).max(0.0);
         Verdict { win_rate: evaluation.win_rate(), lead, score, score_variance, moves }
@@ -49,8 +49,7 @@ impl Verdict {
 
     pub fn moves(&self) -> impl Iterator<Item = (Move, f32)> {
         self.moves.into_iter().take_while(|&[_, prior]| prior > 0).map(|[index, prior]| {
-            let point = Some(Point::from_index(index.into())).filter(|&point| point != Point::NOWHERE);
-            (point.map_or(Move::Pass, Move::Place), f32::from(prior) / f32::from(u16::MAX))
+            (Move::unpacked(Point::from_index(index.into())), f32::from(prior) / f32::from(u16::MAX))
         })
     }
 }

@@ -45,6 +45,11 @@ pub struct Choices {
 impl Trail {
     pub fn new(game: &Game) -> Trail {
         let Variant::Go(rule_set) = game.rules().variant() else { unreachable!("only Go has a network") };
+        Trail::after(game, rule_set)
+    }
+
+    /// The position after a game's last move, under any rules.
+    pub fn after(game: &Game, rule_set: RuleSet) -> Trail {
         let mut trail = Trail::before(game, rule_set);
         for turn in game.history() {
             trail.give_turn(turn.color);
@@ -61,15 +66,14 @@ impl Trail {
 
     /// A position without a past, under any rules.
     pub fn starting_at(position: &go::Board, rule_set: RuleSet, white_bonus: f32) -> Trail {
-        let stones = || position.size().points().filter_map(|point| Some((position.stone(point)?, point)));
-        let key = stones().fold(0, |key, (color, point)| key ^ keys::stone(color, point));
+        let key = position.stones().fold(0, |key, (color, point)| key ^ keys::stone(color, point));
         let now = Now {
             newest: 0,
             recent: [Move::Pass; RECENT_MOVES],
             remembered: 0,
             passes: 0,
             extra_stones: position.extra_stones(),
-            touched: stones().map(|(_, point)| point).collect(),
+            touched: position.stones().map(|(_, point)| point).collect(),
         };
         let board = Board::from(position);
         let boards = std::array::from_fn(|_| (board.clone(), key));
