@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow, bail};
 use clap::{Args, value_parser};
 
+use super::set_flags;
 use crate::engine::Options;
 use crate::referee::settings::Shard;
 use crate::train::Progress;
@@ -71,9 +72,7 @@ impl Label {
 
     fn options(&self, flag: &str, net: &str) -> Result<Options> {
         let mut options = Options { seed: Some(self.seed), ..Options::from_environment().map_err(|why| anyhow!(why))? };
-        for (name, value) in [("size", &self.size), ("precision", &self.precision), ("threads", &self.threads)] {
-            value.iter().try_for_each(|value| options.set(name, value)).map_err(|why| anyhow!("--{why}"))?;
-        }
+        set_flags(&mut options, &[("size", &self.size), ("precision", &self.precision), ("threads", &self.threads)])?;
         options.set("net", net).map_err(|why| anyhow!("--{flag}{}", why.trim_start_matches("net")))?;
         options.unsuited_net().map_or(Ok(options), |why| bail!("--{flag}: {why}"))
     }

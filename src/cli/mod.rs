@@ -120,6 +120,12 @@ impl<const RULES_ONLY: bool> FromArgMatches for EngineFlags<RULES_ONLY> {
     }
 }
 
+/// Sets the options that a subcommand offers as flags of its own, where they were given.
+fn set_flags(options: &mut Options, flags: &[(&str, &Option<String>)]) -> Result<()> {
+    let mut given = flags.iter().filter_map(|&(name, value)| Some((name, value.as_ref()?)));
+    given.try_for_each(|(name, value)| options.set(name, value)).map_err(|why| anyhow!("--{why}"))
+}
+
 /// Runs the `papan` program with this process's arguments.
 pub fn run() -> ExitCode {
     // Lizzie reads stderr together with stdout, so no log line may begin like a reply.

@@ -9,18 +9,13 @@ use super::EngineFlags;
 use crate::player::Player;
 use crate::protocol::{gomocup::Gomocup, gtp::Gtp, nboard::Nboard, serve};
 use crate::referee::settings::Protocol;
-use crate::rules::GameKind;
 use crate::time::TimeSource;
 
 pub fn run(flags: &EngineFlags<false>, protocol: Option<Protocol>) -> Result<()> {
+    // Gomocup's managers pass no arguments.
     let program = PathBuf::from(env::args_os().next().unwrap_or_default());
     let protocol = protocol.unwrap_or(Protocol::of_program(&program.file_name().unwrap_or_default().to_string_lossy()));
-    let mut flags = flags.clone();
-    let games: &[GameKind] = match protocol {
-        Protocol::Gtp => &GameKind::ALL,
-        Protocol::Gomocup => &[GameKind::Gomoku, GameKind::Renju],
-        Protocol::Nboard => &[GameKind::Othello],
-    };
+    let (mut flags, games) = (flags.clone(), protocol.games());
     if !flags.has("game") {
         flags.0.insert(0, ("game", games[0].to_string()));
     }

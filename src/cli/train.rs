@@ -8,6 +8,7 @@ use clap::{Args, Subcommand, value_parser};
 
 use super::label::Label;
 use super::progress::Progress;
+use super::set_flags;
 use crate::engine::{self, Options};
 use crate::grid::Size;
 use crate::record::file;
@@ -126,7 +127,7 @@ pub struct BoardFlags {
 
 impl BoardFlags {
     fn options(&self) -> Result<Options> {
-        let trains = matches!(self.game, GameKind::Othello | GameKind::Gomoku | GameKind::Renju);
+        let trains = self.game == GameKind::Othello || self.game.is_five_in_a_row();
         ensure!(self.game != GameKind::Go, "Go has nothing to train this way; see `papan train label`");
         ensure!(trains, "{} has nothing to train; Othello, Gomoku and Renju have", self.game.title());
         let mut options = Options::from_environment().map_err(|why| anyhow!(why))?;
@@ -156,9 +157,7 @@ pub struct SearchFlags {
 impl SearchFlags {
     fn options(&self, board: &BoardFlags) -> Result<Options> {
         let mut options = Options { depth: self.depth, nodes: self.nodes, ..board.options()? };
-        for (name, value) in [("net", &self.net), ("threads", &self.threads)] {
-            value.iter().try_for_each(|value| options.set(name, value)).map_err(|why| anyhow!("--{why}"))?;
-        }
+        set_flags(&mut options, &[("net", &self.net), ("threads", &self.threads)])?;
         options.unsuited_net().map_or(Ok(options), |why| bail!("--net: {why}"))
     }
 }
@@ -204,11 +203,11 @@ impl Train {
                 Ok(file.map_err(|why| anyhow!(why))?.encode())
             }),
             Train::Openings { board, rules, count, nodes, seed, out } => save(&out, || {
-                let has_lines = matches!(board.game, GameKind::Gomoku | GameKind::Renju);
+                let has_lines = board.game.is_five_in_a_row();
                 ensure!(has_lines, "--game: openings are made for Gomoku and Renju, not {}", board.game.title());
                 // One thread, so that a seed gives the same openings anywhere.
                 let mut options = Options { nodes: Some(nodes), seed: Some(seed), threads: 1, ..board.options()? };
-                rules.iter().try_for_each(|rules| options.set("rules", rules)).map_err(|why| anyhow!("--{why}"))?;
+                set_flags(&mut options, &[("rules", &rules)])?;
                 Ok(line::openings::make(&options, count as usize, progress).map_err(|why| anyhow!(why))?.into_bytes())
             }),
             Train::Book { search, positions, out } => save(&out, || {

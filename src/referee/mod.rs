@@ -55,6 +55,7 @@ impl Match {
         for engine in self.settings.engines.iter().chain(&self.settings.scorer) {
             child::locate(engine)?;
         }
+        let rules = self.settings.game_rules().map_err(MatchError)?;
         let (mut folder, mut standings) = Folder::open(out, &mut self.settings)?;
         progress(&standings);
 
@@ -82,7 +83,7 @@ impl Match {
             for _ in 0..self.concurrency {
                 let (sender, this, next) = (sender.clone(), &self, &next);
                 let work = move || {
-                    let mut table = Table::new(this, guard);
+                    let mut table = Table::new(this, rules, guard);
                     while let Some(result) = next().map(|fixture| table.play(&fixture)) {
                         let failed = result.is_err();
                         if guard.is_stopped() || sender.send(result).is_err() || failed {

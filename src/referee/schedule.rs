@@ -1,6 +1,6 @@
 //! Who plays whom in each game. A game's number alone decides this, so any part of a match can be played anywhere.
 
-use super::settings::Settings;
+use super::settings::{Settings, Shard};
 use crate::grid::ByColor;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,8 +26,8 @@ pub fn pairings(settings: &Settings) -> Vec<(usize, usize)> {
 pub fn fixtures(settings: &Settings) -> impl Iterator<Item = Fixture> + use<> {
     let (pairings, games, shard) = (pairings(settings), settings.games, settings.shard);
     let per_round = pairings.len() as u64;
-    let (first, step) = shard.map_or((0, 1), |shard| (shard.index - 1, shard.of));
-    (first..games.div_ceil(2) * per_round).step_by(step as usize).flat_map(move |pair| {
+    let pairs = shard.unwrap_or(Shard::WHOLE).numbers();
+    pairs.take_while(move |&pair| pair < games.div_ceil(2) * per_round).flat_map(move |pair| {
         let (round, pairing) = (pair / per_round, pair % per_round);
         let (first, second) = pairings[pairing as usize];
         // An odd number of games leaves the last round with one game for each pairing.

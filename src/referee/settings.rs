@@ -20,7 +20,16 @@ pub enum Protocol {
 }
 
 impl Protocol {
-    /// Gomocup's managers pass no arguments, and know an engine by its file's name, in any letter case.
+    /// The games that it can carry, the usual one first.
+    pub fn games(self) -> &'static [GameKind] {
+        match self {
+            Protocol::Gtp => &GameKind::ALL,
+            Protocol::Gomocup => &[GameKind::Gomoku, GameKind::Renju],
+            Protocol::Nboard => &[GameKind::Othello],
+        }
+    }
+
+    /// Gomocup's managers know an engine by the name of its program, in any letter case.
     pub fn of_program(name: &str) -> Protocol {
         if name.to_ascii_lowercase().starts_with("pbrain-") { Protocol::Gomocup } else { Protocol::Gtp }
     }
@@ -131,12 +140,7 @@ impl Settings {
     pub fn check(&self) -> Result<(), String> {
         let rules = self.game_rules()?;
         for (index, engine) in self.engines.iter().enumerate() {
-            let plays = match engine.protocol {
-                Protocol::Gtp => true,
-                Protocol::Gomocup => matches!(rules.kind(), GameKind::Gomoku | GameKind::Renju),
-                Protocol::Nboard => rules.kind() == GameKind::Othello,
-            };
-            if !plays {
+            if !engine.protocol.games().contains(&rules.kind()) {
                 return Err(format!("{} cannot play {} in its protocol", quoted(&engine.name), rules.kind().title()));
             } else if self.engines[..index].iter().any(|earlier| earlier.name == engine.name) {
                 return Err(format!("two engines are named {}", quoted(&engine.name)));

@@ -14,7 +14,7 @@ use crate::engine::Options;
 use crate::grid::{ByColor, Color, keys};
 use crate::player::Decision;
 use crate::record::{Record, sgf};
-use crate::rules::{Board, IllegalMove, Outcome, go};
+use crate::rules::{Board, IllegalMove, Outcome, Rules, go};
 
 /// How long an engine may take over a command that needs no thought, such as `play`.
 const PROMPT: f64 = 10.0;
@@ -64,22 +64,23 @@ struct Sitting {
 pub struct Table<'a> {
     contest: &'a Match,
     settings: &'a Settings,
+    rules: Rules,
     guard: &'a Guard,
     /// The players, and then any scorer.
     seats: Vec<Seat<'a>>,
 }
 
 impl<'a> Table<'a> {
-    pub fn new(contest: &'a Match, guard: &'a Guard) -> Table<'a> {
+    pub fn new(contest: &'a Match, rules: Rules, guard: &'a Guard) -> Table<'a> {
         let settings = &contest.settings;
         let seat = |settings| Seat { settings, engine: None, has_worked: false };
-        Table { contest, settings, guard, seats: settings.engines.iter().chain(&settings.scorer).map(seat).collect() }
+        let seats = settings.engines.iter().chain(&settings.scorer).map(seat).collect();
+        Table { contest, settings, rules, guard, seats }
     }
 
     /// Plays a game, and returns its line and its SGF. An error stops the whole match.
     pub fn play(&mut self, fixture: &Fixture) -> Result<(GameLine, String), MatchError> {
-        let rules = self.settings.game_rules().map_err(MatchError)?;
-        let players = fixture.engines;
+        let (rules, players) = (self.rules, fixture.engines);
         let terms = ByColor::from_fn(|color| {
             let clocked = !self.seats[players[color]].settings.unclocked;
             let seed = self.settings.seed.map(|seed| keys::mix(keys::mix(seed) ^ (2 * fixture.number + color as u64)));

@@ -32,6 +32,10 @@ impl GameKind {
         }
     }
 
+    pub fn is_five_in_a_row(self) -> bool {
+        matches!(self, GameKind::Gomoku | GameKind::Renju)
+    }
+
     pub fn default_size(self) -> Size {
         Size::square(match self {
             GameKind::Go => 19,

@@ -86,7 +86,7 @@ impl BatchFile for Batch {
 
 /// The batches of several folders, at least one, if a single set of weights can be fitted to them all.
 pub fn read_all(folders: &[PathBuf]) -> Result<Vec<Batch>, String> {
-    let has_lines = |batch: &Batch| matches!(batch.game, GameKind::Gomoku | GameKind::Renju);
+    let has_lines = |batch: &Batch| batch.game.is_five_in_a_row();
     let mut batches: Vec<Batch> = Vec::new();
     for folder in folders {
         let before = batches.len();
