@@ -5,7 +5,7 @@
 
 use std::fmt::Display;
 use std::fs::{self, File, TryLockError};
-use std::io::{BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -50,8 +50,12 @@ fn read_settings(folder: &Path) -> Result<Settings, MatchError> {
 }
 
 /// Passes each game to `take`, and returns the length of the file without any half-written last line.
-fn read_results(path: &Path, mut take: impl FnMut(GameLine) -> Result<(), String>) -> Result<u64, MatchError> {
-    let (mut reader, mut bytes, mut whole) = (BufReader::new(File::open(path).map_err(at(path))?), Vec::new(), 0);
+fn read_results(
+    file: &File,
+    path: &Path,
+    mut take: impl FnMut(GameLine) -> Result<(), String>,
+) -> Result<u64, MatchError> {
+    let (mut reader, mut bytes, mut whole) = (BufReader::new(file), Vec::new(), 0);
     for number in 1.. {
         bytes.clear();
         if reader.read_until(b'\n', &mut bytes).map_err(at(path))? == 0 {
@@ -103,7 +107,10 @@ impl Folder {
         if !settings_path.exists() && names().any(|name| name.starts_with("game-") && name.ends_with(".sgf")) {
             return Err(at(path)(format!("it holds games but no {SETTINGS}, and they would be overwritten")));
         }
-        let mut results = File::options().append(true).create(true).open(&results_path).map_err(at(&results_path))?;
+        // Windows can neither lock nor shorten a file that is open only to append, and lets no other handle read a
+        // locked one. So this handle does everything.
+        let opened = File::options().read(true).write(true).create(true).truncate(false).open(&results_path);
+        let mut results = opened.map_err(at(&results_path))?;
         if let Err(TryLockError::WouldBlock) = results.try_lock() {
             return Err(at(path)("another referee is using this folder"));
         }
@@ -118,11 +125,8 @@ impl Folder {
             file::write(&settings_path, &(json + "\n")).map_err(at(&settings_path))?;
         }
         let mut standings = Standings::new(settings);
-        let whole = read_results(&results_path, |line| standings.add(&line))?;
-        results.set_len(whole).map_err(at(&results_path))?;
-        if whole > 0 && !ends_with_line_feed(&results_path).map_err(at(&results_path))? {
-            results.write_all(b"\n").map_err(at(&results_path))?;
-        }
+        let whole = read_results(&results, &results_path, |line| standings.add(&line))?;
+        end_with_line_feed(&mut results, whole).map_err(at(&results_path))?;
         for unfinished in names().filter(|name| name.starts_with(file::UNFINISHED)) {
             let _ = fs::remove_file(path.join(unfinished));
         }
@@ -138,11 +142,13 @@ impl Folder {
     }
 }
 
-fn ends_with_line_feed(path: &Path) -> std::io::Result<bool> {
-    use std::io::{Read, Seek, SeekFrom};
-    let (mut file, mut last) = (File::open(path)?, [0]);
-    file.seek(SeekFrom::End(-1))?;
-    file.read_exact(&mut last).map(|()| last == *b"\n")
+/// Cuts a file to a length, and moves to the start of a new line at its end.
+fn end_with_line_feed(file: &mut File, length: u64) -> io::Result<()> {
+    file.set_len(length)?;
+    file.seek(SeekFrom::Start(length.saturating_sub(1)))?;
+    let mut last = Vec::new();
+    file.read_to_end(&mut last)?;
+    if matches!(last[..], [] | [b'\n']) { Ok(()) } else { file.write_all(b"\n") }
 }
 
 /// Gathers shards of one match into a folder, as if it had been played there. Games that it already has are kept.
@@ -153,7 +159,9 @@ pub fn merge(shards: &[PathBuf], out: &Path) -> Result<Standings, MatchError> {
         let own = Settings { shard: None, ..read_settings(shard)? };
         refuse_differences(shard, settings.get_or_insert_with(|| own.clone()), &own)?;
         let mut standings = Standings::new(&own);
-        read_results(&shard.join(RESULTS), |line| standings.add(&line).map(|()| games.push((line, shard))))?;
+        let path = shard.join(RESULTS);
+        let results = File::open(&path).map_err(at(&path))?;
+        read_results(&results, &path, |line| standings.add(&line).map(|()| games.push((line, shard))))?;
     }
     games.sort_by_key(|(line, _)| line.game);
     let (mut folder, mut standings) =
