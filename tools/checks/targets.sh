@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# Type-checks papan and its tests for Windows and for Apple silicon, with warnings denied. Nothing is linked or run.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+
+targets=(x86_64-pc-windows-msvc aarch64-apple-darwin)
+conda=$PWD/target/ci-tools/rust
+
+conda_has_targets() {
+    for target in "${targets[@]}"; do
+        [[ -d $conda/lib/rustlib/$target ]] || return 1
+    done
+}
+
+if ! conda_has_targets && timeout 60 rustup target add "${targets[@]}" >/dev/null 2>&1; then
+    origin=rustup
+elif conda_has_targets || command -v micromamba >/dev/null; then
+    origin='conda-forge'
+    conda_has_targets || micromamba create --quiet --yes --prefix "$conda" --override-channels --channel conda-forge \
+        rust "${targets[@]/#/rust-std-}"
+    # A standard library works only with the compiler that built it.
+    export PATH=$conda/bin:$PATH CARGO_TARGET_DIR=$conda-target
+else
+    echo "Skipped: checking ${targets[*]} needs rustup's downloads, or micromamba"
+    exit
+fi
+
+RUSTFLAGS="--deny warnings" cargo check --quiet --locked --all-targets "${targets[@]/#/--target=}"
+echo "papan type-checks for ${targets[*]}, by $(rustc --version) from $origin"
