@@ -1,7 +1,42 @@
 //! One engine for Go, Othello, Gomoku, Renju and tic-tac-toe, over the Go Text Protocol.
 //!
-//! The library offers the rules of every game through [`Game`], and the whole engine through [`serve_gtp`].
-//! `docs/architecture.md` is the guide to the rest of the source.
+//! The library offers the rules of every game through [`Game`], the whole engine through [`serve_gtp`], and the
+//! program itself through [`run_cli`]. `docs/architecture.md` is the guide to the rest of the source.
+//!
+//! # The rules
+//!
+//! [`Rules`] name a [`Variant`] and a [`Size`]. A [`Game`] judges each [`Move`] and keeps the history. Colours,
+//! points, moves and sizes are read and written as in GTP.
+//!
+//! ```
+//! use papan::{Color, Game, IllegalMove, RuleSet, Rules, Variant};
+//!
+//! let rules = Rules::new(Variant::Go(RuleSet::Chinese), "9".parse()?)?.with_komi(5.5)?;
+//! let mut game = Game::new(rules);
+//! for name in ["a2", "a1", "b1"] {
+//!     game.play(game.to_move(), name.parse()?)?;
+//! }
+//! // Black has captured the stone in the corner, and White may not play there again.
+//! assert_eq!(game.stone("a1".parse()?), None);
+//! assert_eq!(game.play(Color::White, "a1".parse()?), Err(IllegalMove::Suicide));
+//!
+//! game.undo();
+//! assert_eq!(game.stone("a1".parse()?), Some(Color::White));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # The engine
+//!
+//! [`serve_gtp`] takes any reader and writer. `protocol.md` lists the commands.
+//!
+//! ```
+//! let commands = "set_game TicTacToe\nplay b a1\nplay w b2\nplay b a2\ngenmove w\n";
+//! let mut replies = Vec::new();
+//! papan::serve_gtp(commands.as_bytes(), &mut replies)?;
+//! // White blocks the column.
+//! assert!(replies.ends_with(b"= A3\n\n"));
+//! # Ok::<(), std::io::Error>(())
+//! ```
 
 mod cli;
 mod engine;
