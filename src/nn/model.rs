@@ -57,7 +57,7 @@ impl Activation {
     }
 }
 
-pub fn softplus(x: f32) -> f32 {
+fn softplus(x: f32) -> f32 {
     if x > 20.0 { x } else { x.exp().ln_1p() }
 }
 

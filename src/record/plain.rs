@@ -13,7 +13,7 @@ use crate::grid::{Color, Move, Point, Size, quoted};
 use crate::rules::{Game, GameKind, Rules, Setup};
 
 /// A square as Othello and Renju players write it: unlike GTP's, its letters include I.
-pub fn square(input: &str) -> IResult<&str, Point> {
+fn square(input: &str) -> IResult<&str, Point> {
     let point = |(letter, row): (char, &str)| {
         Point::new(usize::from(letter.to_ascii_lowercase() as u8 - b'a'), row.parse::<usize>().ok()?.checked_sub(1)?)
     };

@@ -230,7 +230,7 @@ pub fn best(game: &Game, purpose: Purpose, nodes: u64) -> Option<Candidate> {
 }
 
 /// The result of playing a candidate's line.
-pub fn result_of_the_line(game: &Game, candidate: &Candidate) -> Option<Outcome> {
+fn result_of_the_line(game: &Game, candidate: &Candidate) -> Option<Outcome> {
     let mut game = game.clone();
     candidate.line().for_each(|mv| game.play(game.to_move(), mv).unwrap());
     game.outcome()

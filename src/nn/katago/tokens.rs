@@ -8,7 +8,7 @@ use crate::grid::{keys, quoted};
 /// No word, and no run of spaces, is longer in a real file.
 const LONGEST: usize = 200;
 /// The largest published networks have fewer than this.
-pub const MOST_WEIGHTS: usize = 400_000_000;
+const MOST_WEIGHTS: usize = 400_000_000;
 const BINARY: &[u8] = b"@BIN@";
 /// Smaller weights count as zero: they change nothing, and some processors multiply them very slowly.
 const TINY: f32 = 1e-20;

@@ -5,7 +5,7 @@ use crate::grid::{Cell, Color, Move, Point, PointSet, keys};
 use crate::rules::go::{self, Repetition, RuleSet};
 use crate::rules::{Game, Position, Variant};
 
-pub const RECENT_MOVES: usize = 5;
+const RECENT_MOVES: usize = 5;
 /// The present board and the two before it.
 pub const BOARDS: usize = 3;
 

@@ -61,7 +61,7 @@ pub struct Survey {
     pub cells: PointMap<Cell>,
     pub chains: Vec<Chain>,
     /// For each stone, the index of its chain.
-    pub chain_at: PointMap<u16>,
+    chain_at: PointMap<u16>,
     /// Without the chains that are lost or in seki.
     pub groups: Vec<Group>,
     /// Steps from a player's nearest living stone, through points that hold no living stone.

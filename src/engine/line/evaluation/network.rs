@@ -34,7 +34,7 @@ pub const ROW_ONE: f32 = 32.0;
 /// The pooled sums are divided by this.
 pub const POOL: f32 = 8.0;
 /// A move is near another if it is fewer than this many rows and columns away.
-pub const NEAR: usize = 6;
+const NEAR: usize = 6;
 
 /// One, in the inputs and outputs of the layers.
 const ACTIVE_ONE: f32 = ROW_ONE * POOL;
