@@ -15,8 +15,10 @@ gomoku | renju)
 *) flags=(--random-openings 4) ;;
 esac
 for level; do
-    # Only level 10 uses up this time, which is a tenth of its usual.
-    papan match --game "$game" --games 100 --move-time 0.1 --margin 1 --seed 1 --concurrency 2 --out "$out/$level" \
-        "${flags[@]}" --engine "papan --threads 1 --level $level" --name "level $level" \
+    # Level 10 alone plays by time. It gets a fifth of its usual second, so that the match is short.
+    upper="papan --threads 1 --level $level"
+    ((level < 10)) || upper+=" --move-time 0.2"
+    papan match --game "$game" --games 100 --seed 1 --concurrency 2 --out "$out/$level" "${flags[@]}" \
+        --engine "$upper" --name "level $level" \
         --engine "papan --threads 1 --level $((level - 1))" --name "level $((level - 1))"
 done
