@@ -14,6 +14,9 @@ use crate::search::Limits;
 /// A player who does not look ahead chooses among this many of the moves that catch the eye.
 const PLAUSIBLE_MOVES: usize = 8;
 
+/// Forcing moves cost little depth, so a few plies of a sharp position could take minutes without this bound.
+const MOST_NODES: u64 = 100_000;
+
 /// From 1 to 10.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Level(u8);
@@ -57,9 +60,11 @@ impl Level {
 impl Skill {
     /// The limits, narrowed to its sight.
     pub fn limit(self, game: GameKind, limits: Limits) -> Limits {
+        let nodes = |most: u64| Some(limits.nodes.unwrap_or(most).min(most));
+        let depth = Some(limits.depth.unwrap_or(self.sight).min(self.sight));
         match game {
-            GameKind::Go => Limits { nodes: Some(limits.nodes.unwrap_or(u64::MAX).min(self.sight.into())), ..limits },
-            _ => Limits { depth: Some(limits.depth.unwrap_or(u32::MAX).min(self.sight)), ..limits },
+            GameKind::Go => Limits { nodes: nodes(self.sight.into()), ..limits },
+            _ => Limits { nodes: nodes(MOST_NODES), depth, ..limits },
         }
     }
 
