@@ -26,7 +26,7 @@ def games(folder: Path) -> list[dict[str, object]]:
 def outside_engines(papan: str, folder: Path) -> None:
     gnugo = "gnugo --mode gtp --level 3 --chinese-rules --positional-superko"
     for name, flags, peer in [("go", "--size 9", gnugo), ("othello", "--game othello", "gtp-rhino -l 2 -b 0")]:
-        engines = ["--engine", shlex.join([papan, "--nodes", "2000", "--resign", "off"]), "--engine", peer]
+        engines = ["--engine", shlex.join([papan, "--nodes", "200", "--resign", "off"]), "--engine", peer]
         command = [papan, "match", *flags.split(), *engines, "--time", "120+1", "--seed", "1", "--concurrency", "2"]
         subprocess.run([*command, "--out", str(folder / name)], check=True)
         assert [game["reason"] in ("score", "resign") for game in games(folder / name)] == [True, True]

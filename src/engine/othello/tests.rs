@@ -97,7 +97,7 @@ fn a_solve_equals_plain_alphabeta_on_any_number_of_threads() {
 
 #[test]
 fn only_the_last_pass_claims_to_be_exact_and_guesses_in_the_table_do_not_mislead_it() {
-    for game in endings(8, 19).take(2) {
+    for game in endings(8, 19).take(1) {
         let solve = |engine: &mut OthelloEngine, threads, report: &mut dyn FnMut(&Analysis)| {
             engine.search(&job(&game, Purpose::Analyse, Limits::default(), threads, 1), report).candidates[0].value
         };

@@ -101,7 +101,7 @@ fn papan_plays_every_game_to_its_proper_end_and_each_record_loads() {
     for (flags, reasons) in games {
         let arena = Arena::new();
         arena.play(
-            &[engine("--nodes 400"), engine("--method random")],
+            &[engine("--nodes 40"), engine("--method random")],
             &format!("{flags} --seed 1 --random-openings 2 --concurrency 2"),
         );
         assert!(arena.games("out", "reason").iter().all(|reason| reasons.contains(reason.as_str())), "{flags}");

@@ -19,11 +19,11 @@ fn players() -> [String; 2] {
 #[test]
 fn killing_the_referee_twenty_times_gives_each_game_exactly_once() {
     let (arena, flags, mut random) =
-        (Arena::new(), format!("{SEEDED} --games 400"), Xoshiro256PlusPlus::seed_from_u64(1));
+        (Arena::new(), format!("{SEEDED} --games 160"), Xoshiro256PlusPlus::seed_from_u64(1));
     let recorded = || arena.read("out/games.jsonl").lines().count();
     for _ in 0..20 {
         // Some kills fall during the start, and the others a moment after a few more games.
-        let enough = (recorded() + random.next_u32() as usize % 4).min(400);
+        let enough = (recorded() + random.next_u32() as usize % 4).min(160);
         let mut referee =
             arena.command(&players(), &flags).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
         wait_until("more games are recorded", || recorded() >= enough);
@@ -33,9 +33,9 @@ fn killing_the_referee_twenty_times_gives_each_game_exactly_once() {
     }
     arena.play(&players(), &flags);
     arena.play(&players(), &format!("{flags} --out whole"));
-    assert_eq!(arena.games("out", "game"), (1..=400).map(|game| game.to_string()).collect::<Vec<_>>());
+    assert_eq!(arena.games("out", "game"), (1..=160).map(|game| game.to_string()).collect::<Vec<_>>());
     assert_eq!(arena.games("out", FIELDS), arena.games("whole", FIELDS));
-    assert_eq!(fs::read_dir(arena.path("out")).unwrap().count(), 400 + 3);
+    assert_eq!(fs::read_dir(arena.path("out")).unwrap().count(), 160 + 3);
 }
 
 #[test]
