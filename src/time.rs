@@ -14,12 +14,13 @@ impl TimeSource {
     }
 
     /// A clock that moves by `tick` each time it is read, so that a test of time limits gives the same result on
-    /// any machine.
+    /// any machine. The thread that reads input runs at its own pace, so it does not move the clock.
     #[cfg(test)]
     pub fn ticking(tick: Duration) -> TimeSource {
         use std::sync::atomic::{AtomicU32, Ordering};
         let readings = AtomicU32::new(0);
-        TimeSource(Arc::new(move || tick * readings.fetch_add(1, Ordering::Relaxed)))
+        let step = || u32::from(std::thread::current().name() != Some("reader"));
+        TimeSource(Arc::new(move || tick * readings.fetch_add(step(), Ordering::Relaxed)))
     }
 
     pub fn now(&self) -> Duration {

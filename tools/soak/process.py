@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import signal
 import subprocess
 import threading
 import time
@@ -32,7 +33,9 @@ class Process:
         self.commands, self.last_sent = (logs / "commands").open("wb"), b""
         with (logs / "stderr").open("wb") as stderr:
             pipe, settings = subprocess.PIPE, {**ALLOCATOR, **os.environ, "RUST_LOG": "warn"}
-            self.child = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=stderr, cwd=folder, env=settings)
+            self.child = subprocess.Popen(
+                command, stdin=pipe, stdout=pipe, stderr=stderr, cwd=folder, env=settings, start_new_session=True
+            )
         assert self.child.stdin and self.child.stdout
         self.input, self.output, self.errors = self.child.stdin, self.child.stdout, (logs / "stderr").open("rb")
         self.kilobytes: list[int] = []
@@ -45,7 +48,7 @@ class Process:
         while not self.closed.wait(0.1):
             if time.monotonic() > self.sent_at + self.timeout:
                 self.hung = True
-                self.child.kill()
+                self.kill()
 
     def send(self, *lines: str) -> None:
         """Surrogates stand for bytes that are not UTF-8."""
@@ -100,9 +103,14 @@ class Process:
         require(late <= early + KILOBYTES_OF_SLACK, "memory", f"it grew from {early} kB to {late} kB")
         return early, late
 
+    def kill(self) -> None:
+        """Ends its whole group, since an engine behind a wrapper would finish its search, however long."""
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(self.child.pid, signal.SIGKILL)
+
     def close(self) -> None:
         self.closed.set()
-        self.child.kill()
+        self.kill()
         self.child.wait()
         for file in (self.commands, self.input, self.output, self.errors):
             with contextlib.suppress(OSError):
