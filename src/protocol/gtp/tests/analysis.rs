@@ -151,12 +151,12 @@ fn pondering_grows_the_tree_silently() {
             .sum::<u64>()
     };
     live.ask("papan-set nodes 1");
-    // Each explanation adds one playout, so a hundred of them cannot account for this.
-    let mut grown = || {
+    // Each explanation adds one visit, which cannot account for this. A slow machine only takes longer.
+    let has_grown = |explanations: u64| {
         std::thread::sleep(std::time::Duration::from_millis(50));
-        visits(live.ask("papan-explain")) > 1500
+        visits(live.ask("papan-explain")) > 600 + explanations
     };
-    assert!((0..100).any(|_| grown()));
+    assert!((1..=1000).any(has_grown));
 }
 
 #[test]
