@@ -9,9 +9,7 @@ timing, so a seed does not fix it: after a fault, the commands that were really 
 """
 
 import argparse
-import re
 import shutil
-import subprocess
 import sys
 import time
 from collections import Counter
@@ -32,8 +30,7 @@ COLUMNS = ["commands", "searches", "moves", "failures", "interrupts", "probes"]
 
 
 def plan(papan: str, commands: int, seed: int, timeout: float) -> list[Life]:
-    usage = subprocess.run([papan, "--help"], check=True, capture_output=True, text=True).stdout
-    random, has_levels = Random(seed), re.search(r"--level\b", usage)
+    random = Random(seed)
     lives: list[Life] = []
 
     def add(protocol: str, length: int, *flags: str) -> None:
@@ -43,7 +40,7 @@ def plan(papan: str, commands: int, seed: int, timeout: float) -> list[Life]:
         add(protocol, int(share * commands))
     for left in range(commands - sum(life.commands for life in lives), 0, -SHORT_LIFE):
         protocol = list(METHODS)[len(lives) % 2]
-        if has_levels and len(lives) % 4 < 2:
+        if len(lives) % 4 < 2:
             flags = ["--level", str(random.randint(1, 9))]
         else:
             flags = ["--method", random.choice([METHODS[protocol], *COMMON_METHODS.split()])]
