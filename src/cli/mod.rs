@@ -26,7 +26,9 @@ use crate::referee::settings::Protocol;
 /// Without a subcommand, papan speaks the Go Text Protocol (GTP) on stdin and stdout.
 #[derive(Parser)]
 #[command(version, args_conflicts_with_subcommands = true, args_override_self = true, max_term_width = 110)]
-#[command(after_help = "Environment: PAPAN_THREADS, PAPAN_SIMD (scalar, avx2 or avx512), RUST_LOG (such as debug)")]
+#[command(
+    after_help = "Environment: PAPAN_THREADS, PAPAN_SIMD (scalar, avx2, avx512 or neon), RUST_LOG (such as debug)"
+)]
 struct Cli {
     #[command(flatten)]
     engine: EngineFlags<false>,
@@ -150,7 +152,7 @@ fn level_name(level: log::Level) -> String {
 }
 
 fn execute(cli: Cli, matches: &ArgMatches) -> Result<()> {
-    Simd::cap().map_err(|why| anyhow!(why))?;
+    Simd::from_environment()?;
     match cli.command {
         Some(Command::Match(arguments)) => arguments.run(matches.subcommand().map_or(matches, |(_, own)| own)),
         Some(Command::Merge(arguments)) => arguments.run(),

@@ -332,7 +332,9 @@ pub static SETTINGS: &[Setting] = &[
         help: "Weights to use in place of the embedded ones: from papan train, or for Go a KataGo network",
         form: Form::Text,
         get: |options| or_none(options.net.as_ref().map(|net| &net.name)),
-        set: |options, text| optional(text, Net::load).map(|net| options.net = net),
+        set: |options, text| {
+            optional(text, |path| Net::load(path).map_err(|error| format!("{error}"))).map(|net| options.net = net)
+        },
     },
     Setting {
         name: "precision",

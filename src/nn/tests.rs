@@ -6,7 +6,7 @@ use super::product::{PANEL, Product, ROW_LENGTH, pack};
 use super::testing::{compressed, file, model};
 use super::{Network, Precision, katago, reference};
 use crate::grid::Size;
-use crate::platform::Simd;
+use crate::platform::{Feature, Simd};
 use crate::random::Random;
 
 fn random_inputs(size: Size, random: &mut Random) -> Inputs {
@@ -33,9 +33,9 @@ fn every_path_agrees_with_the_definition_on_every_shape_of_board() {
         let expected = inputs.each_ref().map(|inputs| reference::run(&model, size, inputs));
         assert!(distance(&expected[0], &expected[1]) > 0.1);
         for (precision, simd, tolerance) in [
-            (Precision::Fast, Simd::Scalar, 1e-4),
-            (Precision::F32, Simd::Avx2, 1e-4),
-            (Precision::Fast, Simd::Avx2, 5e-3),
+            (Precision::Fast, Simd::SCALAR, 1e-4),
+            (Precision::F32, Simd::up_to(Feature::Avx2), 1e-4),
+            (Precision::Fast, Simd::up_to(Feature::Avx2), 5e-3),
         ] {
             let network = Network::new(Arc::clone(&model), size, precision, simd);
             let mut workspace = network.workspace();
@@ -45,7 +45,7 @@ fn every_path_agrees_with_the_definition_on_every_shape_of_board() {
             }
         }
         for precision in Precision::ALL {
-            let [narrow, wide] = [Simd::Avx2, Simd::Avx512].map(|simd| {
+            let [narrow, wide] = [Simd::up_to(Feature::Avx2), Simd::up_to(Feature::Avx512)].map(|simd| {
                 let network = Network::new(Arc::clone(&model), size, precision, simd);
                 network.run(&inputs[0], &mut network.workspace())
             });
@@ -70,7 +70,7 @@ fn longest_product(lanes: impl Lanes) -> f32 {
 fn integer_sums_cannot_overflow() {
     assert!((longest_product(Portable) + 2048.0).abs() < 2.0);
     #[cfg(target_arch = "x86_64")]
-    if let Some(avx2) = super::lanes::Avx2::within(Simd::Avx2) {
+    if let Some(avx2) = super::lanes::Avx2::within(Simd::up_to(Feature::Avx2)) {
         assert_eq!(longest_product(avx2), longest_product(Portable));
     }
 }

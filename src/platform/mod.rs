@@ -8,4 +8,5 @@ pub mod process;
 mod simd;
 
 pub use memory::{Zeroed, prefetch};
-pub use simd::Simd;
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_imports))]
+pub use simd::{Feature, Simd};

@@ -1,53 +1,115 @@
-//! Which vector instructions may be used.
+//! The one choice of vector instructions (SIMD). Kernels ask for a feature, since the features have no common rank.
 
 use std::sync::OnceLock;
 use std::{env, fmt};
 
 use crate::grid::quoted;
 
-/// A family of vector instructions. Each includes those before it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Simd {
-    Scalar,
+/// A group of instructions that a kernel may need.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Feature {
+    /// With FMA and the bit instructions of the same generation.
     Avx2,
+    /// With VNNI's dot products.
     Avx512,
+    Neon,
 }
 
-impl Simd {
-    const NAMES: [(Simd, &str); 3] = [(Simd::Scalar, "scalar"), (Simd::Avx2, "avx2"), (Simd::Avx512, "avx512")];
+impl Feature {
+    /// Each comes after the one that it builds on.
+    const ALL: [(Feature, &str); 3] = [(Feature::Avx2, "avx2"), (Feature::Avx512, "avx512"), (Feature::Neon, "neon")];
 
-    /// The best that the processor has.
-    pub fn detected() -> Simd {
-        #[cfg(target_arch = "x86_64")]
-        {
-            use std::is_x86_feature_detected as has;
-            if has!("avx2") && has!("fma") && has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("popcnt") {
-                return if has!("avx512f") && has!("avx512vnni") { Simd::Avx512 } else { Simd::Avx2 };
-            }
+    fn builds_on(self) -> Option<Feature> {
+        match self {
+            Feature::Avx512 => Some(Feature::Avx2),
+            Feature::Avx2 | Feature::Neon => None,
         }
-        Simd::Scalar
     }
 
-    /// The best that the processor has and `PAPAN_SIMD` allows.
+    fn is_present(self) -> bool {
+        #[cfg(target_arch = "x86_64")]
+        use std::is_x86_feature_detected as has;
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Feature::Avx2 => {
+                has!("avx2") && has!("fma") && has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("popcnt")
+            }
+            #[cfg(target_arch = "x86_64")]
+            Feature::Avx512 => has!("avx512f") && has!("avx512vnni"),
+            #[cfg(not(target_arch = "x86_64"))]
+            Feature::Avx2 | Feature::Avx512 => false,
+            // No kernel is written for it, so `papan bench` must not claim it.
+            Feature::Neon => false,
+        }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("PAPAN_SIMD is {}, but must be scalar, avx2, avx512 or neon", quoted(.0))]
+pub struct UnknownSimd(String);
+
+/// The features that may be used. It never holds one that the processor lacks, which is what makes kernels sound.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Simd(u8);
+
+impl Simd {
+    pub const SCALAR: Simd = Simd(0);
+
+    #[inline(always)]
+    pub fn has(self, feature: Feature) -> bool {
+        self.0 & 1 << feature as u8 != 0
+    }
+
+    /// A feature and those that it builds on, as far as the processor has them.
+    pub fn up_to(feature: Feature) -> Simd {
+        let base = feature.builds_on().map_or(Simd::SCALAR, Simd::up_to);
+        let is_usable = feature.is_present() && feature.builds_on().is_none_or(|needed| base.has(needed));
+        Simd(base.0 | u8::from(is_usable) << feature as u8)
+    }
+
+    /// All that the processor has.
+    pub fn detected() -> Simd {
+        Simd(Feature::ALL.iter().fold(0, |features, &(feature, _)| features | Simd::up_to(feature).0))
+    }
+
+    /// All that the processor has and `PAPAN_SIMD` allows.
     pub fn chosen() -> Simd {
         static CHOSEN: OnceLock<Simd> = OnceLock::new();
-        *CHOSEN.get_or_init(|| Simd::detected().min(Simd::cap().unwrap_or(Simd::Avx512)))
+        *CHOSEN.get_or_init(|| Simd::from_environment().unwrap_or_else(|_| Simd::detected()))
     }
 
-    /// The limit that `PAPAN_SIMD` sets.
-    pub fn cap() -> Result<Simd, String> {
-        let Some(value) = env::var_os("PAPAN_SIMD").filter(|value| !value.is_empty()) else {
-            return Ok(Simd::Avx512);
-        };
-        let known = Simd::NAMES.iter().find(|(_, name)| value.eq_ignore_ascii_case(name));
-        known.map(|&(simd, _)| simd).ok_or_else(|| {
-            format!("PAPAN_SIMD is {}, but must be scalar, avx2 or avx512", quoted(&value.to_string_lossy()))
-        })
+    pub fn from_environment() -> Result<Simd, UnknownSimd> {
+        let cap = env::var_os("PAPAN_SIMD").filter(|value| !value.is_empty());
+        cap.map_or(Ok(Simd::detected()), |name| Simd::capped(&name.to_string_lossy()))
+    }
+
+    fn capped(cap: &str) -> Result<Simd, UnknownSimd> {
+        match Feature::ALL.iter().find(|(_, name)| cap.eq_ignore_ascii_case(name)) {
+            Some(&(feature, _)) => Ok(Simd::up_to(feature)),
+            None if cap.eq_ignore_ascii_case("scalar") => Ok(Simd::SCALAR),
+            None => Err(UnknownSimd(cap.to_owned())),
+        }
     }
 }
 
 impl fmt::Display for Simd {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(Simd::NAMES[*self as usize].1)
+        f.pad(Feature::ALL.iter().rfind(|&&(feature, _)| self.has(feature)).map_or("scalar", |&(_, name)| name))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cap_allows_only_its_own_feature_and_those_that_it_builds_on() {
+        let allowed = |cap| Feature::ALL.map(|(feature, _)| Simd::capped(cap).unwrap().has(feature));
+        let [avx2, avx512, neon] = Feature::ALL.map(|(feature, _)| Simd::detected().has(feature));
+        assert_eq!(allowed("scalar"), [false; 3]);
+        assert_eq!(allowed("AVX2"), [avx2, false, false]);
+        assert_eq!(allowed("avx512"), [avx2, avx512, false]);
+        assert_eq!(allowed("neon"), [false, false, neon]);
+        assert!(Simd::capped("sse").is_err());
     }
 }

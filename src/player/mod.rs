@@ -17,7 +17,7 @@ use crate::engine::{Engine, Method, Options, go};
 use crate::grid::{ByColor, Color, Move, PointMap};
 use crate::nn::Network;
 use crate::record::{Context, Info, Record};
-use crate::rules::go::Status;
+use crate::rules::Status;
 use crate::rules::{self, Board, Game, GameKind, IllegalMove, Outcome, Rules, Turn};
 use crate::search::Analysis;
 use crate::time::TimeSource;

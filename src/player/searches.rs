@@ -210,7 +210,7 @@ mod tests {
     use super::*;
     use crate::engine::Engine;
     use crate::grid::PointMap;
-    use crate::rules::go::Status;
+    use crate::rules::Status;
     use crate::search::{Candidate, Report, Value};
     use crate::time::TimeSource;
 

@@ -5,8 +5,8 @@ use std::time::Instant;
 use super::dialect::Dialect;
 use super::verdict::Fault;
 use crate::grid::{Cell, Point, PointMap};
-use crate::rules::go::{self, Status};
 use crate::rules::{Game, Position};
+use crate::rules::{Status, go};
 
 /// One engine's view of every stone.
 #[derive(Clone)]

@@ -17,8 +17,8 @@ pub mod testing;
 mod variant;
 
 pub use game::{Game, IllegalMove, Setup, SetupError, Turn};
-pub use outcome::Outcome;
+pub use outcome::{Outcome, Status};
 pub use perft::perft;
 pub(crate) use position::on_board;
 pub use position::{Board, Position};
-pub use variant::{GameKind, Rules, RulesError, Variant};
+pub use variant::{Family, GameKind, Rules, RulesError, Variant};

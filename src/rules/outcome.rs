@@ -4,6 +4,15 @@ use std::fmt;
 
 use crate::grid::Color;
 
+/// What becomes of a stone at the end of the game: its final status. Only Go has any that are not alive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Alive,
+    Dead,
+    /// Alive without two eyes, because neither player can attack.
+    Seki,
+}
+
 /// The result of a game, written as in GTP: `B+3.5`, `W+` or `0`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Outcome {

@@ -40,6 +40,30 @@ pub enum Board {
     Line(line::Board),
 }
 
+/// For code that serves one family alone, such as its engine.
+impl Board {
+    pub fn go(&self) -> Option<&go::Board> {
+        match self {
+            Board::Go(board) => Some(board),
+            Board::Othello(_) | Board::Line(_) => None,
+        }
+    }
+
+    pub fn othello(&self) -> Option<&othello::Board> {
+        match self {
+            Board::Othello(board) => Some(board),
+            Board::Go(_) | Board::Line(_) => None,
+        }
+    }
+
+    pub fn line(&self) -> Option<&line::Board> {
+        match self {
+            Board::Line(board) => Some(board),
+            Board::Go(_) | Board::Othello(_) => None,
+        }
+    }
+}
+
 /// Evaluates an expression that is generic over [`Position`] on the concrete board inside a [`Board`].
 macro_rules! on_board {
     ($board:expr, $position:pat => $body:expr) => {

@@ -3,12 +3,25 @@
 use std::fmt;
 use std::str::FromStr;
 
+use strum::EnumCount;
+
 use super::go::RuleSet;
 use super::line::{Goal, Overline};
 use crate::grid::{NotationError, Size};
 
-/// A game, by name alone.
+/// Games that share a board and engines, with what tells their members apart.
+///
+/// Whatever depends on the game matches on this, [`GameKind`], [`Variant`] or the board, and has no default arm. The
+/// compiler then lists the decisions that a new game or rule needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Family {
+    Go(RuleSet),
+    Othello,
+    Line(Goal),
+}
+
+/// A game, by name alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumCount)]
 pub enum GameKind {
     Go,
     Othello,
@@ -18,7 +31,7 @@ pub enum GameKind {
 }
 
 impl GameKind {
-    pub const ALL: [GameKind; 5] =
+    pub const ALL: [GameKind; GameKind::COUNT] =
         [GameKind::Go, GameKind::Othello, GameKind::Gomoku, GameKind::Renju, GameKind::TicTacToe];
 
     /// The name in `list_games`.
@@ -33,7 +46,15 @@ impl GameKind {
     }
 
     pub fn is_five_in_a_row(self) -> bool {
-        matches!(self, GameKind::Gomoku | GameKind::Renju)
+        match self {
+            GameKind::Gomoku | GameKind::Renju => true,
+            GameKind::Go | GameKind::Othello | GameKind::TicTacToe => false,
+        }
+    }
+
+    /// Under the game's default rules.
+    pub fn family(self) -> Family {
+        self.default_variant().family()
     }
 
     pub fn default_size(self) -> Size {
@@ -107,20 +128,36 @@ impl Variant {
             Variant::Go(rule_set) => Some(rule_set.name()),
             Variant::FreestyleGomoku => Some("freestyle"),
             Variant::StandardGomoku => Some("standard"),
-            _ => None,
+            Variant::Othello | Variant::Renju | Variant::TicTacToe(_) => None,
         }
     }
 
-    /// What wins, in the line games.
+    pub(crate) fn family(self) -> Family {
+        let line = |length, overline| Family::Line(Goal { length, overline });
+        match self {
+            Variant::Go(rule_set) => Family::Go(rule_set),
+            Variant::Othello => Family::Othello,
+            Variant::FreestyleGomoku => line(5, Overline::Wins),
+            Variant::StandardGomoku => line(5, Overline::Ignored),
+            Variant::Renju => line(5, Overline::Renju),
+            Variant::TicTacToe(length) => line(length.into(), Overline::Wins),
+        }
+    }
+
+    /// For what only Go has: komi, handicaps and dead stones.
+    pub(crate) fn go_rules(self) -> Option<RuleSet> {
+        match self.family() {
+            Family::Go(rule_set) => Some(rule_set),
+            Family::Othello | Family::Line(_) => None,
+        }
+    }
+
+    /// What wins, for what only the line games have.
     pub(crate) fn goal(self) -> Option<Goal> {
-        let (length, overline) = match self {
-            Variant::Go(_) | Variant::Othello => return None,
-            Variant::FreestyleGomoku => (5, Overline::Wins),
-            Variant::StandardGomoku => (5, Overline::Ignored),
-            Variant::Renju => (5, Overline::Renju),
-            Variant::TicTacToe(length) => (usize::from(length), Overline::Wins),
-        };
-        Some(Goal { length, overline })
+        match self.family() {
+            Family::Line(goal) => Some(goal),
+            Family::Go(_) | Family::Othello => None,
+        }
     }
 }
 
@@ -156,12 +193,12 @@ impl Rules {
         if !fits {
             return Err(RulesError(format!("{} needs {sizes}, not {size}", kind.title())));
         }
-        if let Variant::TicTacToe(line) = variant
-            && !(2..=Size::MAX).contains(&usize::from(line))
+        if let Some(Goal { length: line, .. }) = variant.goal()
+            && !(2..=Size::MAX).contains(&line)
         {
             return Err(RulesError(format!("a winning line has from 2 to 25 stones, not {line}")));
         }
-        let komi = if let Variant::Go(rule_set) = variant { rule_set.usual_komi() } else { 0.0 };
+        let komi = variant.go_rules().map_or(0.0, RuleSet::usual_komi);
         Ok(Rules { variant, size, komi })
     }
 
@@ -173,7 +210,7 @@ impl Rules {
         if !(komi as f32).is_finite() {
             return Err(RulesError(format!("komi must be a finite 32-bit number, not {komi:e}")));
         }
-        Ok(if self.kind() == GameKind::Go { Rules { komi, ..self } } else { self })
+        Ok(if self.variant.go_rules().is_some() { Rules { komi, ..self } } else { self })
     }
 
     /// The game and its rule set.
@@ -195,6 +232,10 @@ impl Rules {
         self.variant.kind()
     }
 
+    pub(crate) fn family(self) -> Family {
+        self.variant.family()
+    }
+
     /// The game on its usual board, under its default rules.
     pub(crate) fn usual(kind: GameKind) -> Rules {
         Rules::new(kind.default_variant(), kind.default_size()).expect("a game fits its default size")
@@ -207,7 +248,9 @@ impl fmt::Display for Rules {
         match self.variant {
             Variant::Go(rule_set) => write!(f, ", {} rules, komi {}", rule_set.name(), self.komi),
             Variant::TicTacToe(line) => write!(f, ", {line} in a row"),
-            variant => variant.rules_name().map_or(Ok(()), |name| write!(f, ", {name}")),
+            Variant::Othello | Variant::FreestyleGomoku | Variant::StandardGomoku | Variant::Renju => {
+                self.variant.rules_name().map_or(Ok(()), |name| write!(f, ", {name}"))
+            }
         }
     }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use super::score::{self, Score};
 use crate::grid::{Color, Move, PointMap};
 use crate::rules::Outcome;
-use crate::rules::go::Status;
+use crate::rules::Status;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {

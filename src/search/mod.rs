@@ -15,4 +15,4 @@ pub use limits::{Allowance, Budget, Limits, Meter, Stop};
 pub use prove::prove;
 pub use score::Score;
 pub use table::{Bound, Entry, Table};
-pub use threads::with_helpers;
+pub use threads::{search_thread, with_helpers};

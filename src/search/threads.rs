@@ -2,6 +2,14 @@
 
 use std::{panic, thread};
 
+/// Enough for the deepest search, a thousand plies, with every frame unoptimised.
+const STACK_BYTES: usize = 16 << 20;
+
+/// Every thread that searches is made by this, since a system's default stack can be as small as 512 kB.
+pub fn search_thread() -> thread::Builder {
+    thread::Builder::new().name("search".into()).stack_size(STACK_BYTES)
+}
+
 /// Runs `lead` on this thread, and `help` for each of the helpers on a thread of its own. Returns when all have
 /// ended, with the leader's result and the helpers'.
 ///
@@ -13,7 +21,7 @@ pub fn with_helpers<H: Send, R: Send>(
 ) -> (R, Vec<R>) {
     let help = &help;
     thread::scope(|scope| {
-        let spawn = |helper| thread::Builder::new().spawn_scoped(scope, move || help(helper)).ok();
+        let spawn = |helper| search_thread().spawn_scoped(scope, move || help(helper)).ok();
         let started: Vec<_> = helpers.into_iter().filter_map(spawn).collect();
         let led = lead();
         let joined = started.into_iter().map(|helper| helper.join().unwrap_or_else(|why| panic::resume_unwind(why)));

@@ -10,8 +10,8 @@ use super::playout::Policy;
 use crate::engine::Job;
 use crate::grid::{Cell, Color, Point, PointMap};
 use crate::nn::Network;
-use crate::rules::go::{self, Status};
 use crate::rules::{Outcome, Position};
+use crate::rules::{Status, go};
 use crate::search::Purpose;
 
 const PLAYOUTS_TO_SCORE: u32 = 1000;

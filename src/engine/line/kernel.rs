@@ -1,6 +1,8 @@
 //! The loops that have vector code, each beside its portable twin. All give the same results.
 
 use super::crossing::Threats;
+#[cfg(target_arch = "x86_64")]
+use crate::platform::Feature;
 use crate::platform::Simd;
 
 /// A layer's weights for two neighbouring inputs, output by output.
@@ -13,15 +15,15 @@ pub struct Kernel(Simd);
 
 impl Kernel {
     pub fn new(simd: Simd) -> Kernel {
-        Kernel(simd.min(Simd::detected()))
+        Kernel(simd)
     }
 
     /// Runs portable code that is inlined into `work`, compiled for these instructions.
     #[inline(always)]
     pub fn run<R>(self, work: impl FnOnce() -> R) -> R {
         #[cfg(target_arch = "x86_64")]
-        if self.0 >= Simd::Avx2 {
-            // SAFETY: `new` found AVX2 and the bit instructions that go with it.
+        if self.0.has(Feature::Avx2) {
+            // SAFETY: a `Simd` has only what the processor has, here AVX2 and the bit instructions that go with it.
             return unsafe { x86::run(work) };
         }
         work()
@@ -46,8 +48,8 @@ impl Kernel {
     #[inline(always)]
     pub fn gather(self, rows: &[[Threats; 32]]) -> Threats {
         #[cfg(target_arch = "x86_64")]
-        if self.0 >= Simd::Avx2 {
-            // SAFETY: `new` found AVX2.
+        if self.0.has(Feature::Avx2) {
+            // SAFETY: a `Simd` has only what the processor has, here AVX2.
             return unsafe { x86::gather(rows) };
         }
         rows.as_flattened().iter().fold(Threats::NONE, |all, &threats| all | threats)
@@ -57,8 +59,8 @@ impl Kernel {
     #[inline(always)]
     pub fn find(self, rows: &[[Threats; 32]], wanted: Threats, found: &mut [u32]) {
         #[cfg(target_arch = "x86_64")]
-        if self.0 >= Simd::Avx2 {
-            // SAFETY: `new` found AVX2.
+        if self.0.has(Feature::Avx2) {
+            // SAFETY: a `Simd` has only what the processor has, here AVX2.
             return unsafe { x86::find(rows, wanted, found) };
         }
         for (row, found) in rows.iter().zip(found) {
@@ -73,8 +75,8 @@ impl Kernel {
     #[inline(always)]
     pub fn layer<const N: usize>(self, inputs: &[i16], weights: &[Pairs<N>], outputs: &mut [i32; N]) {
         #[cfg(target_arch = "x86_64")]
-        if self.0 >= Simd::Avx2 {
-            // SAFETY: `new` found AVX2.
+        if self.0.has(Feature::Avx2) {
+            // SAFETY: a `Simd` has only what the processor has, here AVX2.
             return unsafe { x86::layer(inputs, weights, outputs) };
         }
         for (&[first, second], weights) in inputs.as_chunks().0.iter().zip(weights) {
@@ -89,8 +91,8 @@ impl Kernel {
     #[inline(always)]
     pub fn weigh<const N: usize>(self, inputs: &[i16; N], weights: &[i16; N]) -> i32 {
         #[cfg(target_arch = "x86_64")]
-        if self.0 >= Simd::Avx2 {
-            // SAFETY: `new` found AVX2.
+        if self.0.has(Feature::Avx2) {
+            // SAFETY: a `Simd` has only what the processor has, here AVX2.
             return unsafe { x86::weigh(inputs, weights) };
         }
         let product = |(&input, &weight): (&i16, &i16)| i32::from(input.max(0)) * i32::from(weight);

@@ -43,7 +43,8 @@ pub fn lively_move(board: &Board, position: &line::Board, random: &mut Random) -
 /// Shows every position of some seeded games.
 fn for_positions(games: usize, mut show: impl FnMut(&mut Board, &mut line::Board)) {
     let mut random = Random::new(3);
-    for (name, simd) in RULES.into_iter().cycle().zip([Simd::Avx2, Simd::Scalar].into_iter().cycle()).take(games) {
+    for (name, simd) in RULES.into_iter().cycle().zip([Simd::detected(), Simd::SCALAR].into_iter().cycle()).take(games)
+    {
         let mut position = position(&game(name, ""));
         let mut board = board(&position, simd);
         while let Some(point) = lively_move(&board, &position, &mut random) {
@@ -159,7 +160,7 @@ fn an_evaluation_that_catches_up_equals_a_portable_one_from_scratch() {
     let (model, mut random) = (Model::embedded(), Random::new(1));
     for name in ["gomoku 15", "renju 15", "standard 25x6", "tictactoe 7 4"] {
         let mut position = position(&game(name, ""));
-        let mut fast = board(&position, Simd::Avx2);
+        let mut fast = board(&position, Simd::detected());
         let mut evaluator = Evaluator::new(&model, &fast);
         for _ in 0..150 {
             match lively_move(&fast, &position, &mut random).filter(|_| random.percent(65)) {
@@ -170,7 +171,7 @@ fn an_evaluation_that_catches_up_equals_a_portable_one_from_scratch() {
                 // The last two moves are played again, since the policy knows where they were.
                 let (mut earlier, recent) = (position.clone(), &fast.past()[fast.past().len().saturating_sub(2)..]);
                 recent.iter().for_each(|_| earlier.undo());
-                let mut slow = board(&earlier, Simd::Scalar);
+                let mut slow = board(&earlier, Simd::SCALAR);
                 let mut fresh = Evaluator::new(&model, &slow);
                 recent.iter().for_each(|stone| slow.play(stone.point));
                 assert_eq!(opinion(&mut evaluator, &fast), opinion(&mut fresh, &slow), "{name}");
@@ -185,7 +186,7 @@ fn a_value_is_the_same_in_every_mirror_and_with_the_colours_exchanged() {
     let value = |symmetry: Symmetry, color: fn(Color) -> Color| {
         let stones = start.stones().map(|(owner, point)| (color(owner), symmetry.apply(point))).collect();
         let image = Game::from_setup(start.rules(), Setup::new(stones, color(start.to_move()))).unwrap();
-        let board = board(&position(&image), Simd::Avx2);
+        let board = board(&position(&image), Simd::detected());
         Evaluator::new(&model, &board).value(&board)
     };
     let values: Vec<i32> = Symmetry::all(start.size())

@@ -41,7 +41,7 @@ pub type Evaluation = Box<dyn Fn(&othello::Board) -> Score>;
 
 /// The terms with their written weights, which is what the textbook searches evaluate by.
 pub fn written_evaluation(size: Size) -> Evaluation {
-    with_geometry!(size, Simd::Scalar, geometry => {
+    with_geometry!(size, Simd::SCALAR, geometry => {
         let landmarks = Landmarks::new(geometry.layout());
         Box::new(move |board: &othello::Board| {
             let (layout, discs) = (geometry.layout(), board.discs());

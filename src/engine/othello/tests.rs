@@ -57,7 +57,7 @@ fn alphabeta<G: Geometry>(geometry: &G, discs: Discs<G::Bits>, mut alpha: i32, b
 }
 
 fn true_margin(game: &Game) -> i32 {
-    with_geometry!(game.size(), Simd::Scalar, geometry => alphabeta(&geometry, board(game).discs(), -999, 999))
+    with_geometry!(game.size(), Simd::SCALAR, geometry => alphabeta(&geometry, board(game).discs(), -999, 999))
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn the_solver_bounds_the_margin_of_plain_alphabeta_from_every_side() {
         for empties in 3..=most_empties {
             for game in endings(side, empties as usize).take(count) {
                 let margin = true_margin(&game);
-                for simd in [Simd::Scalar, Simd::detected()] {
+                for simd in [Simd::SCALAR, Simd::detected()] {
                     with_geometry!(game.size(), simd, geometry => {
                         let mut solver = Solver::new(geometry);
                         for alpha in [margin - 20, margin - 2, margin - 1, margin, margin + 1, margin + 20] {

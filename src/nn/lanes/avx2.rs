@@ -8,7 +8,7 @@ use bytemuck::cast;
 use super::super::product::Product;
 use super::avx512::Avx512;
 use super::{Eight, LANES, Lanes};
-use crate::platform::Simd;
+use crate::platform::{Feature, Simd};
 
 #[derive(Clone, Copy)]
 pub struct Avx2 {
@@ -21,14 +21,14 @@ pub struct Vector(__m256);
 
 impl Avx2 {
     pub fn within(allowed: Simd) -> Option<Avx2> {
-        (allowed.min(Simd::detected()) >= Simd::Avx2).then_some(Avx2 { wider: Avx512::within(allowed) })
+        allowed.has(Feature::Avx2).then_some(Avx2 { wider: Avx512::within(allowed) })
     }
 }
 
 /// For use only where an [`Avx2`] or a [`Vector`] is at hand, and with instructions that touch no memory.
 macro_rules! vector {
     ($instructions:expr) => {
-        // SAFETY: an `Avx2` exists, so `Simd::detected` has found AVX2 and FMA, which is all that these need.
+        // SAFETY: an `Avx2` exists, so the processor has AVX2 and FMA, which is all that these need.
         Vector(unsafe { $instructions })
     };
 }

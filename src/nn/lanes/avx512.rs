@@ -8,7 +8,7 @@ use bytemuck::cast;
 
 use super::super::product::{PREFETCH_DISTANCE, Product};
 use super::Eight;
-use crate::platform::Simd;
+use crate::platform::{Feature, Simd};
 
 /// The proof that the processor has AVX-512 with its instructions for neural networks.
 #[derive(Clone, Copy)]
@@ -16,12 +16,12 @@ pub struct Avx512(());
 
 impl Avx512 {
     pub fn within(allowed: Simd) -> Option<Avx512> {
-        (allowed.min(Simd::detected()) >= Simd::Avx512).then_some(Avx512(()))
+        allowed.has(Feature::Avx512).then_some(Avx512(()))
     }
 
     /// Does what [`Product::write`] does.
     pub fn write<const PAIRED: bool>(self, product: &Product, out: &mut [[Eight; 2]], step: usize) {
-        // SAFETY: `self` exists, so `Simd::detected` has found both features.
+        // SAFETY: `self` exists, so the processor has both features.
         unsafe { write::<PAIRED>(product, out, step) }
     }
 }

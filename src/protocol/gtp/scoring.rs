@@ -4,7 +4,8 @@ use super::{Answer, joined, reply};
 use crate::grid::{Cell, quoted};
 use crate::player::Player;
 use crate::rules::Board;
-use crate::rules::go::{Status, regions};
+use crate::rules::Status;
+use crate::rules::go::regions;
 
 pub fn final_score(player: &mut Player, _: &[&str]) -> Answer {
     reply(player.score().ok_or_else(|| super::fixed("cannot score", "the game is not over"))?)

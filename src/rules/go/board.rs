@@ -3,10 +3,9 @@
 use std::collections::HashMap;
 
 use super::chains::{regions, smothered};
-use super::count::Status;
 use super::rule_set::{Repetition, RuleSet};
 use crate::grid::{ByColor, Cell, Color, Move, Point, PointMap, Size, keys};
-use crate::rules::{IllegalMove, Outcome, Position, Setup, SetupError};
+use crate::rules::{IllegalMove, Outcome, Position, Setup, SetupError, Status};
 
 #[derive(Clone, Debug)]
 pub struct Board {

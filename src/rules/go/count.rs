@@ -3,16 +3,7 @@
 use super::Board;
 use super::chains::regions;
 use crate::grid::{Cell, Color, PointMap};
-use crate::rules::{Outcome, Position};
-
-/// What becomes of a stone at the end of the game.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
-    Alive,
-    Dead,
-    /// Alive without two eyes, because neither player can attack.
-    Seki,
-}
+use crate::rules::{Outcome, Position, Status};
 
 /// Who scores each point once the dead stones are off: living stones, and empty regions that only one colour
 /// touches. Territory rules give nothing for the eyes of a seki.

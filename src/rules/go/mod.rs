@@ -8,7 +8,7 @@ mod rule_set;
 
 pub use board::Board;
 pub use chains::{Region, regions};
-pub use count::{Status, owners};
+pub use count::owners;
 pub use handicap::{fixed_handicap, free_handicap};
 pub(crate) use rule_set::Repetition;
 pub use rule_set::RuleSet;

@@ -268,8 +268,8 @@ macro_rules! with_kernel {
     ($simd:expr, $kernel:ident => $body:expr) => {
         match $simd {
             #[cfg(target_arch = "x86_64")]
-            $crate::platform::Simd::Avx2 | $crate::platform::Simd::Avx512 => {
-                let $kernel = $crate::rules::othello::x86::Avx2::new();
+            simd if simd.has($crate::platform::Feature::Avx2) => {
+                let $kernel = $crate::rules::othello::x86::Avx2::within(simd).expect("the feature is there");
                 $body
             }
             _ => {

@@ -47,7 +47,7 @@ fn agrees_with_walking<G: Geometry>(geometry: G, size: Size, random: &mut Random
 #[test]
 fn every_kernel_and_size_agrees_with_walking_the_board() {
     let mut random = Random::new(7);
-    for simd in [Simd::Scalar, Simd::Avx2].into_iter().filter(|&simd| simd <= Simd::detected()) {
+    for simd in [Simd::SCALAR, Simd::detected()] {
         for size in (4..=24).step_by(2).map(Size::square) {
             for _ in 0..if size.width() <= 8 { 2000 } else { 20 } {
                 with_geometry!(size, simd, geometry => agrees_with_walking(geometry, size, &mut random));

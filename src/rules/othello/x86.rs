@@ -6,16 +6,15 @@ use bytemuck::cast;
 
 use super::portable::{INNER, RAYS, SHIFTS};
 use super::{Discs, Kernel, Layout};
-use crate::platform::Simd;
+use crate::platform::{Feature, Simd};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Avx2(());
 
 impl Avx2 {
-    /// Panics unless the processor has the instructions, which is what makes the kernel's methods sound.
-    pub fn new() -> Self {
-        assert!(Simd::detected() >= Simd::Avx2);
-        Avx2(())
+    /// That a kernel exists proves that the processor has the instructions, which makes its methods sound.
+    pub fn within(allowed: Simd) -> Option<Avx2> {
+        allowed.has(Feature::Avx2).then_some(Avx2(()))
     }
 }
 
@@ -44,7 +43,7 @@ impl Kernel for Avx2 {
         fn compiled<R>(work: impl FnOnce() -> R) -> R {
             work()
         }
-        // SAFETY: `self` exists, so `Simd::detected` found each of these features.
+        // SAFETY: `self` exists, so the processor has each of these features.
         unsafe { compiled(work) }
     }
 }

@@ -10,7 +10,7 @@ use super::{Evaluator, NetEngine, Trail, Weights};
 use crate::engine::{Engine, Job};
 use crate::grid::{Color, Move, Point, PointMap, PointSet};
 use crate::nn::{Network, Precision, testing};
-use crate::rules::go::Status;
+use crate::rules::Status;
 use crate::rules::testing::{drawn, game, mv, point, random_game, rules};
 use crate::rules::{Game, IllegalMove, Position};
 use crate::search::{Analysis, Limits, Purpose};

@@ -41,7 +41,7 @@ fn alphabeta(position: &mut line::Board, alpha: i32, beta: i32, known: &mut Hash
 fn open_position(name: &str, empties: usize, random: &mut Random) -> Game {
     loop {
         let mut game = game(name, "");
-        let mut board = board(&position(&game), Simd::Avx2);
+        let mut board = board(&position(&game), Simd::detected());
         for _ in 0..10 * game.size().area() {
             let Some(point) = lively_move(&board, &position(&game), random) else { break };
             board.play(point);
@@ -59,7 +59,7 @@ fn open_position(name: &str, empties: usize, random: &mut Random) -> Game {
 fn with_a_search<T>(game: &Game, nodes: u64, work: impl FnOnce(&mut Search) -> T) -> T {
     let (model, table) = (Model::embedded(), Table::new(1 << 20));
     let budget = Budget::starting_now(Limits { nodes: Some(nodes), ..Limits::default() });
-    work(&mut Search::new(board(&position(game), Simd::Avx2), &model, true, &table, &budget))
+    work(&mut Search::new(board(&position(game), Simd::detected()), &model, true, &table, &budget))
 }
 
 #[test]
