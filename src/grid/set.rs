@@ -34,7 +34,8 @@ impl PointSet {
 
     #[inline]
     pub fn set(&mut self, point: Point, member: bool) {
-        let (word, bit) = (&mut self.0[point.index() / 64], point.index() % 64);
+        let word = &mut self.0[point.index() / 64];
+        let bit = point.index() % 64;
         *word = *word & !(1 << bit) | u64::from(member) << bit;
     }
 

@@ -186,7 +186,8 @@ impl<'a, 'p, S: Searcher<'a>> Deepening<'a, 'p, S> {
     fn record(&mut self, index: usize, depth: i32, score: Score) {
         let value = self.searcher.value(score - self.bonus(index, depth, score), depth);
         let root = &mut self.moves[index];
-        (root.score, root.candidate.value) = (score, value);
+        root.score = score;
+        root.candidate.value = value;
         root.candidate.replies = self.searcher.replies(root.candidate.mv);
     }
 

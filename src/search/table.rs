@@ -155,7 +155,8 @@ mod tests {
                 scope.spawn(move || {
                     let mut hits = 0;
                     for n in 0..200_000 {
-                        let (written, read) = (mix(mix(n + thread) % 20), mix(mix(!n) % 20));
+                        let written = mix(mix(n + thread) % 20);
+                        let read = mix(mix(!n) % 20);
                         table.put(written, entry(written));
                         if let Some(found) = table.get(read) {
                             assert_eq!(found, entry(read));

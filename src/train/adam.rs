@@ -22,7 +22,8 @@ impl Adam {
         self.unfilled = (self.unfilled.0 * MOMENTUM, self.unfilled.1 * MEMORY);
         // Arithmetic on numbers that have faded to nearly nothing is very slow, so none is allowed to.
         self.unfilled = (self.unfilled.0.max(1e-20), self.unfilled.1.max(1e-20));
-        let (length, keep) = (rate * (1.0 - self.unfilled.1).sqrt() / (1.0 - self.unfilled.0), 1.0 - rate * decay);
+        let length = rate * (1.0 - self.unfilled.1).sqrt() / (1.0 - self.unfilled.0);
+        let keep = 1.0 - rate * decay;
         for (((weight, slope), mean), square) in
             weights.iter_mut().zip(slopes).zip(&mut self.means).zip(&mut self.squares)
         {

@@ -14,7 +14,8 @@ use crate::rules::testing::{game, point};
 use crate::rules::{Board, GameKind};
 
 fn run(side: u8, games: u64, seed: u64, threads: usize) -> SelfPlay {
-    let (game, size) = (GameKind::Othello, Size::square(side));
+    let game = GameKind::Othello;
+    let size = Size::square(side);
     SelfPlay {
         options: Options { game, size, depth: Some(1), seed: Some(seed), threads, ..Options::default() },
         solve: 6,
@@ -42,7 +43,8 @@ fn shards_and_a_resumed_run_play_the_games_of_a_whole_run() {
     assert_eq!(merge(&shards, &home.path().join("merged"), Batch::game_count), Ok(Some(600)));
     assert_eq!(batches(&home.path().join("merged")), whole);
 
-    let (resumed, mut counts) = (play(&run(4, 300, 1, 1), &[0, 1], home.path().join("resumed")), Vec::new());
+    let resumed = play(&run(4, 300, 1, 1), &[0, 1], home.path().join("resumed"));
+    let mut counts = Vec::new();
     run(4, 600, 1, 1).run(0..3, &resumed, &mut |done, _, _| counts.push(done)).unwrap();
     assert_eq!((batches(&resumed), counts), (whole, vec![250, 500, 600]));
 }
@@ -65,7 +67,8 @@ fn version_1_of_a_batch_still_opens_and_a_damaged_one_does_not() {
     assert_eq!(batch.games[0][0], Ply { point: point("c2"), value: -176, exact: false, random: false });
     assert_eq!(batch.games[1][30], Ply { point: point("e6"), value: 576, exact: true, random: false });
 
-    let (home, bytes) = (tempfile::tempdir().unwrap(), fs::read(path).unwrap());
+    let home = tempfile::tempdir().unwrap();
+    let bytes = fs::read(path).unwrap();
     let copy = home.path().join("copy.games");
     batch.write(&copy).unwrap();
     assert_eq!(fs::read(&copy).unwrap(), bytes);

@@ -59,7 +59,8 @@ pub struct Board {
 
 impl Board {
     pub fn new(position: &line::Board, shapes: Arc<Shapes>, kernel: Kernel) -> Board {
-        let (size, goal) = (position.size(), position.goal());
+        let size = position.size();
+        let goal = position.goal();
         let mut board = Board {
             size,
             goal,
@@ -191,7 +192,9 @@ impl Board {
     #[inline]
     pub fn points_near_stones(&self) -> PointSet {
         // Three blank rows on each side spare the loops any test for the edge.
-        let (mut square, mut star, mut rows) = ([0; 38], [0; 38], [0; 32]);
+        let mut square = [0; 38];
+        let mut star = [0; 38];
+        let mut rows = [0; 32];
         for (row, &stones) in self.stone_rows.iter().enumerate() {
             square[row + 3] = stones | stones << 1 | stones << 2 | stones >> 1 | stones >> 2;
             star[row + 3] = stones | stones << 3 | stones >> 3;
@@ -213,7 +216,8 @@ impl Board {
         self.kernel.run(
             #[inline(always)]
             || {
-                let (color, present_before) = (self.to_move, self.present);
+                let color = self.to_move;
+                let present_before = self.present;
                 let strip = |direction| self.strip(point, direction).0;
                 let strips = [strip(0), strip(1), strip(2), strip(3)];
                 self.put(color, point);
@@ -223,7 +227,8 @@ impl Board {
                 self.reshape_around(point, 2);
                 self.reshape_around(point, 3);
                 self.survey();
-                let (key, changes_end) = (self.stones_key, self.changes.len());
+                let key = self.stones_key;
+                let changes_end = self.changes.len();
                 self.past.push(Played { point, color, strips, key, present_before, changes_end });
                 self.to_move = !color;
             },
@@ -250,7 +255,8 @@ impl Board {
         self.stone_rows[point.index() / 32] ^= 1 << (point.index() % 32);
         self.stones_key ^= keys::stone(color, point);
         self.empties += 1;
-        (self.to_move, self.present) = (color, present_before);
+        self.to_move = color;
+        self.present = present_before;
     }
 
     #[inline(always)]
@@ -281,7 +287,8 @@ impl Board {
 
     #[inline(always)]
     fn reshape(&mut self, point: Point, direction: usize, strip: Strip, place: u32) {
-        let (ByColor(before), ByColor(shapes)) = (self.crossings[point], self.shapes.at(strip, place));
+        let ByColor(before) = self.crossings[point];
+        let ByColor(shapes) = self.shapes.at(strip, place);
         self.change(point, ByColor([before[0].with(direction, shapes[0]), before[1].with(direction, shapes[1])]));
     }
 

@@ -28,7 +28,8 @@ impl Crossing {
 
     /// A value for every crossing, to be found at its [`index`](Crossing::index).
     pub fn tabulate<T: Copy + Default>(value: impl Fn([Shape; 4]) -> T) -> Box<[T; 1 << 16]> {
-        let (mut table, kinds) = (vec![T::default(); 1 << 16], Shape::ALL.len());
+        let mut table = vec![T::default(); 1 << 16];
+        let kinds = Shape::ALL.len();
         for number in 0..kinds.pow(4) {
             let shapes = [0, 1, 2, 3].map(|digit| Shape::ALL[number / kinds.pow(digit) % kinds]);
             let crossing = (0..4).fold(Crossing::default(), |crossing, line| crossing.with(line, shapes[line]));

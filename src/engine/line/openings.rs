@@ -47,7 +47,8 @@ fn scattered(rules: Rules, stones: usize, random: &mut Random) -> Game {
 /// A legal move a few steps from one of the stones, or anywhere on an empty board.
 pub fn random_move(game: &Game, random: &mut Random) -> Option<Move> {
     let stones: Vec<Point> = game.stones().map(|(_, point)| point).collect();
-    let (anchor, reach) = (random.pick(&stones), 1 + random.below(4));
+    let anchor = random.pick(&stones);
+    let reach = 1 + random.below(4);
     let legal = game.legal_moves();
     let is_near = |mv: &Move| mv.point().zip(anchor).is_none_or(|(point, anchor)| point.king_distance(anchor) <= reach);
     let near: Vec<Move> = legal.iter().copied().filter(is_near).collect();

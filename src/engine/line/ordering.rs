@@ -54,7 +54,8 @@ impl Ordering {
     }
 
     pub fn add(&mut self, list: &mut List, points: PointSet, board: &Board, evaluator: &mut Evaluator) {
-        let (own, start) = (board.to_move(), self.moves.len());
+        let own = board.to_move();
+        let start = self.moves.len();
         let refutation = board.past().last().map_or(Point::NOWHERE, |stone| self.refutations[own][stone.point]);
         let history = &self.history[own];
         let bonus =
@@ -82,7 +83,8 @@ impl Ordering {
 
     /// Rewards the last move for a cut-off, and blames those tried before it. Old credit fades as new is added.
     pub fn reward_last(&mut self, list: &List, board: &Board, depth: i32) {
-        let (own, tried) = (board.to_move(), &self.moves[list.first..list.next]);
+        let own = board.to_move();
+        let tried = &self.moves[list.first..list.next];
         let credit = (depth * depth / 4).min(FULL_CREDIT / 4);
         for (rated, age) in tried.iter().rev().zip(0..) {
             let history = &mut self.history[own][rated.point()];

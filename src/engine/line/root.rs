@@ -25,8 +25,8 @@ pub struct Root<'a> {
 
 impl<'a> Root<'a> {
     pub fn new(mut search: Search<'a>, prover: Option<Prover>) -> Self {
-        let (ranked, mut gaps) =
-            (search.evaluator.ranked(&search.board, search.board.empty_points()), PointMap::filled(0));
+        let ranked = search.evaluator.ranked(&search.board, search.board.empty_points());
+        let mut gaps = PointMap::filled(0);
         ranked.iter().for_each(|rated| gaps[rated.point()] = ranked[0].promise() - rated.promise());
         Root { search, gaps, prover, proven: HashMap::new() }
     }
@@ -56,7 +56,8 @@ impl<'a> Root<'a> {
     /// What a player sees without looking ahead: a five to make or else to stop, or otherwise the logarithm of each
     /// move's chance under the policy, against that of the best.
     pub fn first_impressions(&self, legal: Vec<Point>) -> Vec<(Move, f32)> {
-        let (board, own) = (&self.search.board, self.search.board.to_move());
+        let board = &self.search.board;
+        let own = self.search.board.to_move();
         let five = |color| legal.iter().copied().find(|&point| board.threats(color, point).has(Threats::FIVE));
         let points = five(own).or_else(|| five(!own)).map_or_else(|| self.moves(legal, true), |point| vec![point]);
         points.into_iter().map(|point| (Move::Place(point), -self.gaps[point] as f32 / PROMISE_ONE)).collect()
@@ -70,7 +71,8 @@ impl<'a> Root<'a> {
 
     /// A move and the play that is expected after it.
     fn line(&mut self, first: Point) -> Vec<Point> {
-        let (mut line, mut next) = (Vec::new(), Some(first));
+        let mut line = Vec::new();
+        let mut next = Some(first);
         while let Some(point) = next {
             let board = &mut self.search.board;
             let wins = board.completes_line(point);
@@ -84,7 +86,8 @@ impl<'a> Root<'a> {
 
     /// What the table or the threats suggest. A lost player blocks in vain, so that a forced line ends in its five.
     fn expected_move(&mut self) -> Option<Point> {
-        let (own, search) = (self.search.board.to_move(), &mut self.search);
+        let own = self.search.board.to_move();
+        let search = &mut self.search;
         let block = |board: &Board, threats| board.points_with(!own, threats).points().next();
         let point = match search.board.situation() {
             Situation::Won(_) => Some(search.board.winning_point()),

@@ -66,7 +66,8 @@ impl Node {
 
 impl<'a> Search<'a> {
     pub fn new(board: Board, model: &'a Model, selective: bool, table: &'a Table, budget: &'a Budget) -> Self {
-        let (evaluator, ordering) = (Evaluator::new(model, &board), Ordering::new());
+        let evaluator = Evaluator::new(model, &board);
+        let ordering = Ordering::new();
         Search { board, evaluator, ordering, table, meter: budget.meter(128), selective }
     }
 
@@ -119,7 +120,8 @@ impl<'a> Search<'a> {
     }
 
     fn search(&mut self, mut node: Node) -> Score {
-        let (Node { ply, alpha, beta, .. }, own) = (node, self.board.to_move());
+        let Node { ply, alpha, beta, .. } = node;
+        let own = self.board.to_move();
         match self.board.situation() {
             _ if !self.meter.visit() => return 0,
             Situation::Won(plies) => return win_in(ply + plies),
@@ -144,7 +146,8 @@ impl<'a> Search<'a> {
         if node.depth <= 0 || ply >= DEEPEST_PLY {
             return self.at_the_horizon(node);
         }
-        let (key, depth) = (self.key(), node.depth);
+        let key = self.key();
+        let depth = node.depth;
         let known = self.table.get(key).map(|entry| Entry { score: seen_from(entry.score, -ply), ..entry });
         if let Some(entry) = known.filter(|entry| entry.settles(depth, alpha, beta)) {
             return entry.score;
@@ -196,7 +199,8 @@ impl<'a> Search<'a> {
         let own = self.board.to_move();
         let favourite = favourite.filter(|&point| self.board.cell(point) == Cell::Empty);
         let mut list = self.ordering.begin(favourite);
-        let (mut best, mut tried): (Option<(Score, Point)>, _) = (None, 0);
+        let mut best: Option<(Score, Point)> = None;
+        let mut tried = 0;
         loop {
             if list.wants_the_rest() {
                 let board = &self.board;

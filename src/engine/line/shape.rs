@@ -156,9 +156,11 @@ impl Shapes {
     /// overlines win, which they do for every goal this long. No three is called open, since a proof relies on that.
     #[cold]
     fn count_windows(&self, strip: Strip, color: Color, bit: u32) -> Shape {
-        let (length, line) = (self.goal.length as u32, ByColor::from_fn(|color| strip.places_of(color)));
+        let length = self.goal.length as u32;
+        let line = ByColor::from_fn(|color| strip.places_of(color));
         let windows = (bit.saturating_sub(length - 1)..=bit).map(|from| ((1u64 << length) - 1) << from);
-        let (mut fewest, mut winning_points) = (u32::MAX, 0);
+        let mut fewest = u32::MAX;
+        let mut winning_points = 0;
         for window in windows.filter(|window| window & line[!color] == 0 && window.count_ones() == length) {
             let missing = window & !line[color] & !(1 << bit);
             fewest = fewest.min(missing.count_ones());

@@ -35,7 +35,8 @@ impl Strip {
     /// The `reach` cells below a place and those above it, each in the order of the strip.
     #[inline(always)]
     pub fn sides(self, place: u32, reach: u32) -> [usize; 2] {
-        let (window, mask) = (self.0.rotate_right(2 * (place + 32 - reach) % 64), (1 << (2 * reach)) - 1);
+        let window = self.0.rotate_right(2 * (place + 32 - reach) % 64);
+        let mask = (1 << (2 * reach)) - 1;
         [(window & mask) as usize, (window >> (2 * reach + 2) & mask) as usize]
     }
 

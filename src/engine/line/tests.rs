@@ -157,7 +157,8 @@ fn opinion(evaluator: &mut Evaluator, board: &Board) -> (i32, Vec<(Point, i32)>)
 
 #[test]
 fn an_evaluation_that_catches_up_equals_a_portable_one_from_scratch() {
-    let (model, mut random) = (Model::embedded(), Random::new(1));
+    let model = Model::embedded();
+    let mut random = Random::new(1);
     for name in ["gomoku 15", "renju 15", "standard 25x6", "tictactoe 7 4"] {
         let mut position = position(&game(name, ""));
         let mut fast = board(&position, Simd::detected());
@@ -169,7 +170,8 @@ fn an_evaluation_that_catches_up_equals_a_portable_one_from_scratch() {
             };
             if random.percent(40) {
                 // The last two moves are played again, since the policy knows where they were.
-                let (mut earlier, recent) = (position.clone(), &fast.past()[fast.past().len().saturating_sub(2)..]);
+                let mut earlier = position.clone();
+                let recent = &fast.past()[fast.past().len().saturating_sub(2)..];
                 recent.iter().for_each(|_| earlier.undo());
                 let mut slow = board(&earlier, Simd::SCALAR);
                 let mut fresh = Evaluator::new(&model, &slow);
@@ -182,7 +184,8 @@ fn an_evaluation_that_catches_up_equals_a_portable_one_from_scratch() {
 
 #[test]
 fn a_value_is_the_same_in_every_mirror_and_with_the_colours_exchanged() {
-    let (model, start) = (Model::embedded(), game("gomoku 15", "h8 j9 h9 h7 k10 g6 b2"));
+    let model = Model::embedded();
+    let start = game("gomoku 15", "h8 j9 h9 h7 k10 g6 b2");
     let value = |symmetry: Symmetry, color: fn(Color) -> Color| {
         let stones = start.stones().map(|(owner, point)| (color(owner), symmetry.apply(point))).collect();
         let image = Game::from_setup(start.rules(), Setup::new(stones, color(start.to_move()))).unwrap();
@@ -209,7 +212,8 @@ fn weights_read_back_and_those_of_the_wrong_length_are_refused() {
 
 #[test]
 fn the_wildest_weights_that_a_file_may_hold_cause_no_panic() {
-    let (mut file, mut random) = (Model::embedded().to_file(), Random::new(1));
+    let mut file = Model::embedded().to_file();
+    let mut random = Random::new(1);
     file.numbers.iter_mut().for_each(|number| *number = if random.percent(80) { 1e4 } else { -1e4 });
     file.bytes.to_mut().fill(127);
     let model = Arc::new(Model::from_file(file).unwrap());

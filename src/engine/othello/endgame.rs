@@ -202,10 +202,13 @@ impl<G: Geometry> Solver<G> {
         solve: impl Fn(&mut Self, Discs<G::Bits>, G::Bits, i32) -> i32,
     ) -> i32 {
         self.nodes += 1;
-        let (mut moves, mut sign) = (self.geometry.moves(discs), 1);
+        let mut moves = self.geometry.moves(discs);
+        let mut sign = 1;
         if !moves.any() {
             // For the opponent, "above alpha" becomes "not above -alpha - 1", which is `!alpha`.
-            (moves, sign, alpha) = (self.geometry.moves(discs.passed()), -1, !alpha);
+            moves = self.geometry.moves(discs.passed());
+            sign = -1;
+            alpha = !alpha;
             if !moves.any() {
                 return discs.margin(self.geometry.layout().squares());
             }

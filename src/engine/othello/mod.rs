@@ -44,7 +44,8 @@ pub fn written_evaluation(size: Size) -> Evaluation {
     with_geometry!(size, Simd::SCALAR, geometry => {
         let landmarks = Landmarks::new(geometry.layout());
         Box::new(move |board: &othello::Board| {
-            let (layout, discs) = (geometry.layout(), board.discs());
+            let layout = geometry.layout();
+            let discs = board.discs();
             let moves = Discs { own: geometry.moves(discs), other: geometry.moves(discs.passed()) };
             match (moves.own | moves.other).any() {
                 true => below_wipe_out(layout, terms::weigh(terms::terms(layout, &landmarks, discs, moves), &terms::WRITTEN)),

@@ -39,7 +39,10 @@ const MOBILITY_ROWS: u32 = (MOST_MOVES + 1).pow(2);
 /// Where in a table the row of each empty pattern lies, and the table's length. The rows for the numbers of moves come
 /// first.
 const CENTRES_AND_PLACES: ([u32; LANES], u32) = {
-    let (mut centres, mut pattern, mut family, mut start) = ([0; LANES], 0, 0, MOBILITY_ROWS);
+    let mut centres = [0; LANES];
+    let mut pattern = 0;
+    let mut family = 0;
+    let mut start = MOBILITY_ROWS;
     while family < FAMILIES.len() {
         let fillings = 3u32.pow(FAMILIES[family].on_8x8.len().div_ceil(3) as u32);
         let last = pattern + FAMILIES[family].copies;
@@ -47,7 +50,8 @@ const CENTRES_AND_PLACES: ([u32; LANES], u32) = {
             centres[pattern] = start + fillings / 2;
             pattern += 1;
         }
-        (family, start) = (family + 1, start + fillings);
+        family += 1;
+        start += fillings;
     }
     (centres, start)
 };
@@ -174,7 +178,8 @@ impl Patterns {
 /// A pattern's copies on different squares, and the order of its own squares when it is mirrored onto itself.
 fn reflect(size: Size, names: &str) -> (Vec<Vec<Point>>, Vec<usize>) {
     let points: Vec<Point> = names.split(' ').map(|name| name.parse().expect("a square")).collect();
-    let (mut copies, mut mirror) = (Vec::<Vec<Point>>::new(), (0..points.len()).collect::<Vec<_>>());
+    let mut copies = Vec::<Vec<Point>>::new();
+    let mut mirror = (0..points.len()).collect::<Vec<_>>();
     for symmetry in Symmetry::all(size) {
         let image: Vec<Point> = points.iter().map(|&point| symmetry.apply(point)).collect();
         let order: Option<Vec<usize>> = image.iter().map(|point| points.iter().position(|own| own == point)).collect();

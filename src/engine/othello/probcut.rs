@@ -27,8 +27,8 @@ impl Errors {
 
     pub fn terms(size: Size, empties: i32, shallow: i32, deep: i32) -> [f32; Errors::TERMS] {
         let open = empties as f32 / size.area() as f32;
-        let (seen, unseen) =
-            (libm::logf(1.0 + shallow as f32), libm::logf((deep.min(empties) - shallow).max(1) as f32));
+        let seen = libm::logf(1.0 + shallow as f32);
+        let unseen = libm::logf((deep.min(empties) - shallow).max(1) as f32);
         [1.0, open, open * open, seen, seen * open, unseen, unseen * open, f32::from(deep >= empties)]
     }
 

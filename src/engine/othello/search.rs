@@ -173,7 +173,8 @@ impl<'a, G: Geometry, E: Evaluator<G::Bits>> Search<'a, G, E> {
     /// The moves are looked at only if one of them may well bring the evaluation into the window.
     #[inline(always)]
     fn last_ply(&mut self, node: &At<G, E>, empties: i32, alpha: Score, beta: Score) -> Score {
-        let (estimate, margin) = (self.evaluate(node), self.deviations.margins(empties, 1).for_shallow_search);
+        let estimate = self.evaluate(node);
+        let margin = self.deviations.margins(empties, 1).for_shallow_search;
         if (estimate + margin <= alpha || estimate - margin >= beta) && !is_near_wipe_out(node.discs) {
             return if estimate < alpha { estimate + margin } else { estimate - margin };
         }
@@ -233,9 +234,11 @@ impl<'a, G: Geometry, E: Evaluator<G::Bits>> Search<'a, G, E> {
     #[inline(always)]
     fn probcut(&mut self, node: &At<G, E>, empties: i32, question: Question) -> Option<Score> {
         let Question { depth, alpha, beta, .. } = question;
-        let (margins, middle) = (self.deviations.margins(empties, depth), (alpha + beta) >> 1);
+        let margins = self.deviations.margins(empties, depth);
+        let middle = (alpha + beta) >> 1;
         let lead = self.evaluate(node) - middle;
-        let (margin, shallow) = (margins.for_shallow_search, shallow_depth(depth.min(empties)));
+        let margin = margins.for_shallow_search;
+        let shallow = shallow_depth(depth.min(empties));
         let bound = middle + if lead > 0 { margin } else { -margin };
         // The shallow search is not worth trying unless the evaluation is already half-way there.
         let beyond = lead.abs() > margins.for_evaluation
@@ -254,7 +257,8 @@ impl<'a, G: Geometry, E: Evaluator<G::Bits>> Search<'a, G, E> {
         is_shared: bool,
     ) -> (Score, u16) {
         let Question { depth, alpha, beta, .. } = question;
-        let (first, mut unlisted) = (self.children.len(), node.moves);
+        let first = self.children.len();
+        let mut unlisted = node.moves;
         if is_shared
             && step == FINAL_STEP
             && let Some(cut) = self.cut_by_a_child(node, question)
@@ -266,7 +270,8 @@ impl<'a, G: Geometry, E: Evaluator<G::Bits>> Search<'a, G, E> {
             self.children.push(Child { flips, square, put_off: false, estimate: None, rank: 0 });
             unlisted = unlisted ^ G::Bits::bit(square.into());
         }
-        let (mut score, mut best) = (-INFINITY, 0);
+        let mut score = -INFINITY;
+        let mut best = 0;
         for index in first.. {
             if index == self.children.len() {
                 if !unlisted.any() {
@@ -289,7 +294,8 @@ impl<'a, G: Geometry, E: Evaluator<G::Bits>> Search<'a, G, E> {
                 value = -self.search(&next, depth - 1, -beta, -floor);
             }
             if value > score {
-                (score, best) = (value, child.square);
+                score = value;
+                best = child.square;
             }
             if score >= beta || self.is_void() {
                 break;
@@ -320,7 +326,8 @@ impl<'a, G: Geometry, E: Evaluator<G::Bits>> Search<'a, G, E> {
     /// Adds moves to `children` in the order in which to search them.
     #[inline(always)]
     fn list(&mut self, node: &At<G, E>, squares: G::Bits, Question { depth, alpha, .. }: Question) {
-        let (first, empties) = (self.children.len(), self.empties(node.discs));
+        let first = self.children.len();
+        let empties = self.empties(node.discs);
         // The larger a subtree, the more a better order saves. On the way to the end, a move that leaves few replies
         // is worth some discs, because its subtree is small ("fastest first").
         let (mut look_ahead, reply_cost) =
@@ -369,7 +376,8 @@ impl<'a, G: Geometry, E: Evaluator<G::Bits>> Searcher<'a> for Search<'a, G, E> {
     }
 
     fn replies(&mut self, mv: Move) -> Vec<Move> {
-        let (mut discs, mut line) = (self.after(self.root, mv), Vec::new());
+        let mut discs = self.after(self.root, mv);
+        let mut line = Vec::new();
         loop {
             let moves = self.geometry.moves(discs);
             let stored = self.table.get(discs.key()).map(|entry| u32::from(entry.best));

@@ -22,7 +22,8 @@ pub struct Landmarks<B> {
 
 impl<B: Bits> Landmarks<B> {
     pub fn new(layout: &Layout<B>) -> Self {
-        let (last, stride) = (layout.side - 1, layout.stride);
+        let last = layout.side - 1;
+        let stride = layout.stride;
         let corners = B::bit(0) | B::bit(last) | B::bit(last * stride) | B::bit(last * stride + last);
         let edges = layout.all & !(layout.inner << stride & layout.inner >> stride);
         Landmarks { corners, edges, second_ring: layout.around(edges) & !edges }

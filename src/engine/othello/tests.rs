@@ -126,7 +126,8 @@ fn noise(side: u8) -> WeightsFile {
 #[test]
 fn fillings_kept_up_move_by_move_equal_those_read_from_the_board() {
     for size in [6, 8].map(Size::square) {
-        let (patterns, geometry) = (Patterns::new(size), Small::new(Portable, size));
+        let patterns = Patterns::new(size);
+        let geometry = Small::new(Portable, size);
         for game in (2..30).flat_map(|empties| endings(size.width() as u8, empties).take(2)) {
             let discs = board(&game).discs();
             assert_eq!(patterns.fillings(discs).passed(), patterns.fillings(discs.passed()));
@@ -142,10 +143,12 @@ fn fillings_kept_up_move_by_move_equal_those_read_from_the_board() {
 #[test]
 fn the_network_in_whole_numbers_equals_its_formula() {
     for side in [6, 8] {
-        let (model, geometry) = (Model::from_file(noise(side)).unwrap(), Small::new(Portable, Size::square(side)));
+        let model = Model::from_file(noise(side)).unwrap();
+        let geometry = Small::new(Portable, Size::square(side));
         let Weights::Network(network) = &model.weights else { unreachable!() };
         for (empties, game) in (1..30).map(|empties| (empties, endings(side, empties).next().unwrap())) {
-            let (discs, head) = (board(&game).discs(), network.heads[empties]);
+            let discs = board(&game).discs();
+            let head = network.heads[empties];
             let mobility = [discs, discs.passed()].map(|discs| geometry.moves(discs).count());
             let rows = network.patterns.summands(&network.patterns.fillings(discs), mobility);
             let worth = |channel: usize| {
@@ -253,7 +256,8 @@ fn a_player_who_grabs_discs_does_not_wipe_it_out() {
         let greedy = Method::Greedy.engine(game.rules(), &Options::default());
         let mut players = [Box::new(engine(&game)), greedy];
         while game.outcome().is_none() && game.history().len() < 60 {
-            let (color, limits) = (game.to_move(), Limits { nodes: Some(3000), ..Limits::default() });
+            let color = game.to_move();
+            let limits = Limits { nodes: Some(3000), ..Limits::default() };
             let player = &mut players[(color as usize + seed as usize) % 2];
             let analysis = player.search(&job(&game, Purpose::Play, limits, 1, seed), &mut |_| {});
             game.play(color, analysis.candidates[0].mv).unwrap();

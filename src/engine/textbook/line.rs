@@ -34,7 +34,8 @@ impl Window {
 
     /// The stones that a player lacks; `None` if the window is blocked, or filling it would be a useless overline.
     fn missing(self, board: &Board, color: Color) -> Option<usize> {
-        let (cells, length) = (board.cells(), board.goal().length as i32);
+        let cells = board.cells();
+        let length = board.goal().length as i32;
         let missing = self.points(board).try_fold(0, |missing, point| match cells[point] {
             Cell::Empty => Some(missing + 1),
             cell => (cell == color.into()).then_some(missing),
@@ -61,7 +62,8 @@ fn worth(table: [Score; 4], missing: usize, length: usize) -> Score {
 
 impl Evaluator<Board> for LineKnowledge {
     fn evaluate(&self, board: &Board) -> Score {
-        let (mover, length) = (board.to_move(), board.goal().length);
+        let mover = board.to_move();
+        let length = board.goal().length;
         let of = |window: Window, color, table| {
             window.missing(board, color).map_or(0, |missing| worth(table, missing, length))
         };
@@ -75,7 +77,8 @@ impl Evaluator<Board> for LineKnowledge {
 impl MoveFilter<Board> for LineKnowledge {
     /// The points whose windows are fullest, for either player.
     fn keep_plausible(&self, board: &mut Board, moves: &mut Vec<Move>, _: bool) {
-        let (length, centre) = (board.goal().length, board.size().centre());
+        let length = board.goal().length;
+        let centre = board.size().centre();
         let interest = |point: Point| {
             let of = |window: Window| {
                 Color::BOTH.map(|color| {
@@ -141,9 +144,11 @@ pub fn fork_points(board: &Board, color: Color) -> Vec<Point> {
 
 /// `priority`: the tic-tac-toe study's list. It leaves ties and quiet moves open, and the evaluation settles those.
 pub fn rate_by_priority(walk: &mut Walk<Board>, mv: Move, enemy_forks: &[Point]) -> Option<Rating> {
-    let (point, board) = (mv.point()?, &mut walk.position);
+    let point = mv.point()?;
+    let board = &mut walk.position;
     let own = board.to_move();
-    let (wins, threats) = (ByColor::from_fn(|color| board.wins(color, point)), threats_after(board, own, point));
+    let wins = ByColor::from_fn(|color| board.wins(color, point));
+    let threats = threats_after(board, own, point);
     // A threat prevents a double threat too, if the forced answer does not make one.
     board.play(mv);
     let answers = if threats.is_empty() { enemy_forks } else { &threats };

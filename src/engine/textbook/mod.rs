@@ -74,8 +74,9 @@ impl Engine for TextbookEngine {
 impl TextbookEngine {
     pub fn new(method: Method, options: &Options) -> Self {
         let filtered = options.filter.unwrap_or(matches!(method, Method::Bnb | Method::Mcts));
-        let (bytes, strategy, traced) =
-            (options.hash.saturating_mul(1 << 20), options.strategy, options.tree.is_some());
+        let bytes = options.hash.saturating_mul(1 << 20);
+        let strategy = options.strategy;
+        let traced = options.tree.is_some();
         TextbookEngine { method, bytes, filtered, strategy, traced }
     }
 
@@ -102,7 +103,8 @@ impl TextbookEngine {
 
     /// The searches that run on every game.
     fn generic<P: Position>(&self, walk: &mut Walk<P>, moves: Vec<Move>, job: &Job, report: Report) -> Analysis {
-        let (budget, explaining) = (&job.budget, job.purpose == Purpose::Explain || job.focus.lines > 1);
+        let budget = &job.budget;
+        let explaining = job.purpose == Purpose::Explain || job.focus.lines > 1;
         let depths = match (self.method, budget.limits.depth) {
             (Method::Mcts, _) => return Mcts::new(walk, moves, self.bytes, job.seed).run(budget, report),
             (Method::Bnb, horizon) => 1..=horizon.unwrap_or(bnb::HORIZON),

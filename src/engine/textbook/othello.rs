@@ -59,10 +59,13 @@ impl Target<Board> for OthelloKnowledge {
 
 /// `greedy`: the most own discs after the move.
 pub fn rate_by_discs(walk: &mut Walk<Board>, mv: Move) -> Option<Rating> {
-    let (board, own) = (&mut walk.position, |board: &Board, color| board.disc_count(color) as Score);
-    let (color, before) = (board.to_move(), own(board, !board.to_move()));
+    let board = &mut walk.position;
+    let own = |board: &Board, color| board.disc_count(color) as Score;
+    let color = board.to_move();
+    let before = own(board, !board.to_move());
     board.play(mv);
-    let (discs, flips) = (own(board, color), before - own(board, !color));
+    let discs = own(board, color);
+    let flips = before - own(board, !color);
     board.undo();
     Some(Rating { merit: (discs, 0), value: Value::Units(discs), detail: format!("discs {discs} flips {flips}") })
 }

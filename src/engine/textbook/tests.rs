@@ -26,7 +26,8 @@ fn best(game: &Game, settings: &str) -> (String, Value) {
 
 fn play_out(mut game: Game, settings: [&str; 2], seed: u64) -> Game {
     while game.outcome().is_none() {
-        let (color, seed) = (game.to_move(), 1000 * seed + game.history().len() as u64);
+        let color = game.to_move();
+        let seed = 1000 * seed + game.history().len() as u64;
         game.play(color, mv(&best(&game, &format!("{} seed {seed}", settings[color as usize])).0)).unwrap();
         assert!(game.history().len() < 1000);
     }
@@ -66,7 +67,8 @@ fn the_exact_searches_agree_on_random_positions_of_every_game() {
     // Large boards are slow to evaluate, and get one position each.
     let small = ALL_RULES.into_iter().filter(|name| rules(name).size().area() <= 64);
     for (name, seed) in ALL_RULES.into_iter().chain(small.cycle().take(40)).zip(0u64..) {
-        let (rules, area) = (rules(name), rules(name).size().area());
+        let rules = rules(name);
+        let area = rules.size().area();
         let game = random_game(rules, area * (seed as usize % 7) / 8, seed);
         let depth = [(12, 4), (25, 3), (64, 2), (usize::MAX, 1)].into_iter().find(|&(most, _)| area <= most).unwrap().1;
         let values = |method: &str, purpose| {
@@ -121,9 +123,9 @@ fn least_bound(game: &Game, horizon: u32) -> i32 {
         next.play(game.to_move(), mv).map(|()| next).unwrap()
     };
     let need = |candidate: &crate::search::Candidate| {
-        let (Value::Units(f), mut worst, mut open) = (candidate.value, 0, vec![after(game, candidate.mv)]) else {
-            unreachable!()
-        };
+        let Value::Units(f) = candidate.value else { unreachable!() };
+        let mut worst = 0;
+        let mut open = vec![after(game, candidate.mv)];
         while let Some(next) = open.pop().filter(|_| horizon > 1 && !candidate.detail.contains("h 0 ")) {
             match next.to_move() == player && next.outcome().is_none() {
                 true => worst = worst.max(least_bound(&next, horizon - 1)),

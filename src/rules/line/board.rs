@@ -20,7 +20,9 @@ pub struct Board {
 
 impl Board {
     pub fn new(size: Size, goal: Goal, setup: &Setup) -> Result<Board, SetupError> {
-        let (cells, empties, to_move) = (PointMap::empty_board(size), size.area(), setup.to_move);
+        let cells = PointMap::empty_board(size);
+        let empties = size.area();
+        let to_move = setup.to_move;
         let mut board = Board { size, goal, cells, empties, to_move, stones_key: 0, winner: None, past: Vec::new() };
         for &(color, point) in &setup.stones {
             board.place(color, point);
@@ -124,7 +126,8 @@ impl Position for Board {
             self.empties += 1;
             self.stones_key ^= keys::stone(color, point);
         }
-        (self.to_move, self.winner) = (color, winner);
+        self.to_move = color;
+        self.winner = winner;
     }
 
     fn outcome(&self) -> Option<Outcome> {

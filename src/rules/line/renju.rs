@@ -109,7 +109,9 @@ mod tests {
 
     #[test]
     fn the_quick_test_never_hides_a_forbidden_point() {
-        let (size, mut random, mut found) = (Size::square(9), Random::new(1), 0);
+        let size = Size::square(9);
+        let mut random = Random::new(1);
+        let mut found = 0;
         for _ in 0..300 {
             let mut cells = PointMap::empty_board(size);
             size.points().filter(|_| random.percent(22)).for_each(|point| cells[point] = Cell::Black);

@@ -42,7 +42,8 @@ impl Board {
 
     /// The key of the discs, as [`Discs::key`] has it for a board of one word, after a reflection.
     pub fn mirrored_key(&self, symmetry: Symmetry) -> u64 {
-        let (layout, Discs { own, other }) = (self.layout(), self.discs::<u64>());
+        let layout = self.layout();
+        let Discs { own, other } = self.discs::<u64>();
         let mirrored = |bits: u64| {
             bits.indices().map(|square| 1 << layout.square(symmetry.apply(layout.point(square)))).sum::<u64>()
         };
@@ -125,7 +126,8 @@ impl Position for Board {
     }
 
     fn set_to_move(&mut self, color: Color) {
-        (self.discs, self.to_move) = (self.seen_by(color), color);
+        self.discs = self.seen_by(color);
+        self.to_move = color;
     }
 
     fn moves(&self, out: &mut Vec<Move>) {

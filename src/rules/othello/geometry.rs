@@ -59,7 +59,8 @@ impl<B: Bits> Layout<B> {
             squares.fold(B::EMPTY, |bits, square| bits | B::bit(square))
         };
         let (not_first_column, not_last_column) = (columns(1, side), columns(0, side - 1));
-        let (all, inner) = (not_first_column | not_last_column, not_first_column & not_last_column);
+        let all = not_first_column | not_last_column;
+        let inner = not_first_column & not_last_column;
         let inner_rows = all << stride & all >> stride & all;
         let flippable = [inner, inner_rows, inner & inner_rows, inner & inner_rows];
         Layout { side, stride, all, inner, not_first_column, not_last_column, flippable }
@@ -218,11 +219,13 @@ impl<B: Bits> Large<B> {
     /// `from`, and with those runs moved one step further.
     #[inline(always)]
     fn runs(&self, from: B, other: B, mut found: impl FnMut(B, B)) {
-        let (stride, inner) = (self.0.stride, other & self.0.inner);
+        let stride = self.0.stride;
+        let inner = other & self.0.inner;
         for (by, through) in [(1, inner), (stride - 1, inner), (stride, other), (stride + 1, inner)] {
             for up in [true, false] {
                 let shift = |bits: B| if up { bits << by } else { bits >> by };
-                let (mut run, mut front) = (B::EMPTY, shift(from) & through);
+                let mut run = B::EMPTY;
+                let mut front = shift(from) & through;
                 while front.any() {
                     run = run | front;
                     front = shift(front) & through;

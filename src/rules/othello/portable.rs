@@ -17,7 +17,9 @@ pub(super) struct Rays {
 
 pub(super) static RAYS: [Rays; 64] = {
     const fn ray(square: usize, columns: i32, rows: i32) -> u64 {
-        let (mut column, mut row, mut bits) = (square as i32 % 8 + columns, square as i32 / 8 + rows, 0);
+        let mut column = square as i32 % 8 + columns;
+        let mut row = square as i32 / 8 + rows;
+        let mut bits = 0;
         while column >= 0 && column < 8 && row >= 0 && row < 8 {
             bits |= 1 << (row * 8 + column);
             (column, row) = (column + columns, row + rows);
@@ -39,7 +41,8 @@ static LINE_FLIPS: [[u8; 256]; 8] = {
     let mut table = [[0; 256]; 8];
     let mut index = 0;
     while index < 8 * 256 {
-        let (place, own) = (index / 256, index % 256);
+        let place = index / 256;
+        let own = index % 256;
         let (above, below) = ((own >> (place + 1)) as u8, (own << (8 - place)) as u8);
         table[place][own] = (above.trailing_zeros() % 8 + below.leading_zeros() % 8) as u8;
         index += 1;

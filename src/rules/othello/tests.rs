@@ -39,7 +39,8 @@ fn agrees_with_walking<G: Geometry>(geometry: G, size: Size, random: &mut Random
     assert_eq!(geometry.moves(discs), bits(moves), "{size}");
     assert_eq!(geometry.stable(discs), layout.stable(discs));
 
-    let (last, full) = (random.pick(&layout.all.indices().collect::<Vec<_>>()).unwrap(), layout.all & !discs.other);
+    let last = random.pick(&layout.all.indices().collect::<Vec<_>>()).unwrap();
+    let full = layout.all & !discs.other;
     let all_but_last = Discs { own: full & !G::Bits::bit(last), other: discs.other & !G::Bits::bit(last) };
     assert_eq!(geometry.last_flips(all_but_last, last), geometry.flips(all_but_last, last).count());
 }

@@ -66,7 +66,8 @@ fn union(lanes: __m256i) -> u64 {
 #[inline]
 #[target_feature(enable = "avx2")]
 fn runs(from: u64, through: __m256i) -> (__m256i, __m256i) {
-    let (by, twice): (__m256i, __m256i) = (cast(SHIFTS), cast(SHIFTS.map(|by| 2 * by)));
+    let by: __m256i = cast(SHIFTS);
+    let twice: __m256i = cast(SHIFTS.map(|by| 2 * by));
     let mut up = _mm256_and_si256(through, _mm256_sllv_epi64(splat(from), by));
     let mut down = _mm256_and_si256(through, _mm256_srlv_epi64(splat(from), by));
     up = _mm256_or_si256(up, _mm256_and_si256(through, _mm256_sllv_epi64(up, by)));
@@ -99,7 +100,8 @@ fn moves(Discs { own, other }: Discs<u64>) -> u64 {
 fn stable(layout: &Layout<u64>, discs: Discs<u64>) -> u64 {
     let (up, down) = runs(layout.empty(discs), cast(layout.flippable));
     let open = _mm256_or_si256(up, down);
-    let (mut stable, mut grown) = (0, discs.own & !union(open));
+    let mut stable = 0;
+    let mut grown = discs.own & !union(open);
     while grown != stable {
         stable = grown;
         grown = discs.own & !union(_mm256_andnot_si256(stepped(splat(stable), splat(stable)), open));
@@ -122,7 +124,9 @@ fn flips_up(own: __m256i, other: __m256i, rays: __m256i) -> __m256i {
 #[inline]
 #[target_feature(enable = "avx2")]
 fn flips(discs: Discs<u64>, square: u32) -> u64 {
-    let (own, other, rays) = (splat(discs.own), splat(discs.other), &RAYS[square as usize % 64]);
+    let own = splat(discs.own);
+    let other = splat(discs.other);
+    let rays = &RAYS[square as usize % 64];
     let down: __m256i = cast(rays.down);
     let stops = _mm256_andnot_si256(other, down);
     let mut beyond = stops;

@@ -71,7 +71,8 @@ impl<'w, 'a, P: Position> Search<'w, 'a, P> {
         let root =
             Node { mv: Move::Pass, parent: 0, ply: 0, has_next_sibling: false, solved: false, traced: walk.here() };
         let room = bytes / (size_of::<Node>() + size_of::<Task>());
-        let (mut nodes, mut queue) = (vec![root], BinaryHeap::new());
+        let mut nodes = vec![root];
+        let mut queue = BinaryHeap::new();
         // Growing would hold the old and the new array at once. Reserved room costs nothing until it is used, and if
         // the system refuses it they simply grow.
         let _ = nodes.try_reserve_exact(room).and_then(|()| queue.try_reserve_exact(room));
@@ -122,7 +123,8 @@ impl<'w, 'a, P: Position> Search<'w, 'a, P> {
 
     /// Each of our moves begins a strategy of its own. The opponent's replies are taken one at a time.
     fn branch(&mut self, parent: usize, moves: &[Move], bound: Score) {
-        let (first, ply) = (self.nodes.len(), self.nodes[parent].ply + 1);
+        let first = self.nodes.len();
+        let ply = self.nodes[parent].ply + 1;
         if first + moves.len() > self.room {
             return self.walk.meter.give_up();
         }

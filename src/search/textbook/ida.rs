@@ -55,9 +55,12 @@ impl<P: Position> Ida<'_, '_, P> {
     }
 
     fn raise_bound(&mut self, moves: &[Move], horizon: u32, every_move: bool) -> Analysis {
-        let (g, estimates) = (self.g_at_root + 1, self.target.estimates(&self.walk.position, self.player, moves));
+        let g = self.g_at_root + 1;
+        let estimates = self.target.estimates(&self.walk.position, self.player, moves);
         let mut needs: Vec<Need> = estimates.iter().map(|h| g + h).collect();
-        let (mut succeeded, mut nodes, mut deepest) = (vec![false; moves.len()], vec![0; moves.len()], 0);
+        let mut succeeded = vec![false; moves.len()];
+        let mut nodes = vec![0; moves.len()];
+        let mut deepest = 0;
         while (every_move || !succeeded.contains(&true)) && self.walk.meter.visit() {
             let open = || (0..moves.len()).filter(|&index| !succeeded[index] && needs[index] < NEVER);
             let Some(bound) = open().map(|index| needs[index]).min() else { break };
@@ -70,7 +73,8 @@ impl<P: Position> Ida<'_, '_, P> {
                 if self.walk.meter.stopped() {
                     break;
                 }
-                (needs[index], succeeded[index]) = (need.max(bound), need <= bound);
+                needs[index] = need.max(bound);
+                succeeded[index] = need <= bound;
                 if succeeded[index] && !every_move {
                     break;
                 }
@@ -83,7 +87,8 @@ impl<P: Position> Ida<'_, '_, P> {
             (!succeeded[index], if succeeded[index] || self.target.horizon_is_goal() { needs[index] } else { 0 })
         });
         let candidate = |index: usize| {
-            let (h, need) = (estimates[index], needs[index]);
+            let h = estimates[index];
+            let need = needs[index];
             let (value, verdict) = match (succeeded[index], need) {
                 (true, _) => (need, "succeeds"),
                 (false, NEVER) => (g + h, "fails"),
@@ -92,7 +97,8 @@ impl<P: Position> Ida<'_, '_, P> {
             let detail = format!("f {} g {g} h {h} {verdict}", g + h);
             Candidate { nodes: nodes[index], detail, ..Candidate::new(moves[index], Value::Units(value)) }
         };
-        let (candidates, tree) = (order.into_iter().map(candidate).collect(), self.walk.trace.to_dot());
+        let candidates = order.into_iter().map(candidate).collect();
+        let tree = self.walk.trace.to_dot();
         Analysis { candidates, depth: horizon.min(deepest), tree, ..Analysis::default() }
     }
 

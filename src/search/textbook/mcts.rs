@@ -67,7 +67,8 @@ impl<'w, 'a, P: Position> Mcts<'w, 'a, P> {
 
     fn round(&mut self) {
         // Select.
-        let (mut node, mut path) = (0, Vec::new());
+        let mut node = 0;
+        let mut path = Vec::new();
         while let Some(child) = self.most_promising(node) {
             path.push((child, self.walk.position.to_move()));
             self.walk.descend(self.nodes[child].mv, Trace::NOWHERE);
@@ -104,7 +105,8 @@ impl<'w, 'a, P: Position> Mcts<'w, 'a, P> {
     /// The winner of a random game, if it has one; `None` if the time ran out first. A game that goes round in
     /// circles is a draw.
     fn play_out(&mut self) -> Option<Option<Color>> {
-        let (walk, mut length) = (&mut *self.walk, 0);
+        let walk = &mut *self.walk;
+        let mut length = 0;
         while length < 3 * walk.position.size().area()
             && (length % 16 < 15 || !walk.meter.is_spent())
             && let Some(mv) = walk.knowledge.random_move(&walk.position, &mut self.random)

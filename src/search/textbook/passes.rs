@@ -19,7 +19,8 @@ pub fn each_move<P: Position>(
     moves: &[Move],
     mut search: impl FnMut(&mut Walk<P>, Score) -> Score,
 ) -> Vec<Scored> {
-    let (mut scored, mut best) = (Vec::new(), -INFINITY);
+    let mut scored = Vec::new();
+    let mut best = -INFINITY;
     for &mv in moves {
         let before = walk.meter.nodes();
         walk.play(mv);
@@ -65,7 +66,8 @@ pub fn deepen<P: Position>(
         let candidate =
             |(mv, score, nodes): Scored| Candidate { nodes, ..Candidate::new(mv, walk.knowledge.value(score, exact)) };
         let candidates = scored.into_iter().map(candidate).collect();
-        let (depth, tree) = (if finished { depth } else { 0 }, walk.trace.restart().to_dot());
+        let depth = if finished { depth } else { 0 };
+        let tree = walk.trace.restart().to_dot();
         analysis = Analysis { candidates, depth, nodes: walk.meter.nodes(), tree, ..Analysis::default() };
         report(&analysis);
         if !finished || settled || won || budget.could_save_time_after(0.3) {

@@ -57,7 +57,8 @@ impl Evaluator<Path> for Leaves {
 impl MoveFilter<Path> for Leaves {}
 
 fn search(pass: impl Fn(&mut Walk<Path>, &[Move], u32) -> Vec<Scored>) -> (Analysis, Vec<Score>) {
-    let (leaves, budget) = (Leaves::default(), Budget::starting_now(Limits::default()));
+    let leaves = Leaves::default();
+    let budget = Budget::starting_now(Limits::default());
     let mut walk = Walk::new(Path(Vec::new()), &leaves, &budget, false, true);
     let schedule = Schedule { depths: 3..=3, moves: walk.moves() };
     let analysis = deepen(&mut walk, schedule, &budget, pass, &mut |_| {});

@@ -109,7 +109,8 @@ impl Losses {
     pub fn of_value(&mut self, odds: f32, lesson: &Lesson) -> f32 {
         let predicted = logistic(odds).clamp(1e-6, 1.0 - 1e-6);
         let loss = lesson.chance * libm::logf(predicted) + (1.0 - lesson.chance) * libm::logf(1.0 - predicted);
-        (self.value, self.values) = (self.value - f64::from(loss), self.values + 1);
+        self.value -= f64::from(loss);
+        self.values += 1;
         predicted - lesson.chance
     }
 
@@ -119,8 +120,8 @@ impl Losses {
         promises.iter_mut().for_each(|promise| *promise = libm::expf((*promise - top).max(-20.0)));
         let sum: f32 = promises.iter().sum();
         promises.iter_mut().for_each(|promise| *promise /= sum);
-        (self.policy, self.policies) =
-            (self.policy - f64::from(libm::logf(promises[lesson.chosen])), self.policies + 1);
+        self.policy -= f64::from(libm::logf(promises[lesson.chosen]));
+        self.policies += 1;
         promises[lesson.chosen] -= 1.0;
     }
 

@@ -41,7 +41,8 @@ trait Learner {
 
 impl Fit {
     pub fn run(&self, batches: &[Batch], progress: Progress) -> Result<Model, String> {
-        let (mut lessons, mut held_out) = (Lessons::default(), Lessons::default());
+        let mut lessons = Lessons::default();
+        let mut held_out = Lessons::default();
         for batch in batches {
             let rules = Rules::new(batch.game.default_variant(), batch.size).map_err(|error| error.to_string())?;
             for (game, number) in batch.games.iter().filter(|game| !game.is_empty()).zip(1..) {
@@ -68,15 +69,19 @@ fn teach(
     [lessons, held_out]: [&mut Lessons; 2],
     progress: Progress,
 ) {
-    let (mut random, games, what) = (Random::new(1), lessons.games(), format!("games fitted to {name}"));
-    let (mut studied, mut losses) = (0, Losses::default());
+    let mut random = Random::new(1);
+    let games = lessons.games();
+    let what = format!("games fitted to {name}");
+    let mut studied = 0;
+    let mut losses = Losses::default();
     for pass in 0..passes {
         losses = Losses::default();
         lessons.visit(pass, STRIDE, &mut random, |lesson, done| {
             learner.study(lesson, &mut losses, true);
             studied += 1;
             if studied % BATCH == 0 {
-                let (done, total) = (pass * games + done, passes * games);
+                let done = pass * games + done;
+                let total = passes * games;
                 let warmth = (studied as f32 / (20 * BATCH) as f32).min(1.0);
                 learner.step(warmth * (1.0 - done as f32 / total as f32));
                 progress(done as u64, total as u64, &what);

@@ -71,7 +71,8 @@ pub struct NetworkLearner {
 
 impl NetworkLearner {
     pub fn new() -> Self {
-        let (mut random, mut parts) = (Random::new(1), vec![Head::zeroed(); HEADS + 1]);
+        let mut random = Random::new(1);
+        let mut parts = vec![Head::zeroed(); HEADS + 1];
         let Head { hidden, value, taste, taste_bias, .. } = &mut parts[HEADS];
         for (weights, most) in
             [(hidden.as_flattened_mut(), 0.1), (value, 0.1), (taste.as_flattened_mut(), 0.02), (taste_bias, 0.1)]
@@ -101,10 +102,12 @@ impl NetworkLearner {
     /// Fills `spots`, and returns their pool.
     #[inline(always)]
     fn look(&mut self, board: &Board) -> [f32; BOTH] {
-        let (mut pool, bias): (_, [f32; BOTH]) = ([0.0; BOTH], bytemuck::cast([self.bias; 2]));
+        let mut pool = [0.0; BOTH];
+        let bias: [f32; BOTH] = bytemuck::cast([self.bias; 2]);
         self.spots.clear();
         for point in board.empty_points().points() {
-            let (mut windows, mut count) = ([0; 4], 0);
+            let mut windows = [0; 4];
+            let mut count = 0;
             for direction in 0..4 {
                 let (strip, place) = board.strip(point, direction);
                 let window = self.windows.at(strip, place);
@@ -129,12 +132,14 @@ impl NetworkLearner {
 
     #[inline(always)]
     fn read(&mut self, board: &Board, moves: &[Point]) -> Reading {
-        let (own, mut inputs) = (board.to_move(), [0.0; INPUTS]);
+        let own = board.to_move();
+        let mut inputs = [0.0; INPUTS];
         inputs[..BOTH].copy_from_slice(&self.look(board));
         let present = u16::from_le_bytes([board.present(own).0, board.present(!own).0]);
         inputs[BOTH..].iter_mut().zip(0..).for_each(|(input, bit)| *input = f32::from(present >> bit & 1));
         let head = &mut self.heads[Head::index(board.goal(), own)];
-        let (mut hidden, mut taste) = (head.hidden_bias, head.taste_bias);
+        let mut hidden = head.hidden_bias;
+        let mut taste = head.taste_bias;
         for (&input, weights) in inputs.iter().zip(&head.hidden) {
             add(&mut hidden, input, weights);
         }
@@ -156,7 +161,8 @@ impl NetworkLearner {
     #[inline(always)]
     fn blame(&mut self, lesson: &Lesson, reading: &Reading) {
         let index = Head::index(lesson.board.goal(), lesson.board.to_move());
-        let (head, slopes) = (&self.heads[index], &mut self.slopes[index]);
+        let head = &self.heads[index];
+        let slopes = &mut self.slopes[index];
         let mut by_taste = [0.0; BOTH];
         for (&point, &slope) in lesson.moves.iter().zip(&reading.promises) {
             for_each_bonus(slopes, lesson.board, point, |bonus| *bonus += POLICY_WEIGHT * slope);
@@ -168,7 +174,8 @@ impl NetworkLearner {
         add(&mut slopes.taste_bias, 1.0, &by_taste);
         add(&mut slopes.value, reading.odds, &reading.hidden);
         slopes.value_bias += reading.odds;
-        let (mut by_hidden, mut by_pool) = ([0.0; HIDDEN], [0.0; BOTH]);
+        let mut by_hidden = [0.0; HIDDEN];
+        let mut by_pool = [0.0; BOTH];
         for unit in (0..HIDDEN).filter(|&unit| reading.hidden[unit] > 0.0) {
             add(&mut slopes.taste[unit], reading.hidden[unit], &by_taste);
             by_hidden[unit] = reading.odds * head.value[unit] + dot(&by_taste, &head.taste[unit]);

@@ -19,9 +19,12 @@ const MOST_REPEATS: usize = 100;
 
 /// A line for each opening, as Gomocup's offsets from the centre. None mirrors another. Each takes the options' nodes.
 pub fn make(options: &Options, count: usize, progress: Progress) -> Result<String, String> {
-    let (rules, mut random) = (options.rules()?, Random::new(options.seed.unwrap_or_default()));
+    let rules = options.rules()?;
+    let mut random = Random::new(options.seed.unwrap_or_default());
     let mut engine = options.method.engine(rules, options);
-    let (mut text, mut seen, mut repeats) = (String::new(), BTreeSet::new(), 0);
+    let mut text = String::new();
+    let mut seen = BTreeSet::new();
+    let mut repeats = 0;
     while seen.len() < count {
         progress(seen.len() as u64, count as u64, "openings");
         let stones = STONES.start + random.below(STONES.len());

@@ -14,7 +14,8 @@ const LONGEST_OPENING: usize = 12;
 const LONGEST_GAME: usize = 140;
 
 pub fn play_game(engine: &mut dyn Engine, rules: Rules, limits: Limits, random: &mut Random) -> Vec<Ply> {
-    let (mut game, mut plies) = (Game::new(rules), Vec::new());
+    let mut game = Game::new(rules);
+    let mut plies = Vec::new();
     let opening = 2 + random.below(LONGEST_OPENING - 1);
     while game.outcome().is_none() && plies.len() < LONGEST_GAME {
         let mut search = |avoid, seed| -> Candidate {

@@ -31,7 +31,8 @@ impl TableLearner {
 
 /// Whose shapes (0 for the side to move) and which pair, for all the pairs on a point.
 fn features(lesson: &Lesson, point: Point) -> impl Iterator<Item = (usize, usize)> {
-    let (crossings, own) = (lesson.board.crossings(point), lesson.board.to_move());
+    let crossings = lesson.board.crossings(point);
+    let own = lesson.board.to_move();
     let of = move |(whose, color)| pairs_of(crossings[color].shapes()).map(|pair| (whose, pair));
     [own, !own].into_iter().enumerate().flat_map(of)
 }

@@ -13,7 +13,8 @@ use crate::search::Limits;
 use crate::train::games::Ply;
 
 fn lessons(games: usize, seed: u64) -> Lessons {
-    let (mut lessons, mut random) = (Lessons::default(), Random::new(seed));
+    let mut lessons = Lessons::default();
+    let mut random = Random::new(seed);
     for rules in ["gomoku 11", "renju 11"].map(rules) {
         let mut engine = Method::Best.engine(rules, &Options { hash: 1, ..Options::default() });
         for _ in 0..games / 2 {
@@ -49,8 +50,10 @@ fn losses_in_play(model: &Model, exam: &mut Lessons) -> (f64, f64) {
 
 #[test]
 fn a_fit_foresees_unseen_games_better_and_the_engine_computes_what_was_fitted() {
-    let (mut course, mut exam) = (lessons(300, 1), lessons(30, 2));
-    let (mut table, mut network) = (TableLearner::new(), NetworkLearner::new());
+    let mut course = lessons(300, 1);
+    let mut exam = lessons(30, 2);
+    let mut table = TableLearner::new();
+    let mut network = NetworkLearner::new();
     let fitted = [&mut table as &mut dyn Learner, &mut network].map(|learner| {
         let before = losses(learner, &mut exam);
         teach(learner, "", 16, [&mut course, &mut exam], &mut |_, _, _| {});

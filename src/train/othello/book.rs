@@ -26,7 +26,8 @@ struct Entry {
 pub fn make(options: &Options, positions: usize, progress: Progress) -> String {
     let rules = Rules::usual(GameKind::Othello);
     let mut engine = options.method.engine(rules, options);
-    let (mut entries, mut waiting) = (HashMap::new(), vec![Game::new(rules)]);
+    let mut entries = HashMap::new();
+    let mut waiting = vec![Game::new(rules)];
     let mut queue = BinaryHeap::from([Reverse((0, 0))]);
     while let Some(Reverse((cost, index))) = queue.pop().filter(|_| entries.len() < positions) {
         let game = waiting[index].clone();

@@ -17,12 +17,15 @@ const DEVIATION_PER_MEAN: f32 = 1.2533;
 
 /// The model with its errors fitted to `probes` positions, which it searches with the errors that it came with.
 pub fn fit(model: Model, rules: Rules, games: &[Vec<Ply>], probes: usize, progress: Progress) -> Result<Model, String> {
-    let (size, model) = (rules.size(), Arc::new(model));
+    let size = rules.size();
+    let model = Arc::new(model);
     let (deepest, most_solved) = if size.width() <= 8 { (12, 20) } else { (6, 14) };
-    let (mut equations, mut random) = (LeastSquares::new(Errors::TERMS), Random::new(1));
+    let mut equations = LeastSquares::new(Errors::TERMS);
+    let mut random = Random::new(1);
     for probe in 0..probes {
         progress(probe as u64, probes as u64, "positions searched");
-        let (plies, mut game) = (&games[random.below(games.len())], Game::new(rules));
+        let plies = &games[random.below(games.len())];
+        let mut game = Game::new(rules);
         for ply in &plies[..random.below(plies.len().saturating_sub(6).max(1))] {
             game.play(game.to_move(), ply.point.into()).map_err(|why| why.to_string())?;
         }

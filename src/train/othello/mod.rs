@@ -70,7 +70,8 @@ impl Fit {
 
     /// Labels a game's positions from the last to the first, each with a blend of its own value and the next label.
     fn label<G: Geometry>(&self, geometry: G, mut discs: Discs<G::Bits>, game: &[Ply]) -> Option<Vec<Sample<G::Bits>>> {
-        let (mut samples, mut moves_again) = (Vec::new(), Vec::new());
+        let mut samples = Vec::new();
+        let mut moves_again = Vec::new();
         for ply in game {
             let square = geometry.layout().square(ply.point);
             geometry.moves(discs).has(square).then_some(())?;
@@ -90,7 +91,8 @@ impl Fit {
 
     fn fit_terms(&self, rules: Rules, games: &[Vec<Ply>], progress: Progress) -> Result<TermWeights, String> {
         let geometry = Large::<Wide<9>>::new(rules.size());
-        let (layout, landmarks) = (geometry.layout(), Landmarks::new(geometry.layout()));
+        let layout = geometry.layout();
+        let landmarks = Landmarks::new(geometry.layout());
         let mut equations = LeastSquares::new(TermWeights::STAGES * TERMS);
         for (chunk, done) in games.chunks(100).zip((0..).step_by(100)) {
             progress(done, games.len() as u64, "games fitted");

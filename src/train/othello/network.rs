@@ -81,7 +81,8 @@ fn first_head(size: Size, empties: usize) -> Head<f32> {
 impl<G: Geometry<Bits = u64>> Learner<G> {
     fn new(geometry: G, size: Size) -> Self {
         // Channels that began alike would learn alike.
-        let (patterns, mut random) = (Patterns::new(size), Random::new(1));
+        let patterns = Patterns::new(size);
+        let mut random = Random::new(1);
         let mut noise = |_| Row(array::from_fn(|_| (random.below(2001) as f32 - 1000.0) / 30_000.0));
         let rows = (0..patterns.row_count()).map(&mut noise).collect();
         Learner { geometry, patterns, rows, heads: (0..size.area()).map(|empties| first_head(size, empties)).collect() }
@@ -91,8 +92,11 @@ impl<G: Geometry<Bits = u64>> Learner<G> {
     fn read(&self, discs: Discs<u64>) -> Reading {
         let empties = self.geometry.layout().empty(discs).count_ones() as usize;
         let mobility = [self.geometry.moves(discs).count_ones(), self.geometry.moves(discs.passed()).count_ones()];
-        let (rows, head) = (self.patterns.summands(&self.patterns.fillings(discs), mobility), &self.heads[empties]);
-        let (mut sums, mut slopes, mut value) = (head.bias, head.slope, 0.0);
+        let rows = self.patterns.summands(&self.patterns.fillings(discs), mobility);
+        let head = &self.heads[empties];
+        let mut sums = head.bias;
+        let mut slopes = head.slope;
+        let mut value = 0.0;
         for &number in &rows {
             add(&mut sums, 1.0, &self.rows[number as usize].0);
         }
@@ -117,7 +121,8 @@ impl<G: Geometry<Bits = u64>> Learner<G> {
         let rates: Vec<f32> = counts.iter().map(rate).collect();
 
         let mut chunks: Vec<_> = samples.chunks(4096).collect();
-        let (mut done, total) = (0, u64::from(epochs) * chunks.len() as u64);
+        let mut done = 0;
+        let total = u64::from(epochs) * chunks.len() as u64;
         let mut note = String::from("steps");
         for _ in 0..epochs {
             random.shuffle(&mut chunks);
@@ -153,7 +158,8 @@ impl<G: Geometry<Bits = u64>> Learner<G> {
         let Reading { empties, rows, sums, slopes, value } = self.read(sample.discs);
         let step = pace * (sample.label - value).clamp(-LARGEST_ERROR, LARGEST_ERROR);
         for &number in &rows {
-            let (row, step) = (&mut self.rows[number as usize].0, step * rates[number as usize]);
+            let row = &mut self.rows[number as usize].0;
+            let step = step * rates[number as usize];
             for channel in 0..CHANNELS {
                 row[channel] = (row[channel] + step * slopes[channel]).clamp(-LARGEST_IN_A_ROW, LARGEST_IN_A_ROW);
             }

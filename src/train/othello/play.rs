@@ -12,12 +12,14 @@ const OPENING_PERCENT: usize = 18;
 
 /// With `solve` empty squares or fewer, play is perfect.
 pub fn play_game(engine: &mut dyn Engine, rules: Rules, limits: Limits, solve: usize, random: &mut Random) -> Vec<Ply> {
-    let (mut game, mut plies) = (Game::new(rules), Vec::new());
+    let mut game = Game::new(rules);
+    let mut plies = Vec::new();
     let opening = 1 + random.below(rules.size().area() * OPENING_PERCENT / 100 + 1);
     let empties = rules.size().area() - game.stones().count();
     while game.outcome().is_none() {
         let limits = if empties - plies.len() <= solve { Limits::default() } else { limits };
-        let (color, job) = (game.to_move(), Job::new(game, Purpose::Analyse, limits, random.bits()));
+        let color = game.to_move();
+        let job = Job::new(game, Purpose::Analyse, limits, random.bits());
         let best = engine.search(&job, &mut |_| {}).candidates.swap_remove(0);
         game = job.game;
         let lead = best.margin().unwrap_or_default();

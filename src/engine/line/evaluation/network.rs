@@ -136,7 +136,8 @@ impl Network {
         if rows.len() != WINDOWS * CHANNELS || heads.len() != HEADS {
             return None;
         }
-        let (windows, by_window) = (Windows::new(), rows.as_chunks::<CHANNELS>().0);
+        let windows = Windows::new();
+        let by_window = rows.as_chunks::<CHANNELS>().0;
         let both = |(window, swapped): (usize, usize)| Lanes(bytemuck::cast([by_window[window], by_window[swapped]]));
         let table = windows.swapped().into_iter().enumerate().map(both).collect::<Vec<_>>().try_into().ok()?;
         let whole_heads = heads.iter().map(|head| ByColor::from_fn(|color| WholeHead::new(head, color))).collect();
@@ -165,8 +166,11 @@ pub struct Sums<'a> {
 
 impl<'a> Sums<'a> {
     pub fn new(network: &'a Network, board: &Board) -> Self {
-        let (kernel, current, pool) = (board.kernel(), PointMap::filled(0), Lanes([0; BOTH]));
-        let (stack, hidden_items) = (Vec::with_capacity(2048), Vec::with_capacity(2048));
+        let kernel = board.kernel();
+        let current = PointMap::filled(0);
+        let pool = Lanes([0; BOTH]);
+        let stack = Vec::with_capacity(2048);
+        let hidden_items = Vec::with_capacity(2048);
         let mut sums = Sums { network, kernel, stack, hidden_items, current, pool, before: Vec::new() };
         let bias: [i16; BOTH] = std::array::from_fn(|lane| (network.bias[lane % CHANNELS] * ROW_ONE).round() as i16);
         for point in board.empty_points().points() {
@@ -243,7 +247,8 @@ impl<'a> Sums<'a> {
         for (bit, input) in inputs[BOTH..].iter_mut().enumerate() {
             *input = if present & 1 << bit == 0 { 0 } else { ACTIVE_ONE as i16 };
         }
-        let (mut sums, mut hidden) = (head.hidden_bias, [0; HIDDEN]);
+        let mut sums = head.hidden_bias;
+        let mut hidden = [0; HIDDEN];
         self.kernel.layer(&inputs, &head.hidden, &mut sums);
         for (unit, sum) in hidden.iter_mut().zip(sums) {
             *unit = (sum >> WEIGHT_BITS).clamp(0, i16::MAX.into()) as i16;
@@ -266,8 +271,10 @@ impl<'a> Sums<'a> {
         self.kernel.run(
             #[inline(always)]
             || {
-                let ((head, hidden), own) = (self.think(board), board.to_move());
-                let (mut sums, mut taste) = (head.taste_bias, [0; BOTH]);
+                let (head, hidden) = self.think(board);
+                let own = board.to_move();
+                let mut sums = head.taste_bias;
+                let mut taste = [0; BOTH];
                 self.kernel.layer(&hidden, &head.taste, &mut sums);
                 for (taste, sum) in taste.iter_mut().zip(sums) {
                     *taste = (sum / ACTIVE_ONE as i32).clamp(i16::MIN.into(), i16::MAX.into()) as i16;

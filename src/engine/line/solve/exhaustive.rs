@@ -75,7 +75,8 @@ impl Exhaustive<'_, '_> {
 
     /// A score of at least `goal`, which is 1 or 0, if the mover can get that; otherwise one below it.
     fn reaches(&mut self, keys: Keys, ply: i32, goal: Score) -> Score {
-        let (own, table) = (self.search.board.to_move(), self.search.table);
+        let own = self.search.board.to_move();
+        let table = self.search.table;
         match self.search.board.situation() {
             _ if !self.search.meter.visit() => return 0,
             Situation::Won(plies) => return win_in(ply + plies),
@@ -100,7 +101,8 @@ impl Exhaustive<'_, '_> {
                 .points()
                 .filter(|&point| board.is_alive(point) || !board.goal().overline_wins(Color::Black))
         };
-        let (defences, depth) = (board.defences(), board.empties() as i32);
+        let defences = board.defences();
+        let depth = board.empties() as i32;
         let score = match self.try_moves(defences.unwrap_or_else(|| useful().collect()), keys, ply, goal) {
             (score, Some(_)) => score,
             (_, None) => -win_in(if defences.is_some() { ply + 4 } else { ply }),

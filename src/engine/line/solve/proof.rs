@@ -151,7 +151,8 @@ impl Prover {
             Source::Search(effort, _) => Source::Search(effort, win),
             Source::Copy(_) => Source::Copy(win),
         };
-        let (defender, mut loss) = (search.board.to_move(), Loss::default());
+        let defender = search.board.to_move();
+        let mut loss = Loss::default();
         let threatened = |threats| search.board.points_with(!defender, threats);
         // A hopeless block is among the defences too, so that every line runs to the end of the game.
         let defences = match (search.board.situation(), search.board.defences()) {

@@ -23,7 +23,8 @@ fn alphabeta(position: &mut line::Board, alpha: i32, beta: i32, known: &mut Hash
     } else if let Some(&value) = known.get(&(position.key(), alpha, beta)) {
         return value;
     }
-    let (mut moves, mut best) = (position.legal_moves(), -1);
+    let mut moves = position.legal_moves();
+    let mut best = -1;
     moves.sort_by_cached_key(|mv| mv.point().map(|point| (!position.wins(own, point), !position.wins(!own, point))));
     for mv in moves {
         position.play(mv);
@@ -57,19 +58,23 @@ fn open_position(name: &str, empties: usize, random: &mut Random) -> Game {
 }
 
 fn with_a_search<T>(game: &Game, nodes: u64, work: impl FnOnce(&mut Search) -> T) -> T {
-    let (model, table) = (Model::embedded(), Table::new(1 << 20));
+    let model = Model::embedded();
+    let table = Table::new(1 << 20);
     let budget = Budget::starting_now(Limits { nodes: Some(nodes), ..Limits::default() });
     work(&mut Search::new(board(&position(game), Simd::detected()), &model, true, &table, &budget))
 }
 
 #[test]
 fn every_claim_on_a_small_board_agrees_with_plain_alphabeta() {
-    let (mut random, mut results, mut claims) = (Random::new(1), [0; 3], 0);
+    let mut random = Random::new(1);
+    let mut results = [0; 3];
+    let mut claims = 0;
     let boards =
         [("tictactoe 5 4", 13), ("tictactoe 6x4 4", 13), ("gomoku 6", 12), ("standard 7x5", 12), ("renju 6", 11)];
     for (name, empties) in boards.into_iter().cycle().take(100) {
         let game = open_position(name, empties, &mut random);
-        let (mut position, known) = (position(&game), &mut HashMap::new());
+        let mut position = position(&game);
+        let known = &mut HashMap::new();
         let truth = alphabeta(&mut position, -1, 1, known);
         results[(truth + 1) as usize] += 1;
 
@@ -108,7 +113,8 @@ fn check_win(position: &mut line::Board, win: &Win, random: &mut Random) -> usiz
 
 /// Every move must lose: by its own answer, to a five, to two ways of making one, or to the win that follows a pass.
 fn check_loss(position: &mut line::Board, loss: &Loss, random: &mut Random) -> usize {
-    let (defender, mut dismissed) = (position.to_move(), 0);
+    let defender = position.to_move();
+    let mut dismissed = 0;
     let fives = |position: &line::Board, color| {
         position.size().points().filter(|&point| position.stone(point).is_none() && position.wins(color, point)).count()
     };
@@ -137,7 +143,9 @@ fn check_loss(position: &mut line::Board, loss: &Loss, random: &mut Random) -> u
 
 #[test]
 fn proofs_hold_by_the_rules_and_against_the_defences_outside_their_zones() {
-    let (mut random, mut proofs, mut dismissed) = (Random::new(2), 0, 0);
+    let mut random = Random::new(2);
+    let mut proofs = 0;
+    let mut dismissed = 0;
     let boards = [("gomoku 8", 50), ("standard 8", 50), ("renju 8", 49), ("renju 8", 50), ("tictactoe 6 4", 31)];
     for (name, empties) in boards.into_iter().cycle().take(100) {
         let game = open_position(name, empties, &mut random);

@@ -13,7 +13,8 @@ use crate::grid::{Color, PointSet};
 /// The zone of a win for the side to move. A distant stone can change what Renju forbids, so a proof that depends on
 /// that has the whole board for its zone.
 pub fn zone(search: &mut Search, win: &Win) -> PointSet {
-    let (empty, mut zone) = (search.board.empty_points(), PointSet::default());
+    let empty = search.board.empty_points();
+    let mut zone = PointSet::default();
     if widen(search, win, 1, &mut zone).is_none() {
         return empty;
     }
