@@ -32,8 +32,8 @@ use solve::proof::Prover;
 use super::{Engine, Job, Options};
 use crate::grid::Move;
 use crate::platform::Simd;
+use crate::rules::Position;
 use crate::rules::line::Goal;
-use crate::rules::{self, Position};
 use crate::search::deepen::{Plan, deepen};
 use crate::search::score::INFINITY;
 use crate::search::{Analysis, Candidate, Purpose, Report, Table, Value};
@@ -61,9 +61,10 @@ impl LineEngine {
 
 impl Engine for LineEngine {
     fn search(&mut self, job: &Job, report: Report) -> Analysis {
-        let rules::Board::Line(position) = job.board() else { unreachable!("the registry pairs engines with games") };
+        let any_board = job.board();
+        let position = any_board.line().expect("the registry pairs engines with games");
         self.table.begin_search();
-        let board = Board::new(&position, Arc::clone(&self.shapes), Kernel::new(Simd::chosen()));
+        let board = Board::new(position, Arc::clone(&self.shapes), Kernel::new(Simd::chosen()));
         if job.purpose == Purpose::Solve {
             return solve::solve(Search::new(board, &self.model, true, &self.table, &job.budget), self.proof_bytes);
         }

@@ -27,8 +27,8 @@ use terms::Landmarks;
 use super::{Engine, Job, Options};
 use crate::grid::{Bits, Size, Wide};
 use crate::platform::Simd;
+use crate::rules::Position;
 use crate::rules::othello::{self, Discs, Geometry, Large, Small, with_geometry, with_kernel};
-use crate::rules::{Board, Position};
 use crate::search::deepen::{Plan, deepen};
 use crate::search::sharing::Claims;
 use crate::search::{Analysis, Purpose, Report, Score, Table};
@@ -110,21 +110,22 @@ impl OthelloEngine {
 
 impl Engine for OthelloEngine {
     fn search(&mut self, job: &Job, report: Report) -> Analysis {
-        let Board::Othello(board) = job.board() else { unreachable!("the registry pairs engines with games") };
-        if let Some(analysis) = self.book.and_then(|book| book.choose(job, &board)) {
+        let any_board = job.board();
+        let board = any_board.othello().expect("the registry pairs engines with games");
+        if let Some(analysis) = self.book.and_then(|book| book.choose(job, board)) {
             return analysis;
         }
         self.table.begin_search();
         let size = board.size();
         match &self.model.weights {
             Weights::Network(network) => {
-                with_kernel!(Simd::chosen(), kernel => self.deepen(Small::new(kernel, size), &**network, job, &board, report))
+                with_kernel!(Simd::chosen(), kernel => self.deepen(Small::new(kernel, size), &**network, job, board, report))
             }
             Weights::Terms(weights) if size.width() <= 16 => {
-                self.deepen(Large::<Wide<4>>::new(size), &TermEvaluator::new(weights, size), job, &board, report)
+                self.deepen(Large::<Wide<4>>::new(size), &TermEvaluator::new(weights, size), job, board, report)
             }
             Weights::Terms(weights) => {
-                self.deepen(Large::<Wide<9>>::new(size), &TermEvaluator::new(weights, size), job, &board, report)
+                self.deepen(Large::<Wide<9>>::new(size), &TermEvaluator::new(weights, size), job, board, report)
             }
         }
     }

@@ -31,12 +31,19 @@ impl Goal {
     }
 
     pub fn overline_wins(self, color: Color) -> bool {
-        self.overline != Overline::Ignored && !self.restricts(color)
+        match self.overline {
+            Overline::Wins => true,
+            Overline::Ignored => false,
+            Overline::Renju => color == Color::White,
+        }
     }
 
     /// Whether some points can be forbidden to the player.
     pub fn restricts(self, color: Color) -> bool {
-        self.overline == Overline::Renju && color == Color::Black
+        match self.overline {
+            Overline::Wins | Overline::Ignored => false,
+            Overline::Renju => color == Color::Black,
+        }
     }
 }
 

@@ -10,7 +10,7 @@ use crate::engine::line::tactics::Situation;
 use crate::grid::{Cell, Point};
 use crate::platform::Simd;
 use crate::random::Random;
-use crate::rules::{self, Game, Rules};
+use crate::rules::{Game, Rules};
 use crate::search::score::MOST;
 use crate::train::games::Ply;
 
@@ -42,7 +42,9 @@ impl Lessons {
     /// Labels a game's positions from the last to the first, each with a blend of its own value and the next label.
     pub fn add(&mut self, rules: Rules, game: &[Ply], hindsight: f32) -> Result<(), String> {
         let index = self.boards.iter().position(|(known, _)| *known == rules).unwrap_or(self.boards.len());
-        if let (None, rules::Board::Line(empty)) = (self.boards.get(index), Game::new(rules).board()) {
+        if index == self.boards.len()
+            && let Some(empty) = Game::new(rules).board().line()
+        {
             let shapes = Arc::new(Shapes::new(empty.goal()));
             self.boards.push((rules, Board::new(empty, shapes, Kernel::new(Simd::chosen()))));
         }

@@ -8,7 +8,7 @@ use std::fmt::Write;
 use crate::engine::othello::book::{MAGIC, TOLERANCE, VERSION};
 use crate::engine::{Focus, Job, Options};
 use crate::grid::{Move, Symmetry};
-use crate::rules::{Board, Game, GameKind, Rules};
+use crate::rules::{Game, GameKind, Rules};
 use crate::search::{Limits, Purpose};
 use crate::train::Progress;
 
@@ -68,7 +68,7 @@ fn after(game: &Game, mv: Move) -> Game {
 
 /// The same for a position and its mirror images.
 fn identity(game: &Game) -> Option<u64> {
-    let Board::Othello(board) = game.board() else { return None };
+    let board = game.board().othello()?;
     Symmetry::all(game.size()).map(|symmetry| board.mirrored_key(symmetry)).min()
 }
 

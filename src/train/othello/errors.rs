@@ -6,7 +6,7 @@ use crate::engine::othello::probcut::{Errors, shallow_depth};
 use crate::engine::othello::{DISC, Model, OthelloEngine};
 use crate::engine::{Engine, Job};
 use crate::random::Random;
-use crate::rules::{Board, Game, Rules};
+use crate::rules::{Game, Rules};
 use crate::search::{Limits, Purpose};
 use crate::train::Progress;
 use crate::train::games::Ply;
@@ -29,10 +29,14 @@ pub fn fit(model: Model, rules: Rules, games: &[Vec<Ply>], probes: usize, progre
         for ply in &plies[..random.below(plies.len().saturating_sub(6).max(1))] {
             game.play(game.to_move(), ply.point.into()).map_err(|why| why.to_string())?;
         }
-        let (Board::Othello(board), None) = (game.board_for(game.to_move()), game.outcome()) else { continue };
+        if game.outcome().is_some() {
+            continue;
+        }
+        let any_board = game.board_for(game.to_move());
+        let board = any_board.othello().expect("the rules are Othello's");
         let empties = (size.area() - game.stones().count()) as i32;
         let mut engine = OthelloEngine::with_model(size, 1 << 22, Arc::clone(&model));
-        let mut values = vec![model.evaluate(&board) as f32 / DISC as f32];
+        let mut values = vec![model.evaluate(board) as f32 / DISC as f32];
         for deep in (1..empties.min(deepest + 1)).chain((empties <= most_solved).then_some(empties)) {
             let job =
                 Job::new(game.clone(), Purpose::Analyse, Limits { depth: Some(deep as u32), ..Limits::default() }, 1);

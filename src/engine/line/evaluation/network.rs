@@ -60,7 +60,10 @@ pub struct Head {
 
 impl Head {
     pub fn index(goal: Goal, to_move: Color) -> usize {
-        if goal.overline == Overline::Renju { 1 + to_move as usize } else { 0 }
+        match goal.overline {
+            Overline::Wins | Overline::Ignored => 0,
+            Overline::Renju => 1 + to_move as usize,
+        }
     }
 }
 
