@@ -52,6 +52,7 @@ fn for_positions(games: usize, mut show: impl FnMut(&mut Board, &mut line::Board
             position.play(point.into());
             board.play(point);
         }
+        assert!(position.outcome().is_some(), "{name} was not played to its end");
     }
 }
 

@@ -1,5 +1,6 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
+use std::time::Duration;
 
 use super::book::Book;
 use super::endgame::{MOST_EMPTIES, Solver};
@@ -14,7 +15,11 @@ use crate::platform::Simd;
 use crate::rules::othello::{Board, Discs, Geometry, Portable, Small, with_geometry};
 use crate::rules::testing::{game, random_game, rules};
 use crate::rules::{self, Game};
-use crate::search::{Analysis, Limits, Purpose, Value};
+use crate::search::{Allowance, Analysis, Budget, Limits, Purpose, Value};
+use crate::time::TimeSource;
+
+/// Far more than any solve here needs, so that a broken search fails instead of hanging.
+const AMPLE: Limits = Limits { nodes: Some(2_000_000_000), depth: None, time: None };
 
 fn board(game: &Game) -> Board {
     let rules::Board::Othello(board) = game.board_for(game.to_move()) else { unreachable!() };
@@ -24,8 +29,10 @@ fn board(game: &Game) -> Board {
 /// Unfinished random games with this many empty squares.
 fn endings(side: u8, empties: usize) -> impl Iterator<Item = Game> {
     let side = usize::from(side);
-    let games = (0..).map(move |seed| random_game(rules(&format!("othello {side}")), side * side - 4 - empties, seed));
-    games.filter(|game| game.outcome().is_none())
+    let games =
+        (0..10_000).map(move |seed| random_game(rules(&format!("othello {side}")), side * side - 4 - empties, seed));
+    let exhausted = std::iter::from_fn(move || panic!("too few games on {side}x{side} reach {empties} empty squares"));
+    games.filter(|game| game.outcome().is_none()).chain(exhausted)
 }
 
 fn job(game: &Game, purpose: Purpose, limits: Limits, threads: usize, seed: u64) -> Job {
@@ -71,7 +78,8 @@ fn the_solver_bounds_the_margin_of_plain_alphabeta_from_every_side() {
                         let mut solver = Solver::new(geometry);
                         for alpha in [margin - 20, margin - 2, margin - 1, margin, margin + 1, margin + 20] {
                             let bound = solver.solve(board(&game).discs(), empties, alpha);
-                            let holds = if margin > alpha { alpha < bound && bound <= margin } else { margin <= bound && bound <= alpha };
+                            let possible = if margin > alpha { alpha + 1..=margin } else { margin..=alpha };
+                            let holds = possible.contains(&bound);
                             assert!(holds, "{margin} against {alpha} gave {bound} after {:?}", game.history());
                         }
                     });
@@ -86,10 +94,8 @@ fn a_solve_equals_plain_alphabeta_on_any_number_of_threads() {
     for game in endings(8, 14).take(3).chain(endings(6, 15).take(3)) {
         let margin = true_margin(&game);
         for threads in [1, 2, 4] {
-            let best = engine(&game)
-                .search(&job(&game, Purpose::Solve, Limits::default(), threads, 1), &mut |_| {})
-                .candidates
-                .remove(0);
+            let best =
+                engine(&game).search(&job(&game, Purpose::Solve, AMPLE, threads, 1), &mut |_| {}).candidates.remove(0);
             assert_eq!(best.value, Value::Exact(margin.into()), "{threads} threads");
         }
     }
@@ -99,7 +105,7 @@ fn a_solve_equals_plain_alphabeta_on_any_number_of_threads() {
 fn only_the_last_pass_claims_to_be_exact_and_guesses_in_the_table_do_not_mislead_it() {
     for game in endings(8, 19).take(1) {
         let solve = |engine: &mut OthelloEngine, threads, report: &mut dyn FnMut(&Analysis)| {
-            engine.search(&job(&game, Purpose::Analyse, Limits::default(), threads, 1), report).candidates[0].value
+            engine.search(&job(&game, Purpose::Analyse, AMPLE, threads, 1), report).candidates[0].value
         };
         let mut passes = Vec::new();
         let value =
@@ -241,7 +247,11 @@ fn the_book_holds_only_legal_moves_and_varies_them() {
     }
     let start = game("othello 8", "");
     let choose = |limits, seed| {
-        engine(&start).search(&job(&start, Purpose::Play, limits, 1, seed), &mut |_| {}).candidates.remove(0)
+        // A node limit would turn the book off, so a clock ends the search if the book has no move.
+        let limits = Limits { time: Some(Allowance::fixed(Duration::from_millis(100))), ..limits };
+        let budget = Budget::new(limits, TimeSource::ticking(Duration::from_millis(1)), Duration::ZERO);
+        let job = Job { budget, ..job(&start, Purpose::Play, limits, 1, seed) };
+        engine(&start).search(&job, &mut |_| {}).candidates.remove(0)
     };
     let first_moves: HashSet<Move> = (0..30).map(|seed| choose(Limits::default(), seed).mv).collect();
     assert_eq!(first_moves.len(), 4);

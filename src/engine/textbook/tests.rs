@@ -10,11 +10,14 @@ use crate::rules::{Game, Outcome};
 use crate::search::{Allowance, Analysis, Budget, Limits, Purpose, Value};
 use crate::time::TimeSource;
 
+/// Far more than any search here needs, so that a broken one fails instead of hanging.
+const MAX_NODES: u64 = 100_000_000;
+
 /// A search under options written `method minimax depth 3`.
 fn search(game: &Game, settings: &str, purpose: Purpose) -> Analysis {
     let mut options = Options { game: game.rules().kind(), size: game.size(), ..Options::default() };
     settings.split(' ').collect::<Vec<_>>().chunks(2).for_each(|pair| options.set(pair[0], pair[1]).unwrap());
-    let limits = Limits { depth: options.depth, nodes: options.nodes, time: None };
+    let limits = Limits { depth: options.depth, nodes: options.nodes.or(Some(MAX_NODES)), time: None };
     let job = Job::new(game.clone(), purpose, limits, options.seed.unwrap_or(0));
     options.method.engine(game.rules(), &options).search(&job, &mut |_| {})
 }
@@ -66,6 +69,7 @@ fn without_a_depth_every_pass_is_counted() {
 fn the_exact_searches_agree_on_random_positions_of_every_game() {
     // Large boards are slow to evaluate, and get one position each.
     let small = ALL_RULES.into_iter().filter(|name| rules(name).size().area() <= 64);
+    let mut compared = 0;
     for (name, seed) in ALL_RULES.into_iter().chain(small.cycle().take(40)).zip(0u64..) {
         let rules = rules(name);
         let area = rules.size().area();
@@ -90,8 +94,10 @@ fn the_exact_searches_agree_on_random_positions_of_every_game() {
             let (reached, found) = values("bnb", purpose);
             assert_eq!(found[0].1, expected[0].1, "{name} {seed}");
             assert!(purpose == Purpose::Play || reached < depth || found == expected, "{name} {seed}");
+            compared += 1;
         }
     }
+    assert!(compared > 40, "{compared}");
 }
 
 #[test]
@@ -139,9 +145,10 @@ fn least_bound(game: &Game, horizon: u32) -> i32 {
 
 #[test]
 fn deeper_ida_finds_the_least_bound_that_holds_against_every_reply() {
-    for game in
-        (0..30).map(|seed| random_game(rules("othello 6"), seed, seed as u64)).filter(|game| game.outcome().is_none())
-    {
+    let mut games: Vec<Game> = (0..30).map(|seed| random_game(rules("othello 6"), seed, seed as u64)).collect();
+    games.retain(|game| game.outcome().is_none());
+    assert!(games.len() > 20);
+    for game in games {
         assert_eq!(best(&game, "method ida depth 3").1, Value::Units(least_bound(&game, 3)));
     }
 }
@@ -213,11 +220,16 @@ fn branch_and_bound_stops_deepening_when_its_memory_is_full() {
 
 #[test]
 fn every_method_stops_on_time_even_at_a_hopeless_depth() {
+    // It ends a search that ignores the clock, and no other reaches it.
+    const BACKSTOP: u64 = 100_000;
     for name in ["chinese 19", "othello 24", "renju 25"] {
         let game = random_game(rules(name), 30, 1);
         for method in Method::fitting(game.rules().kind()) {
-            let limits =
-                Limits { time: Some(Allowance::fixed(Duration::from_millis(100))), depth: Some(50), nodes: None };
+            let limits = Limits {
+                time: Some(Allowance::fixed(Duration::from_millis(100))),
+                depth: Some(50),
+                nodes: Some(BACKSTOP),
+            };
             let budget = Budget::new(limits, TimeSource::ticking(Duration::from_millis(1)), Duration::ZERO);
             let job = Job { budget, ..Job::new(game.clone(), Purpose::Play, limits, 1) };
             let analysis = method.engine(game.rules(), &Options::default()).search(&job, &mut |_| {});
@@ -226,6 +238,7 @@ fn every_method_stops_on_time_even_at_a_hopeless_depth() {
                 "{name} {method}"
             );
             assert!(job.budget.elapsed() < Duration::from_millis(110), "{name} {method}");
+            assert!(job.budget.nodes() < BACKSTOP, "{name} {method}");
         }
     }
 }

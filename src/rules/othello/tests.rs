@@ -60,20 +60,28 @@ fn every_kernel_and_size_agrees_with_walking_the_board() {
 #[test]
 fn stable_discs_never_flip_and_on_a_full_board_all_are_stable() {
     let mut random = Random::new(1);
+    let mut full_boards = 0;
     for side in [4, 6, 8, 10].into_iter().cycle().take(200) {
         let Board::Othello(board) = game(&format!("othello {side}"), "").board().clone() else { unreachable!() };
         with_geometry!(Size::square(side), Simd::detected(), geometry => {
             let mut discs = board.discs();
             let mut stable = Discs { own: geometry.stable(discs), other: geometry.stable(discs.passed()) };
+            let mut plies = 0;
             while (geometry.moves(discs) | geometry.moves(discs.passed())).any() {
+                plies += 1;
+                assert!(plies < 2 * geometry.layout().squares(), "the game does not end");
                 let square = random.pick(&geometry.moves(discs).indices().collect::<Vec<_>>());
                 discs = square.map_or(discs.passed(), |square| discs.played(square, geometry.flips(discs, square)));
                 assert_eq!((stable.other & discs.own, stable.own & discs.other), (stable.other, stable.own));
                 stable = Discs { own: geometry.stable(discs), other: geometry.stable(discs.passed()) };
             }
-            assert!(geometry.layout().empty(discs).any() || stable == discs);
+            if !geometry.layout().empty(discs).any() {
+                assert_eq!(stable, discs);
+                full_boards += 1;
+            }
         });
     }
+    assert!(full_boards > 50, "{full_boards}");
 }
 
 const BLACK_MUST_PASS: &str = "d3 c3 b3 b2 f5 a3 a1 c1";

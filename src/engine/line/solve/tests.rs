@@ -15,6 +15,9 @@ use crate::rules::{Game, Outcome, Position, line};
 use crate::search::score::win_in;
 use crate::search::{Budget, Limits, Purpose, Table, Value};
 
+/// Far more than any solve here needs, so that a broken solver fails instead of hanging.
+const MAX_NODES: u64 = 200_000_000;
+
 /// 1, 0 or -1 for the side to move, by the rules alone.
 fn alphabeta(position: &mut line::Board, alpha: i32, beta: i32, known: &mut HashMap<(u64, i32, i32), i32>) -> i32 {
     let own = position.to_move();
@@ -40,7 +43,7 @@ fn alphabeta(position: &mut line::Board, alpha: i32, beta: i32, known: &mut Hash
 
 /// A position with so many empty points, in which nothing is obvious.
 fn open_position(name: &str, empties: usize, random: &mut Random) -> Game {
-    loop {
+    for _ in 0..100_000 {
         let mut game = game(name, "");
         let mut board = board(&position(&game), Simd::detected());
         for _ in 0..10 * game.size().area() {
@@ -55,6 +58,7 @@ fn open_position(name: &str, empties: usize, random: &mut Random) -> Game {
             }
         }
     }
+    panic!("no open position of {name} has {empties} empty points");
 }
 
 fn with_a_search<T>(game: &Game, nodes: u64, work: impl FnOnce(&mut Search) -> T) -> T {
@@ -78,7 +82,7 @@ fn every_claim_on_a_small_board_agrees_with_plain_alphabeta() {
         let truth = alphabeta(&mut position, -1, 1, known);
         results[(truth + 1) as usize] += 1;
 
-        let solved = best(&game, Purpose::Solve, u64::MAX).unwrap();
+        let solved = best(&game, Purpose::Solve, MAX_NODES).unwrap();
         assert_eq!(solved.value.win_rate(), (1 + truth) as f32 / 2.0, "{name} {:?}", game.history());
         position.play(solved.mv);
         assert_eq!(-alphabeta(&mut position, -1, 1, known), truth, "{name} {:?}", game.history());
@@ -160,7 +164,7 @@ fn proofs_hold_by_the_rules_and_against_the_defences_outside_their_zones() {
 
 #[test]
 fn the_known_values_of_m_n_k_games_are_found() {
-    let value = |name| best(&game(name, ""), Purpose::Solve, u64::MAX).unwrap().value;
+    let value = |name| best(&game(name, ""), Purpose::Solve, MAX_NODES).unwrap().value;
     for name in ["tictactoe 5 4", "tictactoe 6x4 4", "gomoku 5"] {
         assert_eq!(value(name), Value::Exact(0.0), "{name}");
     }
