@@ -1,4 +1,4 @@
-//! Sets of squares as bits: one machine word, or several for larger boards.
+//! Bitboards, or sets of squares as bits: one machine word, or several for larger boards.
 
 use std::array;
 use std::fmt::Debug;

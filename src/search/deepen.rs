@@ -1,8 +1,9 @@
-//! Iterative deepening at the root, for the strong alpha-beta engines.
+//! Iterative deepening at the root, with aspiration windows and MultiPV, for the strong alpha-beta engines.
 //!
-//! Each pass searches the best move of the last pass first, and asks of every other move only whether it is better
-//! (principal variation search). Threads all run the same passes. They help each other through the table, either by
-//! being a little out of step ("lazy SMP") or by [dividing the tree](super::sharing).
+//! Each iteration searches the last one's best move first, and asks of every other move only whether it is better, by a
+//! null window (principal variation search, PVS). Threads all run the same iterations. They help each other through the
+//! transposition table, either by being a little out of step (Lazy SMP, in the line games) or by dividing the tree
+//! ([ABDADA](super::sharing), in Othello).
 
 use super::score::{INFINITY, is_decisive};
 use super::{Analysis, Budget, Candidate, Meter, Purpose, Report, Score, Value, with_helpers};
@@ -13,7 +14,7 @@ use crate::random::Random;
 pub trait Searcher<'a> {
     /// The value of a root move to the root's player, by a fail-soft search of `depth` plies, that move included.
     fn search_move(&mut self, mv: Move, depth: i32, alpha: Score, beta: Score) -> Score;
-    /// The expected play after a root move.
+    /// The principal variation after a root move.
     fn replies(&mut self, mv: Move) -> Vec<Move>;
     /// What a score found at this depth means.
     fn value(&self, score: Score, depth: i32) -> Value;
@@ -22,19 +23,20 @@ pub trait Searcher<'a> {
 
 /// How an engine wants its root searched.
 pub struct Plan {
-    /// The root moves, the most promising first.
+    /// The root moves, the likeliest to be best first.
     pub moves: Vec<Move>,
-    /// The depth of each pass, rising. A pass of the last depth leaves nothing more to find.
+    /// The depth of each iteration, rising. The last leaves nothing more to find.
     pub depths: Vec<i32>,
-    /// The most plies that the game can still last. A greater depth sees no further, but guesses less.
+    /// The most plies that the game can still last. A greater depth sees no further, but is less selective.
     pub plies_left: i32,
-    /// Whether half of the helper threads skip every other pass, and so fill the table ahead of the rest.
+    /// Whether half of the helper threads skip every other iteration, and so fill the transposition table ahead of the
+    /// rest (Lazy SMP).
     pub staggered: bool,
-    /// Half the width of the first window around the last pass's score.
+    /// Half the width of the first aspiration window around the last iteration's score.
     pub window: Score,
     /// Each root move gets a random bonus up to this, so that games differ.
     pub variety: Score,
-    /// How many of the best moves get a value of their own.
+    /// MultiPV: how many of the best moves get a value of their own.
     pub lines: usize,
     pub purpose: Purpose,
     pub threads: usize,
@@ -86,12 +88,12 @@ impl<'a, 'p, S: Searcher<'a>> Deepening<'a, 'p, S> {
         let _stop_all_on_leaving = self.budget.stop.on_drop();
         let Plan { depths, plies_left, staggered, .. } = self.plan;
         let limit = self.budget.limits.depth.map(|depth| depth.max(1) as i32).filter(|limit| limit < plies_left);
-        let passes = depths.iter().copied().filter(|&depth| limit.is_none_or(|limit| depth < limit)).chain(limit);
+        let iterations = depths.iter().copied().filter(|&depth| limit.is_none_or(|limit| depth < limit)).chain(limit);
         let last = limit.or(depths.last().copied());
         let skips = *staggered && self.thread % 2 == 1;
         let mut analysis = self.analysis(0);
-        for depth in passes.filter(|&depth| !skips || depth % 2 == 1 || Some(depth) == last) {
-            if !(self.searcher.meter().visit() && self.pass(depth)) {
+        for depth in iterations.filter(|&depth| !skips || depth % 2 == 1 || Some(depth) == last) {
+            if !(self.searcher.meter().visit() && self.iteration(depth)) {
                 break;
             }
             analysis = self.analysis(depth.min(*plies_left));
@@ -102,7 +104,7 @@ impl<'a, 'p, S: Searcher<'a>> Deepening<'a, 'p, S> {
                 break;
             }
         }
-        // An unfinished pass may still have found a better move, but leaves the other values uneven.
+        // An unfinished iteration may still have found a better move, but leaves the other values uneven.
         if self.plan.purpose.is_to_play() {
             analysis = self.analysis(analysis.depth as i32);
         }
@@ -120,20 +122,24 @@ impl<'a, 'p, S: Searcher<'a>> Deepening<'a, 'p, S> {
 
     fn is_enough(&self) -> bool {
         let forced = self.moves.len() == 1 && self.plan.purpose.is_to_play() && self.budget.limits.time.is_some();
-        // A pass takes about as long as all those before it, so one begun now would end near the target.
+        // An iteration takes about as long as all those before it, so one begun now would end near the target.
         forced || self.budget.could_save_time_after(0.55)
     }
 
     /// Searches every root move to one depth, keeping the best in front. False if it was cut short.
-    fn pass(&mut self, depth: i32) -> bool {
+    fn iteration(&mut self, depth: i32) -> bool {
         for index in 0..self.moves.len() {
             let before = self.searcher.meter().nodes();
-            let valued = index < self.plan.lines;
+            let in_multi_pv = index < self.plan.lines;
             let to_beat = self.moves[index.min(self.plan.lines - 1)].score;
-            let score = if valued { self.aspire(index, depth) } else { self.challenge(index, depth, to_beat) };
+            let score = if in_multi_pv {
+                self.aspiration_search(index, depth)
+            } else {
+                self.null_window_search(index, depth, to_beat)
+            };
             let Some(score) = score else { return false };
             self.moves[index].candidate.nodes += self.searcher.meter().nodes() - before;
-            if valued || score > to_beat {
+            if in_multi_pv || score > to_beat {
                 self.record(index, depth, score);
                 let place = self.moves.iter().take(index).position(|earlier| earlier.score < score);
                 self.moves[place.unwrap_or(index)..=index].rotate_right(1);
@@ -142,8 +148,8 @@ impl<'a, 'p, S: Searcher<'a>> Deepening<'a, 'p, S> {
         true
     }
 
-    /// Finds a move's value, starting from a narrow window around its last one.
-    fn aspire(&mut self, index: usize, depth: i32) -> Option<Score> {
+    /// Finds a move's value, starting from an aspiration window around its last one.
+    fn aspiration_search(&mut self, index: usize, depth: i32) -> Option<Score> {
         let guess = self.moves[index].score;
         let mut width = if depth < 4 || is_decisive(guess) { 2 * INFINITY } else { self.plan.window };
         let (mut alpha, mut beta) = (guess - width, guess + width);
@@ -160,8 +166,8 @@ impl<'a, 'p, S: Searcher<'a>> Deepening<'a, 'p, S> {
         }
     }
 
-    /// Finds a move's value only if it beats `best`.
-    fn challenge(&mut self, index: usize, depth: i32, best: Score) -> Option<Score> {
+    /// PVS: a null window tells whether a move beats `best`, and only then a re-search finds its value.
+    fn null_window_search(&mut self, index: usize, depth: i32, best: Score) -> Option<Score> {
         let score = self.search(index, depth, best, best + 1)?;
         let value = if score > best { self.search(index, depth, best, INFINITY) } else { Some(score) };
         if value.is_none() {
@@ -172,7 +178,7 @@ impl<'a, 'p, S: Searcher<'a>> Deepening<'a, 'p, S> {
         value
     }
 
-    /// The bonus applies to estimates only: it must not blur a forced or exact result.
+    /// The bonus applies to estimates only: it must not change a forced or exact result.
     fn bonus(&self, index: usize, depth: i32, score: Score) -> Score {
         if is_decisive(score) || depth >= self.plan.plies_left { 0 } else { self.moves[index].bonus }
     }

@@ -14,5 +14,5 @@ pub use analysis::{Analysis, Candidate, Purpose, Report, Value};
 pub use limits::{Allowance, Budget, Limits, Meter, Stop};
 pub use prove::prove;
 pub use score::Score;
-pub use table::{Bound, Entry, Table};
+pub use table::{Bound, Entry, TranspositionTable};
 pub use threads::{search_thread, with_helpers};

@@ -1,20 +1,20 @@
-//! Exact solving of any game with a margin, for positions small enough.
+//! Exact solving by iterative-deepening alpha-beta, for small positions of any game with a margin.
 //!
-//! Each pass searches twice: once counting every unfinished line as lost, once as won. When the two agree, the
-//! horizon no longer matters. There is no table, since under superko a value depends on the path.
+//! Each iteration searches twice: once counting every unfinished line as lost, once as won. When the two agree, the
+//! horizon no longer matters. There is no transposition table, since under superko a value depends on the path.
 
 use super::{Analysis, Budget, Candidate, Meter, Value};
 use crate::grid::Move;
 use crate::rules::Position;
 
 /// Bounds the recursion, since a game under simple ko can go on for ever.
-const DEEPEST: u32 = 600;
+const MAX_DEPTH: u32 = 600;
 
 /// The exact margin and a best move, or no candidates if the budget runs out first.
 pub fn prove(position: &mut impl Position, budget: &Budget) -> Analysis {
     let mut meter = budget.meter(16);
     let mut analysis = Analysis::default();
-    for depth in 1..=DEEPEST {
+    for depth in 1..=MAX_DEPTH {
         let all = (f64::NEG_INFINITY, f64::INFINITY);
         let (least, best) = search(position, depth, all, f64::NEG_INFINITY, &mut meter);
         let just_above = (least, least.next_up());

@@ -1,4 +1,4 @@
-//! Scores of the alpha-beta searches: whole numbers, always for the side to move.
+//! Scores of the alpha-beta searches: integers, always for the side to move (negamax).
 
 /// In the evaluator's own unit, except near [`WIN`].
 pub type Score = i32;
@@ -8,7 +8,8 @@ pub const INFINITY: Score = 32_000;
 /// A game that is won now. A win `n` plies ahead scores `WIN - n`, so that the quickest is preferred.
 pub const WIN: Score = 30_000;
 /// No evaluation is larger, and no win is smaller.
-pub const MOST: Score = WIN - 1_000;
+pub const MAX_EVAL: Score = WIN - 1_000;
+pub use MAX_EVAL as MOST;
 
 #[inline]
 pub fn win_in(plies: i32) -> Score {
@@ -17,11 +18,11 @@ pub fn win_in(plies: i32) -> Score {
 
 #[inline]
 pub fn is_decisive(score: Score) -> bool {
-    score.abs() > MOST
+    score.abs() > MAX_EVAL
 }
 
-/// Restates a win or loss as seen from `plies` further down the tree. A table must count from the stored position,
-/// not from the root.
+/// Restates a win or loss as seen from `plies` further down the tree (the mate-score adjustment). A transposition table
+/// must count from the stored position, not from the root.
 #[inline]
 pub fn seen_from(score: Score, plies: i32) -> Score {
     if is_decisive(score) { score + score.signum() * plies } else { score }

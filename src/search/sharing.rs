@@ -1,16 +1,16 @@
-//! How threads divide one alpha-beta tree among themselves (ABDADA: Weill, 1996).
+//! ABDADA (Weill, 1996): parallel alpha-beta, in which threads divide one tree among themselves.
 //!
 //! Every thread runs the whole search. Before a move other than the first, it claims the position; if another thread
-//! has it, the move is put off, and by the time it comes up again the table usually has its answer. A thread also
-//! watches the positions above it, and drops its work as soon as another has answered one of them.
+//! has it, the move is deferred, and by the time it comes up again the transposition table usually has its score. A
+//! thread also watches the nodes above it, and drops its work as soon as the table gives a cut-off at one of them.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::{Score, Table};
+use super::{Score, TranspositionTable};
 
-/// What a search wants to know of a position.
+/// The position, depth and window with which a node is searched.
 #[derive(Clone, Copy, Debug)]
-pub struct Question {
+pub struct NodeParams {
     pub key: u64,
     pub depth: i32,
     pub alpha: Score,
@@ -38,18 +38,18 @@ impl Drop for Claim<'_> {
 }
 
 /// One thread's part.
-pub struct Share<'a> {
+pub struct Abdada<'a> {
     claims: Option<&'a Claims>,
-    table: &'a Table,
-    /// The questions that this thread is inside, from the root down.
-    path: Vec<Question>,
-    /// The highest of them that another thread has answered, and the answer.
-    overtaken: Option<(usize, Score)>,
+    table: &'a TranspositionTable,
+    /// The nodes that this thread is inside, from the root down.
+    path: Vec<NodeParams>,
+    /// The highest of them that another thread has finished, and its score.
+    cutoff_above: Option<(usize, Score)>,
 }
 
-impl<'a> Share<'a> {
-    pub fn new(claims: Option<&'a Claims>, table: &'a Table) -> Self {
-        Share { claims, table, path: Vec::new(), overtaken: None }
+impl<'a> Abdada<'a> {
+    pub fn new(claims: Option<&'a Claims>, table: &'a TranspositionTable) -> Self {
+        Abdada { claims, table, path: Vec::new(), cutoff_above: None }
     }
 
     /// `None` if another thread is searching the position.
@@ -60,28 +60,28 @@ impl<'a> Share<'a> {
         (slot.swap(key, Relaxed) != key).then(|| Claim(Some(slot)))
     }
 
-    /// Begins a question, and looks whether any above it has been answered meanwhile.
+    /// Enters a node, and looks whether another thread has meanwhile finished any above it.
     #[inline]
-    pub fn enter(&mut self, question: Question) {
+    pub fn enter(&mut self, params: NodeParams) {
         if self.claims.is_some() {
-            let answer = |(height, &Question { key, depth, alpha, beta }): (usize, &Question)| {
-                Some((height, self.table.get(key).filter(|entry| entry.settles(depth, alpha, beta))?.score))
+            let answer = |(height, &NodeParams { key, depth, alpha, beta }): (usize, &NodeParams)| {
+                Some((height, self.table.probe(key).filter(|entry| entry.cuts_off(depth, alpha, beta))?.score))
             };
-            self.overtaken = self.overtaken.or_else(|| self.path.iter().enumerate().find_map(answer));
-            self.path.push(question);
+            self.cutoff_above = self.cutoff_above.or_else(|| self.path.iter().enumerate().find_map(answer));
+            self.path.push(params);
         }
     }
 
-    /// Whether the search must return, without trusting or storing anything, to the question that was answered.
+    /// Whether the search must return, without trusting or storing anything, to the node that was finished.
     #[inline]
-    pub fn is_overtaken(&self) -> bool {
-        self.overtaken.is_some()
+    pub fn is_cut_off_above(&self) -> bool {
+        self.cutoff_above.is_some()
     }
 
-    /// Ends the last question. If it is the one that another thread answered, this is the answer.
+    /// Leaves the last node. If it is the one that another thread finished, this is its score.
     #[inline]
     pub fn leave(&mut self) -> Option<Score> {
         self.path.pop();
-        self.overtaken.take_if(|(height, _)| *height == self.path.len()).map(|(_, score)| score)
+        self.cutoff_above.take_if(|(height, _)| *height == self.path.len()).map(|(_, score)| score)
     }
 }

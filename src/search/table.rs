@@ -13,8 +13,10 @@ use crate::platform::{Zeroed, prefetch};
 /// How a stored score relates to the true one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Bound {
-    AtMost = 1,
-    AtLeast = 2,
+    /// The search failed low: the true score is at most this.
+    Upper = 1,
+    /// The search failed high: the true score is at least this.
+    Lower = 2,
     Exact = 3,
 }
 
@@ -23,8 +25,8 @@ impl Bound {
     #[inline]
     pub fn of(score: Score, alpha: Score, beta: Score) -> Bound {
         match score {
-            _ if score <= alpha => Bound::AtMost,
-            _ if score >= beta => Bound::AtLeast,
+            _ if score <= alpha => Bound::Upper,
+            _ if score >= beta => Bound::Lower,
             _ => Bound::Exact,
         }
     }
@@ -35,30 +37,30 @@ pub struct Entry {
     pub score: Score,
     pub bound: Bound,
     pub depth: i32,
-    /// The best move, in the engine's own numbering.
-    pub best: u16,
+    /// The hash move, in the engine's own numbering.
+    pub hash_move: u16,
 }
 
 impl Entry {
-    /// Whether the score answers a search of this depth and window.
+    /// Whether the score gives a transposition cut-off in a search of this depth and window.
     #[inline]
-    pub fn settles(&self, depth: i32, alpha: Score, beta: Score) -> bool {
+    pub fn cuts_off(&self, depth: i32, alpha: Score, beta: Score) -> bool {
         self.depth >= depth && (self.bound == Bound::Exact || self.bound == Bound::of(self.score, alpha, beta))
     }
 
     #[inline]
     fn pack(self, age: u8) -> u64 {
         let [score, depth] = [self.score, self.depth].map(|field| u64::from(field as u16));
-        score | depth << 16 | u64::from(self.best) << 32 | (self.bound as u64) << 48 | u64::from(age) << 56
+        score | depth << 16 | u64::from(self.hash_move) << 32 | (self.bound as u64) << 48 | u64::from(age) << 56
     }
 
     #[inline]
     fn unpack(data: u64) -> Option<Entry> {
-        let bound = [None, Some(Bound::AtMost), Some(Bound::AtLeast), Some(Bound::Exact)][(data >> 48 & 3) as usize]?;
+        let bound = [None, Some(Bound::Upper), Some(Bound::Lower), Some(Bound::Exact)][(data >> 48 & 3) as usize]?;
         Some(Entry {
             score: (data as i16).into(),
             depth: ((data >> 16) as i16).into(),
-            best: (data >> 32) as u16,
+            hash_move: (data >> 32) as u16,
             bound,
         })
     }
@@ -75,14 +77,14 @@ struct Slot {
 #[repr(align(64))]
 struct Bucket([Slot; 4]);
 
-pub struct Table {
+pub struct TranspositionTable {
     buckets: Zeroed<Bucket>,
     age: u8,
 }
 
-impl Table {
-    pub fn new(bytes: usize) -> Table {
-        Table { buckets: Zeroed::within(bytes), age: 0 }
+impl TranspositionTable {
+    pub fn new(bytes: usize) -> TranspositionTable {
+        TranspositionTable { buckets: Zeroed::within(bytes), age: 0 }
     }
 
     /// Marks all that is stored as old, and so the first to be replaced.
@@ -102,7 +104,7 @@ impl Table {
     }
 
     #[inline]
-    pub fn get(&self, key: u64) -> Option<Entry> {
+    pub fn probe(&self, key: u64) -> Option<Entry> {
         self.bucket(key).0.iter().find_map(|slot| {
             let data = slot.data.load(Relaxed);
             if slot.check.load(Relaxed) ^ data == key { Entry::unpack(data) } else { None }
@@ -111,7 +113,7 @@ impl Table {
 
     /// Stores an entry over the same key's, or else over the oldest and shallowest in the bucket.
     #[inline]
-    pub fn put(&self, key: u64, entry: Entry) {
+    pub fn store(&self, key: u64, entry: Entry) {
         let worth = |slot: &&Slot| {
             let data = slot.data.load(Relaxed);
             let age = i32::from(self.age.wrapping_sub((data >> 56) as u8));
@@ -131,24 +133,29 @@ mod tests {
     use crate::grid::keys::mix;
 
     fn entry(key: u64) -> Entry {
-        Entry { score: key as i32 % 30_000, bound: Bound::AtLeast, depth: (key >> 32) as i32 % 600, best: key as u16 }
+        Entry {
+            score: key as i32 % 30_000,
+            bound: Bound::Lower,
+            depth: (key >> 32) as i32 % 600,
+            hash_move: key as u16,
+        }
     }
 
     #[test]
     fn a_full_bucket_gives_up_its_shallowest_entry() {
-        let table = Table::new(64);
+        let table = TranspositionTable::new(64);
         for (key, depth) in [(1, 5), (2, 1), (3, 7), (4, 6), (5, 2)] {
-            table.put(key, Entry { depth, ..entry(key) });
+            table.store(key, Entry { depth, ..entry(key) });
         }
         assert_eq!(
-            [1, 2, 3, 4, 5].map(|key| table.get(key).map(|found| found.depth)),
+            [1, 2, 3, 4, 5].map(|key| table.probe(key).map(|found| found.depth)),
             [Some(5), None, Some(7), Some(6), Some(2)]
         );
     }
 
     #[test]
     fn racing_threads_never_read_another_keys_entry() {
-        let table = Table::new(128);
+        let table = TranspositionTable::new(128);
         std::thread::scope(|scope| {
             for thread in 0..3 {
                 let table = &table;
@@ -157,8 +164,8 @@ mod tests {
                     for n in 0..200_000 {
                         let written = mix(mix(n + thread) % 20);
                         let read = mix(mix(!n) % 20);
-                        table.put(written, entry(written));
-                        if let Some(found) = table.get(read) {
+                        table.store(written, entry(written));
+                        if let Some(found) = table.probe(read) {
                             assert_eq!(found, entry(read));
                             hits += 1;
                         }

@@ -1,4 +1,4 @@
-//! Linear least squares with a few hundred unknowns, by the normal equations.
+//! Linear least squares (ridge regression) with a few hundred unknowns, by the normal equations.
 
 pub struct LeastSquares {
     /// Row `i` holds the sums of term `i` times each term, and last times the target.
@@ -10,7 +10,7 @@ impl LeastSquares {
         LeastSquares { rows: vec![vec![0.0; unknowns + 1]; unknowns] }
     }
 
-    /// Adds an example whose terms belong to the unknowns from `first` on. Its other terms are zero.
+    /// Adds a sample whose terms belong to the unknowns from `first` on. Its other terms are zero.
     pub fn add(&mut self, first: usize, terms: &[f32], target: f32) {
         let last = self.rows.len();
         for (row, &term) in self.rows[first..].iter_mut().zip(terms) {
@@ -19,7 +19,7 @@ impl LeastSquares {
         }
     }
 
-    /// The best weights. `ridge`, which must be positive, pulls towards zero those that the examples leave open.
+    /// The best weights. `ridge`, which must be positive, pulls towards zero those that the samples leave open.
     pub fn solve(mut self, ridge: f64) -> Vec<f32> {
         let count = self.rows.len();
         self.rows.iter_mut().enumerate().for_each(|(index, row)| row[index] += ridge);

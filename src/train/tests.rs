@@ -77,18 +77,18 @@ fn version_1_of_a_batch_still_opens_and_a_damaged_one_does_not() {
 }
 
 #[test]
-fn a_fit_foresees_unseen_games_better_than_the_written_weights() {
+fn a_fit_foresees_unseen_games_better_than_the_heuristic_weights() {
     for (side, games) in [(6, 500), (10, 120)] {
         let home = tempfile::tempdir().unwrap();
-        let lessons =
-            play(&run(side, games, 1, 2), &[0, 1][..games.div_ceil(250) as usize], home.path().join("lessons"));
+        let training =
+            play(&run(side, games, 1, 2), &[0, 1][..games.div_ceil(250) as usize], home.path().join("training"));
         let fitted = Fit { hindsight: 0.5, epochs: 4, probes: 0 }
-            .run(games::read_all(&[lessons]).unwrap(), &mut |_, _, _| {})
+            .run(games::read_all(&[training]).unwrap(), &mut |_, _, _| {})
             .unwrap();
-        let exam = batches(&play(&run(side, 20, 2, 1), &[0], home.path().join("exam"))).remove(0);
+        let test_set = batches(&play(&run(side, 20, 2, 1), &[0], home.path().join("test"))).remove(0);
         let error = |model: &Model| {
             let mut total = 0;
-            for plies in &exam.games {
+            for plies in &test_set.games {
                 let mut game = game(&format!("othello {side}"), "");
                 for ply in plies {
                     let Board::Othello(board) = game.board_for(game.to_move()) else { unreachable!() };
@@ -98,8 +98,8 @@ fn a_fit_foresees_unseen_games_better_than_the_written_weights() {
             }
             total
         };
-        let (fitted, written) = (error(&fitted), error(&Model::untrained(Size::square(side))));
-        assert!(10 * fitted < 9 * written, "{side}: {fitted} against {written}");
+        let (fitted, heuristic) = (error(&fitted), error(&Model::untrained(Size::square(side))));
+        assert!(10 * fitted < 9 * heuristic, "{side}: {fitted} against {heuristic}");
     }
 }
 

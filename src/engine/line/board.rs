@@ -1,4 +1,5 @@
-//! A board that knows, for every empty point and both players, what a stone there would make.
+//! A board with incremental threat detection: it knows, for every empty point and both players, what a stone there
+//! would make.
 
 use std::sync::Arc;
 
@@ -10,7 +11,7 @@ use crate::grid::{ByColor, Cell, Color, Point, PointMap, PointSet, Size, Step, k
 use crate::rules::Position;
 use crate::rules::line::{self, Goal, is_forbidden};
 
-/// A stone that was played since the board was made. Evaluations catch up from these when they are needed.
+/// A stone that was played since the board was made. Evaluations are updated lazily from these.
 #[derive(Clone, Copy, Debug)]
 pub struct Played {
     pub point: Point,
@@ -91,7 +92,7 @@ impl Board {
             board.reshape(point, direction, strip, place);
         }
         board.changes.clear();
-        board.survey();
+        board.update_present();
         board
     }
 
@@ -209,7 +210,7 @@ impl Board {
 
     #[inline]
     pub fn allows(&self, color: Color, point: Point) -> bool {
-        !(self.threats(color, point).has(Threats::DOUBTFUL) && is_forbidden(&self.cells, point))
+        !(self.threats(color, point).has(Threats::MAYBE_FORBIDDEN) && is_forbidden(&self.cells, point))
     }
 
     pub fn play(&mut self, point: Point) {
@@ -226,7 +227,7 @@ impl Board {
                 self.reshape_around(point, 1);
                 self.reshape_around(point, 2);
                 self.reshape_around(point, 3);
-                self.survey();
+                self.update_present();
                 let key = self.stones_key;
                 let changes_end = self.changes.len();
                 self.past.push(Played { point, color, strips, key, present_before, changes_end });
@@ -235,9 +236,9 @@ impl Board {
         );
     }
 
-    /// Gives the turn away, which the rules do not allow but a search may imagine. A second pass undoes the first.
+    /// A null move, which the rules do not allow but a proof may imagine. A second undoes the first.
     #[inline]
-    pub fn pass(&mut self) {
+    pub fn null_move(&mut self) {
         self.to_move = !self.to_move;
     }
 
@@ -305,7 +306,7 @@ impl Board {
 
     /// A row is one vector, so looking at the whole board is quicker than keeping counts.
     #[inline(always)]
-    fn survey(&mut self) {
+    fn update_present(&mut self) {
         for color in 0..2 {
             self.present.0[color] = self.kernel.gather(self.threats.0[color].rows(self.size));
         }

@@ -1,4 +1,4 @@
-//! What a stone would make on all four lines together.
+//! Combined patterns and their threats: what a stone would make on all four lines together.
 
 use std::ops::BitOr;
 use std::sync::LazyLock;
@@ -64,7 +64,7 @@ impl Threats {
     pub const OPEN_FOUR: Threats = Threats(32);
     pub const FIVE: Threats = Threats(64);
     /// The point may be forbidden. Only the full rule can tell.
-    pub const DOUBTFUL: Threats = Threats(128);
+    pub const MAYBE_FORBIDDEN: Threats = Threats(128);
 
     /// Whether it has any of these.
     #[inline(always)]
@@ -88,7 +88,7 @@ impl Threats {
         if count(Shape::Five) > 0 {
             return Threats::FIVE;
         } else if restricted && (fours >= 2 || count(Shape::Overline) > 0) {
-            return Threats::DOUBTFUL;
+            return Threats::MAYBE_FORBIDDEN;
         }
         let classes = [
             (Threats::OPEN_THREE, threes > 0),
@@ -97,7 +97,7 @@ impl Threats {
             (Threats::FOUR_AND_MORE, fours > 0 && threes + count(Shape::Three) > 0),
             (Threats::FOUR_THREE, fours > 0 && threes > 0),
             (Threats::OPEN_FOUR, fours > 1 || count(Shape::OpenFour) > 0),
-            (Threats::DOUBTFUL, threes > 1 && restricted),
+            (Threats::MAYBE_FORBIDDEN, threes > 1 && restricted),
         ];
         classes.into_iter().filter(|&(_, holds)| holds).fold(Threats::NONE, |all, (class, _)| all | class)
     }

@@ -1,4 +1,4 @@
-//! The loops that have vector code, each beside its portable twin. All give the same results.
+//! SIMD kernels for the threat maps and the NNUE, each beside its portable twin. All give the same results.
 
 use super::crossing::Threats;
 #[cfg(target_arch = "x86_64")]
@@ -31,7 +31,7 @@ impl Kernel {
 
     /// The greatest item, after its index.
     #[inline(always)]
-    pub fn greatest<T: Copy + Ord>(self, items: &[T]) -> Option<(usize, T)> {
+    pub fn argmax<T: Copy + Ord>(self, items: &[T]) -> Option<(usize, T)> {
         self.run(
             #[inline(always)]
             || {
@@ -71,13 +71,14 @@ impl Kernel {
         }
     }
 
-    /// Adds the weighted inputs to each output. Sums wrap round, so that no weights file can cause a panic.
+    /// A fully connected layer: adds the weighted inputs to each output. Sums wrap round, so that no weights file can
+    /// cause a panic.
     #[inline(always)]
-    pub fn layer<const N: usize>(self, inputs: &[i16], weights: &[Pairs<N>], outputs: &mut [i32; N]) {
+    pub fn affine<const N: usize>(self, inputs: &[i16], weights: &[Pairs<N>], outputs: &mut [i32; N]) {
         #[cfg(target_arch = "x86_64")]
         if self.0.has(Feature::Avx2) {
             // SAFETY: a `Simd` has only what the processor has, here AVX2.
-            return unsafe { x86::layer(inputs, weights, outputs) };
+            return unsafe { x86::affine(inputs, weights, outputs) };
         }
         for (&[first, second], weights) in inputs.as_chunks().0.iter().zip(weights) {
             for (output, &[for_first, for_second]) in outputs.iter_mut().zip(weights) {
@@ -87,13 +88,13 @@ impl Kernel {
         }
     }
 
-    /// The weighted sum of those inputs that are positive.
+    /// The dot product of the weights with the ReLU of the inputs.
     #[inline(always)]
-    pub fn weigh<const N: usize>(self, inputs: &[i16; N], weights: &[i16; N]) -> i32 {
+    pub fn relu_dot<const N: usize>(self, inputs: &[i16; N], weights: &[i16; N]) -> i32 {
         #[cfg(target_arch = "x86_64")]
         if self.0.has(Feature::Avx2) {
             // SAFETY: a `Simd` has only what the processor has, here AVX2.
-            return unsafe { x86::weigh(inputs, weights) };
+            return unsafe { x86::relu_dot(inputs, weights) };
         }
         let product = |(&input, &weight): (&i16, &i16)| i32::from(input.max(0)) * i32::from(weight);
         inputs.iter().zip(weights).map(product).fold(0, i32::wrapping_add)
@@ -136,7 +137,7 @@ mod x86 {
 
     #[inline]
     #[target_feature(enable = "avx2")]
-    pub fn layer<const N: usize>(inputs: &[i16], weights: &[Pairs<N>], outputs: &mut [i32; N]) {
+    pub fn affine<const N: usize>(inputs: &[i16], weights: &[Pairs<N>], outputs: &mut [i32; N]) {
         const { assert!(N.is_multiple_of(8)) };
         let mut sums = *outputs;
         for (&pair, weights) in inputs.as_chunks::<2>().0.iter().zip(weights) {
@@ -150,7 +151,7 @@ mod x86 {
 
     #[inline]
     #[target_feature(enable = "avx2")]
-    pub fn weigh<const N: usize>(inputs: &[i16; N], weights: &[i16; N]) -> i32 {
+    pub fn relu_dot<const N: usize>(inputs: &[i16; N], weights: &[i16; N]) -> i32 {
         const { assert!(N.is_multiple_of(16)) };
         let mut sums = _mm256_setzero_si256();
         for (&inputs, &weights) in inputs.as_chunks::<16>().0.iter().zip(weights.as_chunks::<16>().0) {

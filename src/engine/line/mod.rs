@@ -1,7 +1,8 @@
-//! The strong engine of the line games.
+//! The strong engine of the line games: PVS over an NNUE with a policy head, on several threads by Lazy SMP.
 //!
 //! Read `shape` (what a stone would make on one line), `crossing` (on all four), `board` and `tactics` (what that
-//! leaves to the mover). Then `search` chooses moves with `evaluation` and `threats`, and `solve` proves results.
+//! leaves to the mover). Then `search` chooses moves with `evaluation`, `ordering` and `threats` (VCF and VCT), and
+//! `solve` proves results.
 
 pub mod board;
 pub mod crossing;
@@ -36,7 +37,7 @@ use crate::rules::Position;
 use crate::rules::line::Goal;
 use crate::search::deepen::{Plan, deepen};
 use crate::search::score::INFINITY;
-use crate::search::{Analysis, Candidate, Purpose, Report, Table, Value};
+use crate::search::{Analysis, Candidate, Purpose, Report, TranspositionTable, Value};
 
 /// With this few empty points, every move is searched, and the end of the game comes within reach.
 const FEW_EMPTIES: usize = 25;
@@ -45,7 +46,7 @@ const FEW_EMPTIES: usize = 25;
 const LEAST_FOR_PROOFS: usize = 4 << 20;
 
 pub struct LineEngine {
-    table: Table,
+    table: TranspositionTable,
     proof_bytes: usize,
     shapes: Arc<Shapes>,
     model: Arc<Model>,
@@ -55,7 +56,12 @@ impl LineEngine {
     pub fn new(goal: Goal, bytes: usize, options: &Options) -> Self {
         let model = options.net.as_ref().and_then(|net| net.for_lines()).unwrap_or_else(Model::embedded);
         let proof_bytes = (bytes / 8).max(LEAST_FOR_PROOFS);
-        Self { table: Table::new(bytes - bytes / 8), proof_bytes, shapes: Arc::new(Shapes::new(goal)), model }
+        Self {
+            table: TranspositionTable::new(bytes - bytes / 8),
+            proof_bytes,
+            shapes: Arc::new(Shapes::new(goal)),
+            model,
+        }
     }
 }
 
@@ -75,7 +81,7 @@ impl Engine for LineEngine {
         };
         let legal = job.shuffled(position.legal_moves()).into_iter().filter_map(Move::point).collect();
         if let Some(skill) = job.skill.filter(|skill| skill.sight == 0) {
-            let favourite = skill.favourite(searcher().first_impressions(legal), job.seed);
+            let favourite = skill.favourite(searcher().policy_logits(legal), job.seed);
             let candidates = favourite.map(|mv| Candidate::new(mv, Value::Unknown)).into_iter().collect();
             return Analysis { candidates, nodes: 1, ..Analysis::default() };
         }

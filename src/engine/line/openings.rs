@@ -1,10 +1,11 @@
-//! Openings that favour neither player: stones scattered at random, and kept only if a search finds them even.
+//! Balanced openings, which favour neither player: stones scattered at random, and kept only if a search finds them
+//! even.
 
 use crate::grid::{Move, Point};
 use crate::random::Random;
 use crate::rules::{Game, Rules};
 
-/// Each round of the sieve keeps one opening in this many.
+/// Each round of elimination keeps one opening in this many.
 const KEPT: usize = 4;
 
 /// The most even of `KEPT` to the power `rounds` openings of so many stones. `win_rate` searches a position with a

@@ -1,98 +1,106 @@
-//! The order in which moves are tried: by the policy's promise, and by what has refuted other moves lately.
+//! Move ordering: the hash move first, then by policy score, with the history and countermove heuristics.
 
 use super::board::Board;
-use super::evaluation::{Evaluator, Rated};
+use super::evaluation::{Evaluator, ScoredMove};
 use crate::grid::{ByColor, Point, PointMap, PointSet};
 
-/// The most promise that a point can gain or lose by its history.
-const HISTORY: i32 = 500;
-/// The promise of the move that last refuted the opponent's move.
-const REFUTATION: i32 = 150;
-/// A history of this much earns all of [`HISTORY`].
-const FULL_CREDIT: i32 = 1 << 14;
+/// The most policy score that a point can gain or lose by its history.
+const HISTORY_BONUS: i32 = 500;
+/// The bonus of the countermove: the move that last refuted the opponent's move.
+const COUNTERMOVE_BONUS: i32 = 150;
+/// A history of this much earns all of [`HISTORY_BONUS`].
+const MAX_HISTORY: i32 = 1 << 14;
 
-pub struct Ordering {
+pub struct MoveOrdering {
     /// The moves of every node on the current path.
-    moves: Vec<Rated>,
+    moves: Vec<ScoredMove>,
     history: ByColor<PointMap<i16>>,
-    refutations: ByColor<PointMap<Point>>,
+    countermoves: ByColor<PointMap<Point>>,
 }
 
-/// One node's part of the moves. They are rated only when the favourite has failed, which it mostly does not.
-pub struct List {
+/// One node's part of the moves. Generation is staged: the rest are scored only when the hash move has failed to cut
+/// off, which is seldom.
+pub struct MoveList {
     first: usize,
     next: usize,
-    favourite: Option<Point>,
-    /// The greatest promise, once the moves are rated.
+    hash_move: Option<Point>,
+    /// The top policy score, once the moves are scored.
     top: Option<i32>,
 }
 
-impl List {
+impl MoveList {
     #[inline]
     pub fn wants_the_rest(&self) -> bool {
-        self.top.is_none() && self.next - self.first == usize::from(self.favourite.is_some())
+        self.top.is_none() && self.next - self.first == usize::from(self.hash_move.is_some())
     }
 }
 
-impl Ordering {
-    pub fn new() -> Ordering {
-        let refutations = ByColor::from_fn(|_| PointMap::filled(Point::NOWHERE));
-        Ordering { moves: Vec::with_capacity(4096), history: ByColor::from_fn(|_| PointMap::filled(0)), refutations }
+impl MoveOrdering {
+    pub fn new() -> MoveOrdering {
+        let countermoves = ByColor::from_fn(|_| PointMap::filled(Point::NOWHERE));
+        MoveOrdering {
+            moves: Vec::with_capacity(4096),
+            history: ByColor::from_fn(|_| PointMap::filled(0)),
+            countermoves,
+        }
     }
 
     /// Lists must end in the reverse order of their beginning.
     #[inline]
-    pub fn begin(&mut self, favourite: Option<Point>) -> List {
+    pub fn begin(&mut self, hash_move: Option<Point>) -> MoveList {
         let first = self.moves.len();
-        self.moves.extend(favourite.map(|point| Rated::new(point, 0)));
-        List { first, next: first, favourite, top: None }
+        self.moves.extend(hash_move.map(|point| ScoredMove::new(point, 0)));
+        MoveList { first, next: first, hash_move, top: None }
     }
 
     #[inline]
-    pub fn end(&mut self, list: List) {
+    pub fn end(&mut self, list: MoveList) {
         self.moves.truncate(list.first);
     }
 
-    pub fn add(&mut self, list: &mut List, points: PointSet, board: &Board, evaluator: &mut Evaluator) {
+    pub fn add(&mut self, list: &mut MoveList, points: PointSet, board: &Board, evaluator: &mut Evaluator) {
         let own = board.to_move();
         let start = self.moves.len();
-        let refutation = board.past().last().map_or(Point::NOWHERE, |stone| self.refutations[own][stone.point]);
+        let countermove = board.past().last().map_or(Point::NOWHERE, |stone| self.countermoves[own][stone.point]);
         let history = &self.history[own];
-        let bonus =
-            |point| i32::from(history[point]) * HISTORY / FULL_CREDIT + REFUTATION * i32::from(point == refutation);
-        evaluator.rate(board, points, bonus, &mut self.moves);
-        list.top = Some(board.kernel().greatest(&self.moves[start..]).map_or(0, |(_, top)| top.promise()));
+        let bonus = |point| {
+            i32::from(history[point]) * HISTORY_BONUS / MAX_HISTORY
+                + COUNTERMOVE_BONUS * i32::from(point == countermove)
+        };
+        evaluator.score_moves(board, points, bonus, &mut self.moves);
+        list.top = Some(board.kernel().argmax(&self.moves[start..]).map_or(0, |(_, top)| top.policy_score()));
     }
 
-    /// The most promising of the remaining moves, and how far its promise is below the best. Most nodes stop early,
-    /// so a sort would be wasted.
+    /// The best of the remaining moves, and how far its score is below the top one. Most nodes stop early, so a sort
+    /// would be wasted.
     #[inline]
-    pub fn next(&mut self, list: &mut List, board: &Board) -> Option<(Point, i32)> {
+    pub fn next(&mut self, list: &mut MoveList, board: &Board) -> Option<(Point, i32)> {
         loop {
             let rest = &mut self.moves[list.next..];
-            let (at, rated) = board.kernel().greatest(rest)?;
-            if list.top.is_some() && Some(rated.point()) == list.favourite {
+            let (at, scored) = board.kernel().argmax(rest)?;
+            if list.top.is_some() && Some(scored.point()) == list.hash_move {
                 self.moves.swap_remove(list.next + at);
             } else {
                 rest.swap(0, at);
                 list.next += 1;
-                return Some((rated.point(), list.top.map_or(0, |top| top - rated.promise())));
+                return Some((scored.point(), list.top.map_or(0, |top| top - scored.policy_score())));
             }
         }
     }
 
-    /// Rewards the last move for a cut-off, and blames those tried before it. Old credit fades as new is added.
-    pub fn reward_last(&mut self, list: &List, board: &Board, depth: i32) {
+    /// After a cut-off, gives the last move a history bonus and makes it the countermove, and gives those tried before
+    /// it a malus. Old history fades as new is added.
+    pub fn update_history(&mut self, list: &MoveList, board: &Board, depth: i32) {
         let own = board.to_move();
         let tried = &self.moves[list.first..list.next];
-        let credit = (depth * depth / 4).min(FULL_CREDIT / 4);
-        for (rated, age) in tried.iter().rev().zip(0..) {
-            let history = &mut self.history[own][rated.point()];
+        let bonus = (depth * depth / 4).min(MAX_HISTORY / 4);
+        for (scored, age) in tried.iter().rev().zip(0..) {
+            let history = &mut self.history[own][scored.point()];
             let old = i32::from(*history);
-            *history = (old + if age == 0 { credit } else { -credit } - old * credit / FULL_CREDIT) as i16;
+            *history = (old + if age == 0 { bonus } else { -bonus } - old * bonus / MAX_HISTORY) as i16;
         }
-        if let Some((stone, rated)) = board.past().last().zip(tried.last()) {
-            self.refutations[own][stone.point] = rated.point();
+        if let Some((stone, scored)) = board.past().last().zip(tried.last()) {
+            self.countermoves[own][stone.point] = scored.point();
         }
     }
 }

@@ -4,18 +4,18 @@ use std::collections::HashMap;
 
 use super::board::Board;
 use super::crossing::Threats;
-use super::evaluation::PROMISE_ONE;
+use super::evaluation::POLICY_ONE;
 use super::search::{PRESUMED, Search};
 use super::solve::proof::Prover;
 use super::tactics::Situation;
 use crate::grid::{Cell, Move, Point, PointMap, PointSet};
 use crate::search::deepen::Searcher;
-use crate::search::score::{MOST, win_in};
+use crate::search::score::{MAX_EVAL, win_in};
 use crate::search::{Meter, Score, Value};
 
 pub struct Root<'a> {
     search: Search<'a>,
-    /// How far each point's promise is below the best.
+    /// How far each point's policy score is below the best.
     gaps: PointMap<i32>,
     /// Turns a presumed win into a forced one, for somebody who is watching.
     prover: Option<Prover>,
@@ -27,11 +27,11 @@ impl<'a> Root<'a> {
     pub fn new(mut search: Search<'a>, prover: Option<Prover>) -> Self {
         let ranked = search.evaluator.ranked(&search.board, search.board.empty_points());
         let mut gaps = PointMap::filled(0);
-        ranked.iter().for_each(|rated| gaps[rated.point()] = ranked[0].promise() - rated.promise());
+        ranked.iter().for_each(|scored| gaps[scored.point()] = ranked[0].policy_score() - scored.policy_score());
         Root { search, gaps, prover, proven: HashMap::new() }
     }
 
-    /// Those of the legal moves that are worth a search, the most promising first; never none. With `losing_too`,
+    /// Those of the legal moves that are worth a search, in the policy's order; never none. With `losing_too`,
     /// moves that ignore a threat stay in.
     pub fn moves(&self, mut legal: Vec<Point>, losing_too: bool) -> Vec<Point> {
         let board = &self.search.board;
@@ -55,12 +55,12 @@ impl<'a> Root<'a> {
 
     /// What a player sees without looking ahead: a five to make or else to stop, or otherwise the logarithm of each
     /// move's chance under the policy, against that of the best.
-    pub fn first_impressions(&self, legal: Vec<Point>) -> Vec<(Move, f32)> {
+    pub fn policy_logits(&self, legal: Vec<Point>) -> Vec<(Move, f32)> {
         let board = &self.search.board;
         let own = self.search.board.to_move();
         let five = |color| legal.iter().copied().find(|&point| board.threats(color, point).has(Threats::FIVE));
         let points = five(own).or_else(|| five(!own)).map_or_else(|| self.moves(legal, true), |point| vec![point]);
-        points.into_iter().map(|point| (Move::Place(point), -self.gaps[point] as f32 / PROMISE_ONE)).collect()
+        points.into_iter().map(|point| (Move::Place(point), -self.gaps[point] as f32 / POLICY_ONE)).collect()
     }
 
     /// Whether the moves that are left out are known to lose.
@@ -69,8 +69,8 @@ impl<'a> Root<'a> {
         !self.search.selective || board.situation() != Situation::Open || board.defences().is_some()
     }
 
-    /// A move and the play that is expected after it.
-    fn line(&mut self, first: Point) -> Vec<Point> {
+    /// The principal variation that begins with a move.
+    fn principal_variation(&mut self, first: Point) -> Vec<Point> {
         let mut line = Vec::new();
         let mut next = Some(first);
         while let Some(point) = next {
@@ -84,7 +84,8 @@ impl<'a> Root<'a> {
         line
     }
 
-    /// What the table or the threats suggest. A lost player blocks in vain, so that a forced line ends in its five.
+    /// What the transposition table or the threats suggest. A lost player blocks in vain, so that a forced line ends in
+    /// its five.
     fn expected_move(&mut self) -> Option<Point> {
         let own = self.search.board.to_move();
         let search = &mut self.search;
@@ -94,9 +95,9 @@ impl<'a> Root<'a> {
             Situation::MustBlock(_) | Situation::Lost(_) => block(&search.board, Threats::FIVE),
             Situation::Drawn => None,
             Situation::Open => search
-                .stored_move()
-                .or_else(|| search.stored_threat())
-                .or_else(|| Some(search.chain_of_fours()?.1))
+                .hash_move()
+                .or_else(|| search.stored_vct_move())
+                .or_else(|| Some(search.quick_vcf()?.1))
                 .or_else(|| block(&search.board, Threats::OPEN_FOUR)),
         };
         point.filter(|&point| search.board.cell(point) == Cell::Empty && search.board.allows(own, point))
@@ -120,7 +121,7 @@ impl<'a> Searcher<'a> for Root<'a> {
         let score = self.search.root_move(point, depth, (alpha, beta), self.gaps[point]);
         match self.proven.get(&point).map(|&(plies, _)| win_in(plies)) {
             Some(proven) if score <= proven => proven,
-            None if score > alpha.max(MOST) && score <= win_in(PRESUMED) => self.prove(point).unwrap_or(score),
+            None if score > alpha.max(MAX_EVAL) && score <= win_in(PRESUMED) => self.prove(point).unwrap_or(score),
             _ => {
                 self.proven.remove(&point);
                 score
@@ -130,7 +131,7 @@ impl<'a> Searcher<'a> for Root<'a> {
 
     fn replies(&mut self, mv: Move) -> Vec<Move> {
         let proven = mv.point().and_then(|point| Some(self.proven.get(&point)?.1.clone()));
-        let line = proven.or_else(|| Some(self.line(mv.point()?)));
+        let line = proven.or_else(|| Some(self.principal_variation(mv.point()?)));
         line.into_iter().flatten().skip(1).map(Move::Place).collect()
     }
 

@@ -1,4 +1,4 @@
-//! What a stone would make along one line.
+//! Line patterns, or shapes: what a stone would make along one line.
 //!
 //! The names are Gomoku's, whatever the winning length: a "four" is one stone short of a win, a "three" is one short
 //! of a four. A table gives the shape from the cells on each side, and is filled by plain recursion on the rules.

@@ -1,4 +1,4 @@
-//! One row, column or diagonal of the board, packed into a word.
+//! Line bitboards: one row, column or diagonal of the board, packed into a word.
 
 use crate::grid::{Bits, Color, Point, Size};
 

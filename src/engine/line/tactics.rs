@@ -1,4 +1,5 @@
-//! What the threats on the board leave to the side to move. Nothing here is a guess: proofs rest on it.
+//! Static threat analysis: what the threats on the board leave to the side to move. Nothing here is a heuristic, since
+//! proofs rest on it.
 
 use super::board::Board;
 use super::crossing::{Crossing, Threats};
@@ -28,7 +29,8 @@ impl Board {
                 (Some(point), None) if self.allows(self.to_move(), point) => Situation::MustBlock(point),
                 _ => Situation::Lost(2),
             }
-        } else if own.has(Threats::OPEN_FOUR) && (!own.has(Threats::DOUBTFUL) || self.own(Threats::OPEN_FOUR).is_some())
+        } else if own.has(Threats::OPEN_FOUR)
+            && (!own.has(Threats::MAYBE_FORBIDDEN) || self.own(Threats::OPEN_FOUR).is_some())
         {
             Situation::Won(3)
         } else if self.has_a_winning_fork() {
@@ -45,7 +47,7 @@ impl Board {
     #[inline]
     fn has_a_winning_fork(&self) -> bool {
         self.present(self.to_move()).has(Threats::FOUR_THREE | Threats::DOUBLE_THREE)
-            && !self.present(!self.to_move()).has(Threats::FOUR | Threats::DOUBTFUL)
+            && !self.present(!self.to_move()).has(Threats::FOUR | Threats::MAYBE_FORBIDDEN)
             && !self.goal().restricts(self.to_move())
     }
 
@@ -64,9 +66,9 @@ impl Board {
     /// Those of the points that are not forbidden to the side to move.
     pub fn allowed(&self, mut points: PointSet) -> PointSet {
         let own = self.to_move();
-        if self.present(own).has(Threats::DOUBTFUL) {
-            let doubtful = self.points_with(own, Threats::DOUBTFUL).intersection(&points);
-            doubtful.for_each(|point| points.set(point, self.allows(own, point)));
+        if self.present(own).has(Threats::MAYBE_FORBIDDEN) {
+            let maybe_forbidden = self.points_with(own, Threats::MAYBE_FORBIDDEN).intersection(&points);
+            maybe_forbidden.for_each(|point| points.set(point, self.allows(own, point)));
         }
         points
     }
@@ -85,7 +87,7 @@ impl Board {
 
     fn find_defences(&self) -> Option<PointSet> {
         let (own, other) = (self.to_move(), !self.to_move());
-        let is_sure = |threats: Threats| threats.has(Threats::OPEN_FOUR) && !threats.has(Threats::DOUBTFUL);
+        let is_sure = |threats: Threats| threats.has(Threats::OPEN_FOUR) && !threats.has(Threats::MAYBE_FORBIDDEN);
         let mut common: Option<PointSet> = None;
         for four in
             self.points_with(other, Threats::OPEN_FOUR).points().filter(|&four| is_sure(self.threats(other, four)))
@@ -99,7 +101,7 @@ impl Board {
         Some(common?.union(&self.points_with(own, Threats::FOUR)))
     }
 
-    /// The moves that a search which may guess looks at when there is no threat: those near the stones.
+    /// The candidate moves of a selective search when there is no threat: those near the stones.
     #[inline]
     pub fn plausible_points(&self) -> PointSet {
         Some(self.points_near_stones()).filter(|near| !near.is_empty()).unwrap_or_else(|| self.empty_points())

@@ -33,11 +33,11 @@ pub fn board(position: &line::Board, simd: Simd) -> Board {
 
 /// A move that often builds on the mover's stones, so that long shapes arise.
 pub fn lively_move(board: &Board, position: &line::Board, random: &mut Random) -> Option<Point> {
-    let taste = |&point: &Point| {
+    let interest = |&point: &Point| {
         let shapes = board.crossings(point)[board.to_move()].shapes();
         shapes.iter().map(|&shape| (shape as usize).min(7)).sum::<usize>() + random.below(16)
     };
-    position.legal_moves().into_iter().filter_map(Move::point).max_by_key(taste)
+    position.legal_moves().into_iter().filter_map(Move::point).max_by_key(interest)
 }
 
 /// Shows every position of some seeded games.
@@ -135,7 +135,8 @@ fn the_defences_are_the_moves_that_do_not_lose_to_an_open_four() {
             position.play(point.into());
             let loses = wins_within(position, 3);
             position.undo();
-            // Fours only put the loss off, and in Renju a threat that may be forbidden is given the benefit of the doubt.
+            // Fours only put the loss off, and in Renju a threat that may be forbidden is given the benefit of the
+            // doubt.
             let lenient = board.threats(own, point).has(Threats::FOUR) || board.goal().restricts(Color::Black);
             assert!(if defences.contains(point) { !loses || lenient } else { loses }, "{point}");
         }
@@ -150,10 +151,10 @@ fn every_window_has_a_number_of_its_own() {
     assert!(numbers.eq(0..WINDOWS));
 }
 
-/// The value, and the promise of each point.
+/// The value, and the policy score of each point.
 fn opinion(evaluator: &mut Evaluator, board: &Board) -> (i32, Vec<(Point, i32)>) {
     let ranked = evaluator.ranked(board, board.empty_points());
-    (evaluator.value(board), ranked.into_iter().map(|rated| (rated.point(), rated.promise())).collect())
+    (evaluator.value(board), ranked.into_iter().map(|scored| (scored.point(), scored.policy_score())).collect())
 }
 
 #[test]

@@ -1,5 +1,6 @@
-//! Wins in which every move of the attacker is a threat: by continuous fours (VCF), and by continuous fours and
-//! threes (VCT). The attacker may overlook a move, but every defence is tried, so a win that is found is real.
+//! Threat search: victory by continuous fours (VCF), and by continuous threats, which are fours and open threes (VCT).
+//!
+//! The attacker may overlook a move, but every defence is tried, so a win that is found is real.
 
 use super::crossing::Threats;
 use super::search::Search;
@@ -8,28 +9,28 @@ use crate::grid::{Point, PointSet, keys};
 use crate::search::{Bound, Entry};
 
 /// The longest run of fours tried at the horizon.
-const MOST_FOURS: i32 = 12;
-/// Keeps these results apart from the main search's in the table.
+const MAX_QUICK_VCF_DEPTH: i32 = 12;
+/// Keeps these results apart from the main search's in the transposition table.
 const SALT: u64 = keys::mix(!1);
 
 /// The plies to a win, and its first move.
 pub type Win = (i32, Point);
 
 impl Search<'_> {
-    /// From an open position, a win in which each four leads to the next. It is cheap enough to try at every leaf.
+    /// From an open position, a VCF in which each four leads to the next. It is cheap enough to try at every leaf.
     #[inline]
-    pub fn chain_of_fours(&mut self) -> Option<Win> {
-        self.chain_fours(None, MOST_FOURS)
+    pub fn quick_vcf(&mut self) -> Option<Win> {
+        self.extend_vcf(None, MAX_QUICK_VCF_DEPTH)
     }
 
-    /// The fours that can lead somewhere. Where Black has a doubtful point, any four may force a stone onto it.
+    /// The fours that can lead somewhere. Where a point may be forbidden to Black, any four may force a stone onto it.
     #[inline]
     fn useful_fours(&self) -> Threats {
-        let traps = self.board.present(!self.board.to_move()).has(Threats::DOUBTFUL);
+        let traps = self.board.present(!self.board.to_move()).has(Threats::MAYBE_FORBIDDEN);
         if traps { Threats::FOUR } else { Threats::FOUR_AND_MORE }
     }
 
-    fn chain_fours(&mut self, last: Option<Point>, fours_left: i32) -> Option<Win> {
+    fn extend_vcf(&mut self, last: Option<Point>, fours_left: i32) -> Option<Win> {
         let own = self.board.to_move();
         let fours = match self.board.situation() {
             Situation::Won(plies) => return Some((plies, Point::NOWHERE)),
@@ -51,7 +52,7 @@ impl Search<'_> {
                     Situation::Lost(plies) => Some(plies),
                     Situation::MustBlock(block) => {
                         self.board.play(block);
-                        let win = self.chain_fours(Some(point), fours_left - 1);
+                        let win = self.extend_vcf(Some(point), fours_left - 1);
                         self.board.undo();
                         win.map(|(plies, _)| plies + 1)
                     }
@@ -73,20 +74,20 @@ impl Search<'_> {
         (columns == 0 || rows == 0 || columns == rows) && columns.max(rows) < self.board.goal().length
     }
 
-    /// A win with at most this many threats before a closing chain of fours.
-    pub fn win_by_threats(&mut self, threats_left: i32) -> Option<Win> {
+    /// A VCT with at most this many threats before a closing VCF.
+    pub fn vct(&mut self, threats_left: i32) -> Option<Win> {
         self.attack(Threats::FOUR | Threats::OPEN_THREE, threats_left)
     }
 
-    /// A win by fours of any kind, in any order.
-    pub fn win_by_fours(&mut self, fours_left: i32) -> Option<Win> {
+    /// A VCF by fours of any kind, in any order.
+    pub fn vcf(&mut self, fours_left: i32) -> Option<Win> {
         self.attack(Threats::FOUR, fours_left)
     }
 
-    /// The first move of a win by threats that has been found before.
-    pub fn stored_threat(&self) -> Option<Point> {
-        let entry = self.table.get(self.threats_key(Threats::FOUR | Threats::OPEN_THREE))?;
-        (entry.bound == Bound::AtLeast).then(|| Point::from_index(entry.best.into()))
+    /// The first move of a VCT that has been found before.
+    pub fn stored_vct_move(&self) -> Option<Point> {
+        let entry = self.table.probe(self.threats_key(Threats::FOUR | Threats::OPEN_THREE))?;
+        (entry.bound == Bound::Lower).then(|| Point::from_index(entry.hash_move.into()))
     }
 
     fn threats_key(&self, kinds: Threats) -> u64 {
@@ -100,18 +101,18 @@ impl Search<'_> {
             Situation::Won(plies) => return Some((plies, self.board.winning_point())),
             Situation::MustBlock(point) => return self.try_threat(point, kinds, left),
             Situation::Lost(_) | Situation::Drawn => return None,
-            Situation::Open if left == 0 => return self.chain_of_fours(),
+            Situation::Open if left == 0 => return self.quick_vcf(),
             Situation::Open => {}
         }
         let key = self.threats_key(kinds);
-        match self.table.get(key) {
-            Some(Entry { bound: Bound::AtLeast, score, best, .. }) => {
+        match self.table.probe(key) {
+            Some(Entry { bound: Bound::Lower, score, hash_move: best, .. }) => {
                 return Some((score, Point::from_index(best.into())));
             }
             Some(Entry { depth, .. }) if depth >= left => return None,
             _ => {}
         }
-        let mut win = self.chain_of_fours();
+        let mut win = self.quick_vcf();
         if win.is_none() {
             let points = self.board.points_with(own, kinds);
             let points = self.board.defences().map_or(points, |defences| defences.intersection(&points));
@@ -122,13 +123,13 @@ impl Search<'_> {
         }
         if !self.meter.stopped() {
             let (score, best) = win.unwrap_or((0, Point::NOWHERE));
-            let bound = if win.is_some() { Bound::AtLeast } else { Bound::AtMost };
-            self.table.put(key, Entry { score, bound, depth: left, best: best.index() as u16 });
+            let bound = if win.is_some() { Bound::Lower } else { Bound::Upper };
+            self.table.store(key, Entry { score, bound, depth: left, hash_move: best.index() as u16 });
         }
         win
     }
 
-    /// Shows the points that are allowed, the most promising first, for as long as `go_on` says.
+    /// Shows the points that are allowed, in the policy's order, for as long as `go_on` says.
     fn try_each(&mut self, points: PointSet, mut go_on: impl FnMut(&mut Self, Point) -> bool) {
         let mut list = self.ordering.begin(None);
         self.ordering.add(&mut list, points, &self.board, &mut self.evaluator);

@@ -1,15 +1,16 @@
-//! The exact solver for the last squares, where an evaluation or the shared table would cost more than it saves.
+//! The endgame solver: exact null-window alpha-beta for the last squares, where an evaluation or the shared
+//! transposition table would cost more than it saves.
 //!
-//! It answers one question: is the mover's final margin above `alpha`? The answer is a bound in discs, at least what it
-//! says if it is above `alpha` and at most that otherwise. The fewer squares are left, the less it spends on choosing
-//! what to try first.
+//! It answers one question: is the mover's final margin above `alpha`? The answer is a fail-soft bound in discs, at
+//! least what it says if it is above `alpha` and at most that otherwise. The fewer squares are left, the less it spends
+//! on move ordering: fastest first, then parity alone.
 
 use super::terms::Landmarks;
 use crate::grid::{Bits, Point};
 use crate::rules::othello::{Discs, Geometry};
 
 /// The most empty squares that the solver takes.
-pub const MOST_EMPTIES: i32 = 11;
+pub const MAX_EMPTIES: i32 = 11;
 /// With this many or fewer, parity alone orders the moves.
 const FEW_EMPTIES: i32 = 6;
 /// Room for the moves of one position.
@@ -18,7 +19,7 @@ const CACHE_SLOTS: usize = 1 << 12;
 /// Below every margin.
 const NONE: i32 = -1000;
 
-/// A position met lately. There are few enough to stay in the processor's own cache.
+/// An entry of the solver's own transposition table, which is small enough to stay in the processor's cache.
 #[derive(Clone, Copy, Default)]
 struct Cached {
     key: u64,
@@ -29,15 +30,15 @@ struct Cached {
 pub struct Solver<G: Geometry> {
     geometry: G,
     corners: G::Bits,
-    /// For each square, the quarter of the board that holds it.
-    quarters: Vec<G::Bits>,
+    /// For each square, the quadrant of the board that holds it.
+    quadrants: Vec<G::Bits>,
     cache: Box<[Cached; CACHE_SLOTS]>,
     pub nodes: u64,
 }
 
 /// The highest margin that the mover can still reach, if the opponent's stable discs keep that to `alpha` or less.
 #[inline(always)]
-pub fn stability_cut<G: Geometry>(geometry: &G, discs: Discs<G::Bits>, empties: i32, alpha: i32) -> Option<i32> {
+pub fn stability_cutoff<G: Geometry>(geometry: &G, discs: Discs<G::Bits>, empties: i32, alpha: i32) -> Option<i32> {
     let ceiling = |theirs: G::Bits| geometry.layout().squares() as i32 - 2 * theirs.count() as i32;
     // The more squares are empty, the fewer discs are stable; finding them is wasted unless there are many to spare.
     let likely = ceiling(discs.other) + empties * 3 / 2 <= alpha;
@@ -47,42 +48,42 @@ pub fn stability_cut<G: Geometry>(geometry: &G, discs: Discs<G::Bits>, empties: 
 impl<G: Geometry> Solver<G> {
     pub fn new(geometry: G) -> Self {
         let layout = geometry.layout();
-        let quarter = |point: Point| [point.column(), point.row()].map(|line| 2 * line / layout.side as usize);
-        let mut quarters = vec![G::Bits::EMPTY; (layout.stride * layout.stride) as usize];
+        let quadrant = |point: Point| [point.column(), point.row()].map(|line| 2 * line / layout.side as usize);
+        let mut quadrants = vec![G::Bits::EMPTY; (layout.stride * layout.stride) as usize];
         let mut found = [[G::Bits::EMPTY; 2]; 2];
         for square in layout.all.indices() {
-            let [right, low] = quarter(layout.point(square));
+            let [right, low] = quadrant(layout.point(square));
             found[right][low] = found[right][low] | G::Bits::bit(square);
         }
         for bits in found.into_iter().flatten() {
-            bits.indices().for_each(|square| quarters[square as usize] = bits);
+            bits.indices().for_each(|square| quadrants[square as usize] = bits);
         }
         let corners = Landmarks::new(layout).corners;
         let cache = vec![Cached::default(); CACHE_SLOTS].try_into().ok().expect("as many as asked for");
-        Solver { geometry, corners, quarters, cache, nodes: 0 }
+        Solver { geometry, corners, quadrants, cache, nodes: 0 }
     }
 
-    /// The squares in quarters that have an odd number of empty ones. Who plays first there is likely to play last.
+    /// The squares in quadrants that have an odd number of empty ones. Who plays first there is likely to play last.
     #[inline(always)]
-    fn odd_quarters(&self, discs: Discs<G::Bits>) -> G::Bits {
+    fn odd_quadrants(&self, discs: Discs<G::Bits>) -> G::Bits {
         self.geometry.layout().empty(discs).indices().fold(G::Bits::EMPTY, |odd, square| self.filled(odd, square))
     }
 
     #[inline(always)]
     fn filled(&self, odd: G::Bits, square: u32) -> G::Bits {
-        odd ^ self.quarters[square as usize]
+        odd ^ self.quadrants[square as usize]
     }
 
     /// Nothing interrupts the solver, so on a large board, where a move takes longer, it takes fewer squares.
     #[inline(always)]
     pub fn takes(&self, empties: i32) -> bool {
-        (3..=if self.geometry.layout().side <= 8 { MOST_EMPTIES } else { FEW_EMPTIES + 1 }).contains(&empties)
+        (3..=if self.geometry.layout().side <= 8 { MAX_EMPTIES } else { FEW_EMPTIES + 1 }).contains(&empties)
     }
 
     /// For a position that it [takes](Self::takes).
     #[inline(always)]
     pub fn solve(&mut self, discs: Discs<G::Bits>, empties: i32, alpha: i32) -> i32 {
-        let odd = self.odd_quarters(discs);
+        let odd = self.odd_quadrants(discs);
         match empties {
             ..=3 => self.geometry.run(
                 #[inline(always)]
@@ -111,7 +112,7 @@ impl<G: Geometry> Solver<G> {
                     return cached.at_least.into();
                 } else if cached.key == key && i32::from(cached.at_most) <= alpha {
                     return cached.at_most.into();
-                } else if let Some(ceiling) = stability_cut(&self.geometry, discs, empties, alpha) {
+                } else if let Some(ceiling) = stability_cutoff(&self.geometry, discs, empties, alpha) {
                     return ceiling;
                 }
 
@@ -161,7 +162,7 @@ impl<G: Geometry> Solver<G> {
     fn by_parity(&mut self, discs: Discs<G::Bits>, odd: G::Bits, empties: i32, alpha: i32) -> i32 {
         self.geometry.run(
             #[inline(always)]
-            || match stability_cut(&self.geometry, discs, empties, alpha) {
+            || match stability_cutoff(&self.geometry, discs, empties, alpha) {
                 Some(ceiling) => ceiling,
                 None if empties == 4 => self.odd_first(
                     discs,
@@ -192,7 +193,7 @@ impl<G: Geometry> Solver<G> {
         )
     }
 
-    /// Tries the moves in odd quarters first, and among those the corners. `solve` takes the positions they lead to.
+    /// Tries the moves in odd quadrants first, and among those the corners. `solve` takes the positions they lead to.
     #[inline(always)]
     fn odd_first(
         &mut self,

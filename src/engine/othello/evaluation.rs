@@ -1,4 +1,5 @@
-//! What the search needs of an evaluation, and the one by terms. The other is the [network](super::network).
+//! Static evaluation: what the search needs of one, and the linear one by terms. The other is the
+//! [network](super::network).
 
 use std::array;
 
@@ -8,7 +9,7 @@ use crate::grid::{Bits, Size};
 use crate::rules::othello::{Discs, Geometry, Layout};
 use crate::search::Score;
 
-/// An estimate of the final margin, from features that a search keeps up to date move by move.
+/// An estimate of the final margin, from features that a search updates incrementally.
 pub trait Evaluator<B>: Copy + Sync {
     type Features: Copy;
 
@@ -99,7 +100,7 @@ impl<B: Bits> Evaluator<B> for &TermEvaluator<B> {
     }
 }
 
-/// The part of the evaluation that is written and not trained.
+/// The part of the evaluation that is a fixed heuristic, and not trained.
 pub fn safety<B: Bits>(discs: Discs<B>) -> Score {
     peril(discs.passed()) - peril(discs)
 }

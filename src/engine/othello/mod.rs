@@ -1,7 +1,7 @@
-//! The strong Othello engine.
+//! The strong Othello engine: PVS with Multi-ProbCut, on several threads by ABDADA.
 //!
-//! `search` is the heart. Its `evaluation` is a `network` over `patterns` on 8x8 and 6x6, and a sum of `terms` elsewhere.
-//! It prunes with `probcut`, and hands the last squares to `endgame`. A `model` holds what was trained.
+//! `search` is the heart. Its `evaluation` is a `network` over `patterns` on 8x8 and 6x6, and a sum of `terms`
+//! elsewhere. It prunes with `probcut`, and hands the last squares to `endgame`. A `model` holds what was trained.
 
 pub mod book;
 mod endgame;
@@ -31,7 +31,7 @@ use crate::rules::Position;
 use crate::rules::othello::{self, Discs, Geometry, Large, Small, with_geometry, with_kernel};
 use crate::search::deepen::{Plan, deepen};
 use crate::search::sharing::Claims;
-use crate::search::{Analysis, Purpose, Report, Score, Table};
+use crate::search::{Analysis, Purpose, Report, Score, TranspositionTable};
 
 /// Scores count in parts of a disc.
 pub const DISC: Score = 32;
@@ -39,8 +39,8 @@ pub const DISC: Score = 32;
 /// The score of the side to move on boards of one size.
 pub type Evaluation = Box<dyn Fn(&othello::Board) -> Score>;
 
-/// The terms with their written weights, which is what the textbook searches evaluate by.
-pub fn written_evaluation(size: Size) -> Evaluation {
+/// The terms with their heuristic weights, which is what the textbook searches evaluate by.
+pub fn heuristic_evaluation(size: Size) -> Evaluation {
     with_geometry!(size, Simd::SCALAR, geometry => {
         let landmarks = Landmarks::new(geometry.layout());
         Box::new(move |board: &othello::Board| {
@@ -48,7 +48,10 @@ pub fn written_evaluation(size: Size) -> Evaluation {
             let discs = board.discs();
             let moves = Discs { own: geometry.moves(discs), other: geometry.moves(discs.passed()) };
             match (moves.own | moves.other).any() {
-                true => below_wipe_out(layout, terms::weigh(terms::terms(layout, &landmarks, discs, moves), &terms::WRITTEN)),
+                true => {
+                    let terms = terms::terms(layout, &landmarks, discs, moves);
+                    below_wipe_out(layout, terms::weigh(terms, &terms::HEURISTIC))
+                }
                 false => discs.margin(layout.squares()) * DISC,
             }
         }) as Evaluation
@@ -56,7 +59,7 @@ pub fn written_evaluation(size: Size) -> Evaluation {
 }
 
 pub struct OthelloEngine {
-    table: Table,
+    table: TranspositionTable,
     model: Arc<Model>,
     deviations: Deviations,
     book: Option<&'static Book>,
@@ -71,7 +74,12 @@ impl OthelloEngine {
     }
 
     pub fn with_model(size: Size, table_bytes: usize, model: Arc<Model>) -> Self {
-        Self { table: Table::new(table_bytes), deviations: Deviations::new(&model.errors, size), model, book: None }
+        Self {
+            table: TranspositionTable::new(table_bytes),
+            deviations: Deviations::new(&model.errors, size),
+            model,
+            book: None,
+        }
     }
 
     fn deepen<G: Geometry>(
@@ -88,10 +96,10 @@ impl OthelloEngine {
         if job.purpose != Purpose::Explain && job.focus.lines <= 1 {
             job.drop_mirrored(&mut moves);
         }
-        // Reaching the end with guesses costs about as much as stopping this many plies short of it. A solver's passes
-        // before that only order its moves.
+        // A selective search to the end costs about as much as stopping this many plies short of it. A solver's
+        // iterations before that only order its moves.
         let leap = if job.purpose == Purpose::Solve { 12 } else { 8 };
-        // With few squares left, a pass that guesses little is no cheaper than the exact one.
+        // With few squares left, a barely selective iteration is no cheaper than the exact one.
         let levels = (0..EXACT).filter(|&level| empties > 14 + 3 * level).chain([EXACT]);
         let plan = Plan {
             depths: (1..(empties - leap).max(2).min(empties)).chain(levels.map(|level| empties + level)).collect(),
@@ -119,7 +127,9 @@ impl Engine for OthelloEngine {
         let size = board.size();
         match &self.model.weights {
             Weights::Network(network) => {
-                with_kernel!(Simd::chosen(), kernel => self.deepen(Small::new(kernel, size), &**network, job, board, report))
+                with_kernel!(Simd::chosen(), kernel => {
+                    self.deepen(Small::new(kernel, size), &**network, job, board, report)
+                })
             }
             Weights::Terms(weights) if size.width() <= 16 => {
                 self.deepen(Large::<Wide<4>>::new(size), &TermEvaluator::new(weights, size), job, board, report)

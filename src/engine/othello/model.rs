@@ -1,16 +1,16 @@
 //! All that training gives the engine for one kind of board, and its file.
 //!
-//! The file's numbers begin with the [`Errors`]. In the kind `othello-terms` the [`TermWeights`] follow them. In
-//! `othello-network` the network's heads follow, and the bytes are its rows.
+//! The file's numbers begin with the [`ErrorModel`]. In the kind `othello-terms` the [`TermWeights`] follow them. In
+//! `othello-network` the network's output layers follow, and the bytes are its feature embeddings.
 
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use super::evaluation::{Evaluator, TermEvaluator, TermWeights, evaluate};
-use super::network::{Head, Network};
+use super::network::{Network, OutputLayer};
 use super::patterns::Patterns;
-use super::probcut::Errors;
-use super::terms::{TERMS, WRITTEN};
+use super::probcut::ErrorModel;
+use super::terms::{HEURISTIC, TERMS};
 use crate::engine::weights::WeightsFile;
 use crate::grid::{Size, Wide};
 use crate::rules::Position;
@@ -25,7 +25,7 @@ pub enum Weights {
 pub struct Model {
     /// The size that it was trained on.
     pub size: Size,
-    pub errors: Errors,
+    pub errors: ErrorModel,
     pub weights: Weights,
 }
 
@@ -42,10 +42,10 @@ impl Model {
         Arc::clone(model.get_or_init(|| Arc::new(decode().expect("a test reads the embedded weights"))))
     }
 
-    /// Where training starts: the written weights, which play any size.
+    /// Where training starts: the heuristic weights, which play any size.
     pub fn untrained(size: Size) -> Model {
-        let weights = Weights::Terms(Box::new(TermWeights([WRITTEN; TermWeights::STAGES])));
-        Model { size, errors: Errors::GUESS, weights }
+        let weights = Weights::Terms(Box::new(TermWeights([HEURISTIC; TermWeights::STAGES])));
+        Model { size, errors: ErrorModel::GUESS, weights }
     }
 
     /// A network belongs to one size; terms serve all that have no patterns for a network.
@@ -73,23 +73,29 @@ impl Model {
         let misfit = || format!("it does not hold the weights that {kind} on {size} need");
         let (errors, rest) = numbers.split_first_chunk().ok_or_else(misfit)?;
         let weights = match kind.as_str() {
-            "othello-network" if Patterns::exist_for(size) && size.is_square() && rest.len() % Head::NUMBERS == 0 => {
-                let heads = rest.as_chunks().0.iter().copied().map(Head::from_numbers).collect();
-                Weights::Network(Box::new(Network::new(size, Patterns::new(size), bytes, heads).ok_or_else(misfit)?))
+            "othello-network"
+                if Patterns::exist_for(size) && size.is_square() && rest.len() % OutputLayer::NUMBERS == 0 =>
+            {
+                let output_layers = rest.as_chunks().0.iter().copied().map(OutputLayer::from_numbers).collect();
+                Weights::Network(Box::new(
+                    Network::new(size, Patterns::new(size), bytes, output_layers).ok_or_else(misfit)?,
+                ))
             }
             "othello-terms" if bytes.is_empty() && rest.len() % TERMS == 0 => {
                 Weights::Terms(Box::new(TermWeights(rest.as_chunks().0.try_into().map_err(|_| misfit())?)))
             }
             _ => return Err(misfit()),
         };
-        Ok(Model { size, errors: Errors(*errors), weights })
+        Ok(Model { size, errors: ErrorModel(*errors), weights })
     }
 
     pub fn to_file(&self) -> WeightsFile {
         let (kind, numbers, bytes) = match &self.weights {
-            Weights::Network(network) => {
-                ("othello-network", network.heads.iter().flat_map(Head::numbers).collect(), network.rows.clone())
-            }
+            Weights::Network(network) => (
+                "othello-network",
+                network.output_layers.iter().flat_map(OutputLayer::numbers).collect(),
+                network.embeddings.clone(),
+            ),
             Weights::Terms(weights) => ("othello-terms", weights.0.concat(), Cow::default()),
         };
         WeightsFile {

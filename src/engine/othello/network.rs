@@ -1,9 +1,11 @@
-//! The small network that evaluates 8x8 and 6x6.
+//! The small quantised network that evaluates 8x8 and 6x6.
 //!
-//! Each filling of each pattern has a row of 16 trained numbers, and a position's rows are added up. The sums are 16
-//! notions of the network's own, which it weighs differently for each number of empty squares. A sum counts one way
-//! while it is negative and another when it is positive; that bend lets one part of the board matter more or less
-//! according to the rest.
+//! Each configuration of each pattern is a feature with an embedding of 16 trained numbers, and a position's embeddings
+//! are added up. The output layer, of which there is one for each number of empty squares, weighs both each sum and its
+//! ReLU. The ReLU lets one part of the board matter more or less according to the rest.
+//!
+//! The layers are those of a small NNUE, but no accumulator is kept from move to move. Only the [pattern
+//! indices](PatternIndices) are updated incrementally, and every evaluation sums its embeddings afresh.
 
 use std::borrow::Cow;
 
@@ -11,109 +13,126 @@ use bytemuck::{Pod, Zeroable};
 
 use super::DISC;
 use super::evaluation::Evaluator;
-use super::patterns::{Fillings, PLACES, Patterns};
+use super::patterns::{PLACES, PatternIndices, Patterns};
 use crate::grid::{Bits, Size};
 use crate::rules::othello::{Discs, Layout};
 use crate::search::Score;
 
 pub const CHANNELS: usize = 16;
-/// A row is stored as bytes, in which this is one.
-pub const ROW_ONE: f32 = 32.0;
-/// A head's slopes are worked with as whole numbers, in which this is one.
-const SLOPE_ONE: f32 = 256.0;
+/// An embedding is stored as bytes, in which this is one.
+pub const EMBEDDING_ONE: f32 = 32.0;
+/// An output layer's weights are quantised to integers, in which this is one.
+const WEIGHT_ONE: f32 = 256.0;
 
-/// What the sums are worth at one number of empty squares. With `s` a sum plus its bias, a channel adds
-/// `slope * s + bend * max(s, 0)` discs.
+/// The output layer for one number of empty squares.
+///
+/// With `s` a sum of embeddings plus its bias, a channel adds `linear * s + relu * max(s, 0)` discs.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
-pub struct Head<T> {
+pub struct OutputLayer<T> {
     pub bias: [T; CHANNELS],
-    pub slope: [T; CHANNELS],
-    pub bend: [T; CHANNELS],
+    pub linear: [T; CHANNELS],
+    pub relu: [T; CHANNELS],
 }
 
-impl Head<f32> {
+impl OutputLayer<f32> {
     pub const NUMBERS: usize = 3 * CHANNELS;
 
     pub fn from_numbers(numbers: [f32; Self::NUMBERS]) -> Self {
-        let [bias, slope, bend] = bytemuck::cast(numbers);
-        Head { bias, slope, bend }
+        let [bias, linear, relu] = bytemuck::cast(numbers);
+        OutputLayer { bias, linear, relu }
     }
 
     pub fn numbers(&self) -> [f32; Self::NUMBERS] {
-        bytemuck::cast([self.bias, self.slope, self.bend])
+        bytemuck::cast([self.bias, self.linear, self.relu])
     }
 
     /// The limit keeps every sum of products within 31 bits.
-    fn whole(&self) -> Head<i16> {
+    fn quantised(&self) -> OutputLayer<i16> {
         let scale = |numbers: [f32; CHANNELS], one: f32| {
             numbers.map(|number| (number * one).round().clamp(-4096.0, 4096.0) as i16)
         };
-        Head { bias: scale(self.bias, ROW_ONE), slope: scale(self.slope, SLOPE_ONE), bend: scale(self.bend, SLOPE_ONE) }
+        OutputLayer {
+            bias: scale(self.bias, EMBEDDING_ONE),
+            linear: scale(self.linear, WEIGHT_ONE),
+            relu: scale(self.relu, WEIGHT_ONE),
+        }
     }
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(16))]
-struct Row([i8; CHANNELS]);
+struct Embedding([i8; CHANNELS]);
 
 pub struct Network {
     pub patterns: Patterns,
-    /// The rows in the order of their numbers, as the file has them.
-    pub rows: Cow<'static, [u8]>,
+    /// The feature embeddings in the order of their numbers, as the file has them.
+    pub embeddings: Cow<'static, [u8]>,
     /// By the number of empty squares.
-    pub heads: Vec<Head<f32>>,
+    pub output_layers: Vec<OutputLayer<f32>>,
     /// The same two, made ready for looking up.
-    table: Box<[Row; PLACES]>,
-    whole_heads: Vec<Head<i16>>,
+    table: Box<[Embedding; PLACES]>,
+    quantised_layers: Vec<OutputLayer<i16>>,
 }
 
 impl Network {
-    /// `None` unless there is a row for each that the patterns have, and a head for each number of empty squares.
-    pub fn new(size: Size, patterns: Patterns, rows: Cow<'static, [u8]>, heads: Vec<Head<f32>>) -> Option<Network> {
-        if rows.len() != CHANNELS * patterns.row_count() || heads.len() != size.area() {
+    /// `None` unless there is an embedding for each feature, and an output layer for each number of empty squares.
+    pub fn new(
+        size: Size,
+        patterns: Patterns,
+        embeddings: Cow<'static, [u8]>,
+        output_layers: Vec<OutputLayer<f32>>,
+    ) -> Option<Network> {
+        if embeddings.len() != CHANNELS * patterns.feature_count() || output_layers.len() != size.area() {
             return None;
         }
-        let row = |&number: &u32| bytemuck::pod_read_unaligned(&rows[CHANNELS * number as usize..][..CHANNELS]);
-        let table = patterns.row_numbers().iter().map(row).collect::<Vec<Row>>().try_into().ok()?;
-        Some(Network { table, whole_heads: heads.iter().map(Head::whole).collect(), patterns, rows, heads })
+        let embedding =
+            |&number: &u32| bytemuck::pod_read_unaligned(&embeddings[CHANNELS * number as usize..][..CHANNELS]);
+        let table = patterns.feature_numbers().iter().map(embedding).collect::<Vec<Embedding>>().try_into().ok()?;
+        Some(Network {
+            table,
+            quantised_layers: output_layers.iter().map(OutputLayer::quantised).collect(),
+            patterns,
+            embeddings,
+            output_layers,
+        })
     }
 }
 
 impl Evaluator<u64> for &Network {
-    type Features = Fillings;
+    type Features = PatternIndices;
 
-    fn features(self, discs: Discs<u64>) -> Fillings {
-        self.patterns.fillings(discs)
+    fn features(self, discs: Discs<u64>) -> PatternIndices {
+        self.patterns.indices(discs)
     }
 
     #[inline(always)]
-    fn played(self, fillings: &Fillings, square: u32, flips: u64) -> Fillings {
-        self.patterns.played(fillings, square, flips)
+    fn played(self, indices: &PatternIndices, square: u32, flips: u64) -> PatternIndices {
+        self.patterns.played(indices, square, flips)
     }
 
     #[inline(always)]
-    fn passed(self, fillings: &Fillings) -> Fillings {
-        fillings.passed()
+    fn passed(self, indices: &PatternIndices) -> PatternIndices {
+        indices.passed()
     }
 
     /// Channel by channel, which the compiler turns into vector instructions. Nothing overflows; the wrapping
     /// arithmetic only spares a debug build its checks.
     #[inline(always)]
-    fn estimate(self, layout: &Layout<u64>, discs: Discs<u64>, fillings: &Fillings, moves: Discs<u64>) -> Score {
-        let head = &self.whole_heads[layout.empty(discs).count() as usize];
-        let mut sums = head.bias;
-        for &place in &fillings.places([moves.own.count(), moves.other.count()]) {
-            let row = &self.table[place as usize];
-            for (sum, &weight) in sums.iter_mut().zip(&row.0) {
+    fn estimate(self, layout: &Layout<u64>, discs: Discs<u64>, indices: &PatternIndices, moves: Discs<u64>) -> Score {
+        let layer = &self.quantised_layers[layout.empty(discs).count() as usize];
+        let mut sums = layer.bias;
+        for &place in &indices.places([moves.own.count(), moves.other.count()]) {
+            let embedding = &self.table[place as usize];
+            for (sum, &weight) in sums.iter_mut().zip(&embedding.0) {
                 *sum = sum.wrapping_add(weight.into());
             }
         }
         let mut total = 0i32;
-        for ((sum, slope), bend) in sums.into_iter().zip(head.slope).zip(head.bend) {
-            let slope = slope.wrapping_add(bend & -i16::from(sum > 0));
-            total = total.wrapping_add(i32::from(sum).wrapping_mul(slope.into()));
+        for ((sum, linear), relu) in sums.into_iter().zip(layer.linear).zip(layer.relu) {
+            let weight = linear.wrapping_add(relu & -i16::from(sum > 0));
+            total = total.wrapping_add(i32::from(sum).wrapping_mul(weight.into()));
         }
-        total / ((ROW_ONE * SLOPE_ONE) as Score / DISC)
+        total / ((EMBEDDING_ONE * WEIGHT_ONE) as Score / DISC)
     }
 }

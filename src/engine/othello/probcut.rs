@@ -1,4 +1,4 @@
-//! How far a shallow search may be from a deep one, for Multi-ProbCut (Buro, 1997).
+//! Multi-ProbCut (Buro, 1997): the margins by which a shallow search predicts a deep one.
 //!
 //! If a shallow search lands far enough outside the window, the deep one very probably would too, and is skipped. "Far
 //! enough" is a number of standard deviations of their difference, which training fits to the engine's own searches.
@@ -7,25 +7,25 @@ use super::DISC;
 use crate::grid::Size;
 use crate::search::Score;
 
-/// Standard deviations by which a search that reaches the end of the game must miss, at each level of certainty. A
-/// search of `empties + level` plies uses that level, and one of `empties + EXACT` guesses nothing.
-const END_DEVIATIONS: [f32; 3] = [1.0, 1.6, 2.4];
-pub const EXACT: i32 = END_DEVIATIONS.len() as i32;
+/// Standard deviations by which a search that reaches the end of the game must miss, at each level of selectivity. A
+/// search of `empties + level` plies uses that level, and one of `empties + EXACT` makes no ProbCut.
+const ENDGAME_DEVIATIONS: [f32; 3] = [1.0, 1.6, 2.4];
+pub const EXACT: i32 = ENDGAME_DEVIATIONS.len() as i32;
 /// The same for a search that ends in evaluations.
-const MIDDLE_DEVIATIONS: f32 = 1.1;
+const MIDGAME_DEVIATIONS: f32 = 1.1;
 /// A search deeper than this is taken to be as far from a shallow one as a search of this depth.
 const DEEPEST: usize = 63;
 
-/// The standard deviation in discs, as a weighted sum of [`Errors::terms`].
+/// The standard deviation in discs, as a weighted sum of [`ErrorModel::terms`].
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Errors(pub [f32; Errors::TERMS]);
+pub struct ErrorModel(pub [f32; ErrorModel::TERMS]);
 
-impl Errors {
+impl ErrorModel {
     pub const TERMS: usize = 8;
     /// Until it has been fitted: five discs, whatever the depths.
-    pub const GUESS: Errors = Errors([5.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]);
+    pub const GUESS: ErrorModel = ErrorModel([5.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]);
 
-    pub fn terms(size: Size, empties: i32, shallow: i32, deep: i32) -> [f32; Errors::TERMS] {
+    pub fn terms(size: Size, empties: i32, shallow: i32, deep: i32) -> [f32; ErrorModel::TERMS] {
         let open = empties as f32 / size.area() as f32;
         let seen = libm::logf(1.0 + shallow as f32);
         let unseen = libm::logf((deep.min(empties) - shallow).max(1) as f32);
@@ -33,7 +33,7 @@ impl Errors {
     }
 
     fn deviation(&self, size: Size, empties: i32, shallow: i32, deep: i32) -> f32 {
-        let terms = Errors::terms(size, empties, shallow, deep);
+        let terms = ErrorModel::terms(size, empties, shallow, deep);
         terms.iter().zip(self.0).map(|(term, weight)| term * weight).sum::<f32>().clamp(1.0, size.area() as f32)
     }
 }
@@ -54,7 +54,7 @@ pub struct Margins {
 pub struct Deviations(Vec<[[f32; 2]; DEEPEST + 1]>);
 
 impl Deviations {
-    pub fn new(errors: &Errors, size: Size) -> Deviations {
+    pub fn new(errors: &ErrorModel, size: Size) -> Deviations {
         let pair =
             |empties, deep| [0, shallow_depth(deep)].map(|shallow| errors.deviation(size, empties, shallow, deep));
         let row = |empties| std::array::from_fn(|deep| pair(empties, deep as i32));
@@ -64,7 +64,8 @@ impl Deviations {
     /// For a search that is not exact.
     #[inline]
     pub fn margins(&self, empties: i32, depth: i32) -> Margins {
-        let deviations = if depth < empties { MIDDLE_DEVIATIONS } else { END_DEVIATIONS[(depth - empties) as usize] };
+        let deviations =
+            if depth < empties { MIDGAME_DEVIATIONS } else { ENDGAME_DEVIATIONS[(depth - empties) as usize] };
         let pair = self.0[empties as usize][(depth.min(empties) as usize).min(DEEPEST)];
         let [for_evaluation, for_shallow_search] = pair.map(|discs| (discs * deviations * DISC as f32) as Score);
         // The evaluation alone needs more room: where it is wrong, it is often very wrong.

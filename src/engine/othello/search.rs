@@ -1,11 +1,11 @@
-//! Principal variation search for Othello. A pass costs no depth.
+//! Principal variation search (PVS) for Othello, with ProbCut and ABDADA. A pass costs no depth.
 //!
 //! A depth below the number of empty squares ends in evaluations. From that number on, the search reaches the end of
-//! the game, and each further "ply" makes it guess less, until at [`EXACT`] more it guesses nothing. So one number says
-//! how much a result in the table can be trusted.
+//! the game, and each further "ply" makes it less selective, until at [`EXACT`] more it is exact. So one number says
+//! how much a result in the transposition table can be trusted.
 
 use super::DISC;
-use super::endgame::{MOST_EMPTIES, Solver, stability_cut};
+use super::endgame::{MAX_EMPTIES, Solver, stability_cutoff};
 use super::evaluation::{Evaluator, evaluate};
 use super::probcut::{Deviations, EXACT, shallow_depth};
 use super::terms::Landmarks;
@@ -13,13 +13,13 @@ use crate::grid::{Bits, Move};
 use crate::rules::othello::{Discs, Geometry};
 use crate::search::deepen::Searcher;
 use crate::search::score::INFINITY;
-use crate::search::sharing::{Claims, Question, Share};
-use crate::search::{Bound, Budget, Entry, Meter, Score, Table, Value};
+use crate::search::sharing::{Abdada, Claims, NodeParams};
+use crate::search::{Bound, Budget, Entry, Meter, Score, TranspositionTable, Value};
 
 /// Final margins are even, so they lie this far apart.
 const FINAL_STEP: Score = 2 * DISC;
 /// Threads divide a subtree from this depth, or this many empty squares if it reaches the end. A smaller one is over
-/// too soon. From those empty squares on, a look at the children's entries in the table also pays.
+/// too soon. From those empty squares on, enhanced transposition cut-offs also pay.
 const SHARED_DEPTH: i32 = 6;
 const SHARED_EMPTIES: i32 = 13;
 
@@ -39,8 +39,8 @@ struct Node<B, F> {
 struct Child<B> {
     flips: B,
     square: u16,
-    /// Whether it has been put off once already, because another thread was searching it.
-    put_off: bool,
+    /// Whether it has been deferred once already, because another thread was searching it.
+    deferred: bool,
     estimate: Option<Score>,
     /// The lowest is searched first.
     rank: Score,
@@ -49,7 +49,7 @@ struct Child<B> {
 /// What the threads of one search have in common.
 #[derive(Clone, Copy)]
 pub struct Shared<'a> {
-    pub table: &'a Table,
+    pub table: &'a TranspositionTable,
     pub deviations: &'a Deviations,
     pub budget: &'a Budget,
     /// `None` on one thread.
@@ -61,17 +61,17 @@ pub struct Search<'a, G: Geometry, E: Evaluator<G::Bits>> {
     evaluator: E,
     corners: G::Bits,
     root: Discs<G::Bits>,
-    table: &'a Table,
+    table: &'a TranspositionTable,
     deviations: &'a Deviations,
     meter: Meter<'a>,
-    share: Share<'a>,
+    abdada: Abdada<'a>,
     solver: Solver<G>,
     /// The moves of every ply on the current path.
     children: Vec<Child<G::Bits>>,
 }
 
 /// Whether a player is down to a few discs. Taking them all looks like bad play until the last move, so nothing may be
-/// guessed here.
+/// pruned on an estimate here.
 #[inline(always)]
 fn is_near_wipe_out<B: Bits>(discs: Discs<B>) -> bool {
     let (own, other) = (discs.own.count(), discs.other.count());
@@ -92,7 +92,7 @@ impl<'a, G: Geometry, E: Evaluator<G::Bits>> Search<'a, G, E> {
             table,
             deviations,
             meter: budget.meter(if geometry.layout().side <= 8 { 1024 } else { 64 }),
-            share: Share::new(claims, table),
+            abdada: Abdada::new(claims, table),
             solver: Solver::new(geometry),
             children: Vec::new(),
         }
@@ -124,8 +124,8 @@ impl<'a, G: Geometry, E: Evaluator<G::Bits>> Search<'a, G, E> {
 
     /// Whether what the search returns now must be thrown away.
     #[inline(always)]
-    fn is_void(&self) -> bool {
-        self.meter.stopped() || self.share.is_overtaken()
+    fn is_aborted(&self) -> bool {
+        self.meter.stopped() || self.abdada.is_cut_off_above()
     }
 
     fn search(&mut self, node: &At<G, E>, depth: i32, alpha: Score, beta: Score) -> Score {
@@ -142,35 +142,36 @@ impl<'a, G: Geometry, E: Evaluator<G::Bits>> Search<'a, G, E> {
                         false => node.discs.margin(self.geometry.layout().squares()) * DISC,
                     }
                 } else if depth >= empties {
-                    self.ending(node, empties, depth, alpha, beta)
+                    self.endgame(node, empties, depth, alpha, beta)
                 } else if depth == 0 {
                     self.evaluate(node)
                 } else if depth == 1 {
                     self.last_ply(node, empties, alpha, beta)
                 } else {
-                    self.branch(node, Question { key: node.discs.key(), depth, alpha, beta })
+                    self.interior_node(node, NodeParams { key: node.discs.key(), depth, alpha, beta })
                 }
             },
         )
     }
 
     #[inline(always)]
-    fn ending(&mut self, node: &At<G, E>, empties: i32, depth: i32, alpha: Score, beta: Score) -> Score {
-        // No final margin lies between the old bounds and these, so the question is the same.
+    fn endgame(&mut self, node: &At<G, E>, empties: i32, depth: i32, alpha: Score, beta: Score) -> Score {
+        // No final margin lies between the old bounds and these, so the window is as good.
         let [alpha, below_beta] = [alpha, beta - 1].map(|bound| bound - bound.rem_euclid(FINAL_STEP));
         if alpha == below_beta && self.solver.takes(empties) {
             let margin = self.solver.solve(node.discs, empties, alpha / DISC);
             self.meter.add(std::mem::take(&mut self.solver.nodes));
             margin * DISC
-        } else if let Some(ceiling) = stability_cut(&self.geometry, node.discs, empties, alpha / DISC) {
+        } else if let Some(ceiling) = stability_cutoff(&self.geometry, node.discs, empties, alpha / DISC) {
             ceiling * DISC
         } else {
-            let depth = if empties <= MOST_EMPTIES { empties + EXACT } else { depth };
-            self.branch(node, Question { key: node.discs.key(), depth, alpha, beta: below_beta + FINAL_STEP })
+            let depth = if empties <= MAX_EMPTIES { empties + EXACT } else { depth };
+            self.interior_node(node, NodeParams { key: node.discs.key(), depth, alpha, beta: below_beta + FINAL_STEP })
         }
     }
 
-    /// The moves are looked at only if one of them may well bring the evaluation into the window.
+    /// Futility pruning at depth 1: the moves are looked at only if one of them may well bring the evaluation into the
+    /// window.
     #[inline(always)]
     fn last_ply(&mut self, node: &At<G, E>, empties: i32, alpha: Score, beta: Score) -> Score {
         let estimate = self.evaluate(node);
@@ -189,14 +190,14 @@ impl<'a, G: Geometry, E: Evaluator<G::Bits>> Search<'a, G, E> {
         best
     }
 
-    /// Answers from the table, by a guess, or by searching the moves.
-    fn branch(&mut self, node: &At<G, E>, question: Question) -> Score {
+    /// An interior node: a transposition cut-off, a ProbCut, or else a search of the moves.
+    fn interior_node(&mut self, node: &At<G, E>, params: NodeParams) -> Score {
         self.geometry.run(
             #[inline(always)]
             || {
-                let Question { key, depth, alpha, beta } = question;
-                let known = self.table.get(key);
-                if let Some(entry) = known.filter(|entry| entry.settles(depth, alpha, beta)) {
+                let NodeParams { key, depth, alpha, beta } = params;
+                let tt_entry = self.table.probe(key);
+                if let Some(entry) = tt_entry.filter(|entry| entry.cuts_off(depth, alpha, beta)) {
                     return entry.score;
                 }
                 let empties = self.empties(node.discs);
@@ -204,26 +205,27 @@ impl<'a, G: Geometry, E: Evaluator<G::Bits>> Search<'a, G, E> {
                 if beta == alpha + step
                     && depth < empties + EXACT
                     && !is_near_wipe_out(node.discs)
-                    && let Some(score) = self.probcut(node, empties, question)
+                    && let Some(score) = self.probcut(node, empties, params)
                 {
                     return score;
                 }
                 let is_shared = if depth < empties { depth >= SHARED_DEPTH } else { empties >= SHARED_EMPTIES };
                 if is_shared {
-                    self.share.enter(question);
+                    self.abdada.enter(params);
                 }
                 let first = self.children.len();
                 // The shallow search of ProbCut may have found a move.
-                let favourite = known.or_else(|| self.table.get(key)).map(|entry| entry.best);
-                let (score, best) = self.search_moves(node, question, step, favourite, is_shared);
+                let hash_move = tt_entry.or_else(|| self.table.probe(key)).map(|entry| entry.hash_move);
+                let (score, best) = self.search_moves(node, params, step, hash_move, is_shared);
                 self.children.truncate(first);
-                if is_shared && let Some(answer) = self.share.leave() {
+                if is_shared && let Some(answer) = self.abdada.leave() {
                     return answer;
                 }
-                if !self.is_void() && known.is_none_or(|entry| entry.depth <= depth) {
+                if !self.is_aborted() && tt_entry.is_none_or(|entry| entry.depth <= depth) {
                     // When every move fails low, the least bad bound says little about which is best.
-                    let best = if score <= alpha { favourite.unwrap_or(best) } else { best };
-                    self.table.put(key, Entry { score, bound: Bound::of(score, alpha, beta), depth, best });
+                    let best = if score <= alpha { hash_move.unwrap_or(best) } else { best };
+                    self.table
+                        .store(key, Entry { score, bound: Bound::of(score, alpha, beta), depth, hash_move: best });
                 }
                 score
             },
@@ -232,8 +234,8 @@ impl<'a, G: Geometry, E: Evaluator<G::Bits>> Search<'a, G, E> {
 
     /// A bound of a null window, if the evaluation or a shallow search is far enough beyond it.
     #[inline(always)]
-    fn probcut(&mut self, node: &At<G, E>, empties: i32, question: Question) -> Option<Score> {
-        let Question { depth, alpha, beta, .. } = question;
+    fn probcut(&mut self, node: &At<G, E>, empties: i32, params: NodeParams) -> Option<Score> {
+        let NodeParams { depth, alpha, beta, .. } = params;
         let margins = self.deviations.margins(empties, depth);
         let middle = (alpha + beta) >> 1;
         let lead = self.evaluate(node) - middle;
@@ -246,28 +248,29 @@ impl<'a, G: Geometry, E: Evaluator<G::Bits>> Search<'a, G, E> {
         beyond.then_some(if lead > 0 { beta } else { alpha })
     }
 
-    /// The score and the best square. The favourite goes first, so that if it cuts off the rest need no ranks.
+    /// The score and the best square, by PVS: each move after the first gets a null window, and a re-search if it fails
+    /// high. The hash move goes first, so that if it cuts off the rest need no ranks.
     #[inline(always)]
     fn search_moves(
         &mut self,
         node: &At<G, E>,
-        question: Question,
+        params: NodeParams,
         step: Score,
-        favourite: Option<u16>,
+        hash_move: Option<u16>,
         is_shared: bool,
     ) -> (Score, u16) {
-        let Question { depth, alpha, beta, .. } = question;
+        let NodeParams { depth, alpha, beta, .. } = params;
         let first = self.children.len();
         let mut unlisted = node.moves;
         if is_shared
             && step == FINAL_STEP
-            && let Some(cut) = self.cut_by_a_child(node, question)
+            && let Some(cut) = self.enhanced_transposition_cutoff(node, params)
         {
             return cut;
         }
-        if let Some(square) = favourite.filter(|&square| node.moves.indices().any(|legal| legal == u32::from(square))) {
+        if let Some(square) = hash_move.filter(|&square| node.moves.indices().any(|legal| legal == u32::from(square))) {
             let flips = self.geometry.flips(node.discs, square.into());
-            self.children.push(Child { flips, square, put_off: false, estimate: None, rank: 0 });
+            self.children.push(Child { flips, square, deferred: false, estimate: None, rank: 0 });
             unlisted = unlisted ^ G::Bits::bit(square.into());
         }
         let mut score = -INFINITY;
@@ -277,14 +280,14 @@ impl<'a, G: Geometry, E: Evaluator<G::Bits>> Search<'a, G, E> {
                 if !unlisted.any() {
                     break;
                 }
-                self.list(node, std::mem::replace(&mut unlisted, G::Bits::EMPTY), question);
+                self.list(node, std::mem::replace(&mut unlisted, G::Bits::EMPTY), params);
             }
             let child = self.children[index];
             let next = Node { estimate: child.estimate, ..self.played(node, child.square.into(), child.flips) };
             // All threads search the first move together. After it, each takes a move of its own while there are any.
-            let claim = (is_shared && index > first).then(|| self.share.claim(next.discs.key()));
-            if !child.put_off && claim.as_ref().is_some_and(Option::is_none) {
-                self.children.push(Child { put_off: true, ..child });
+            let claim = (is_shared && index > first).then(|| self.abdada.claim(next.discs.key()));
+            if !child.deferred && claim.as_ref().is_some_and(Option::is_none) {
+                self.children.push(Child { deferred: true, ..child });
                 continue;
             }
             let floor = alpha.max(score);
@@ -297,24 +300,28 @@ impl<'a, G: Geometry, E: Evaluator<G::Bits>> Search<'a, G, E> {
                 score = value;
                 best = child.square;
             }
-            if score >= beta || self.is_void() {
+            if score >= beta || self.is_aborted() {
                 break;
             }
         }
         (score, best)
     }
 
-    /// A move whose position the table already knows to be good enough ("enhanced transposition cut-off").
+    /// A move whose position the transposition table already knows to be good enough (ETC).
     #[inline(always)]
-    fn cut_by_a_child(&self, node: &At<G, E>, Question { depth, beta, .. }: Question) -> Option<(Score, u16)> {
+    fn enhanced_transposition_cutoff(
+        &self,
+        node: &At<G, E>,
+        NodeParams { depth, beta, .. }: NodeParams,
+    ) -> Option<(Score, u16)> {
         let key = |square| node.discs.played(square, self.geometry.flips(node.discs, square)).key();
         for square in node.moves.indices() {
             self.table.prefetch(key(square));
         }
         for square in node.moves.indices() {
-            if let Some(entry) = self.table.get(key(square))
+            if let Some(entry) = self.table.probe(key(square))
                 && entry.depth >= depth - 1
-                && entry.bound != Bound::AtLeast
+                && entry.bound != Bound::Lower
                 && -entry.score >= beta
             {
                 return Some((-entry.score, square as u16));
@@ -325,7 +332,7 @@ impl<'a, G: Geometry, E: Evaluator<G::Bits>> Search<'a, G, E> {
 
     /// Adds moves to `children` in the order in which to search them.
     #[inline(always)]
-    fn list(&mut self, node: &At<G, E>, squares: G::Bits, Question { depth, alpha, .. }: Question) {
+    fn list(&mut self, node: &At<G, E>, squares: G::Bits, NodeParams { depth, alpha, .. }: NodeParams) {
         let first = self.children.len();
         let empties = self.empties(node.discs);
         // The larger a subtree, the more a better order saves. On the way to the end, a move that leaves few replies
@@ -344,7 +351,7 @@ impl<'a, G: Geometry, E: Evaluator<G::Bits>> Search<'a, G, E> {
             }
             next.estimate = Some(self.evaluate(&next));
             let rank = self.rank(&next, if squares.count() > 1 { look_ahead } else { 0 }, reply_cost, alpha);
-            self.children.push(Child { flips, square: square as u16, put_off: false, estimate: next.estimate, rank });
+            self.children.push(Child { flips, square: square as u16, deferred: false, estimate: next.estimate, rank });
         }
         self.children[first..].sort_unstable_by_key(|child| child.rank);
     }
@@ -380,7 +387,7 @@ impl<'a, G: Geometry, E: Evaluator<G::Bits>> Searcher<'a> for Search<'a, G, E> {
         let mut line = Vec::new();
         loop {
             let moves = self.geometry.moves(discs);
-            let stored = self.table.get(discs.key()).map(|entry| u32::from(entry.best));
+            let stored = self.table.probe(discs.key()).map(|entry| u32::from(entry.hash_move));
             let next = match stored.filter(|&best| moves.indices().any(|square| square == best)) {
                 Some(square) => self.geometry.layout().point(square).into(),
                 None if !moves.any() && self.geometry.moves(discs.passed()).any() => Move::Pass,

@@ -1,4 +1,5 @@
-//! What a club player looks at, as numbers. Boards without a network are evaluated by a weighted sum of these.
+//! Evaluation terms: mobility, corners, stability, frontier and parity. Boards without a network are evaluated by a
+//! weighted sum of these.
 
 use super::DISC;
 use crate::grid::Bits;
@@ -7,8 +8,8 @@ use crate::search::Score;
 
 pub const TERMS: usize = 16;
 
-/// Weights chosen by hand, in discs, for the textbook searches. [`terms`] says what each is for.
-pub const WRITTEN: [f32; TERMS] =
+/// Untrained weights, in discs, for the textbook searches. [`terms`] says what each is for.
+pub const HEURISTIC: [f32; TERMS] =
     [1.0 / DISC as f32, 4.0, -2.0, 1.0, 7.0, -5.0, -1.5, 1.0, 0.25, -0.5, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0];
 
 /// The squares that have names.
@@ -52,7 +53,7 @@ pub fn terms<B: Bits>(layout: &Layout<B>, marks: &Landmarks<B>, discs: Discs<B>,
         lead(discs, by_empty_corner & marks.edges),
         lead(each(&|discs| stable_edges(layout, marks, discs)), layout.all),
         lead(discs, marks.edges),
-        // Empty squares beside one's discs, which are moves that the opponent may get later.
+        // Potential mobility: empty squares beside one's discs, which are moves that the opponent may get later.
         lead(each(&|discs| layout.around(discs)), empty),
         // The frontier: discs beside an empty square.
         lead(discs, layout.around(empty)),

@@ -3,10 +3,10 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use super::book::Book;
-use super::endgame::{MOST_EMPTIES, Solver};
-use super::network::{CHANNELS, Head, ROW_ONE};
+use super::endgame::{MAX_EMPTIES, Solver};
+use super::network::{CHANNELS, EMBEDDING_ONE, OutputLayer};
 use super::patterns::Patterns;
-use super::probcut::Errors;
+use super::probcut::ErrorModel;
 use super::{DISC, Model, OthelloEngine, Weights};
 use crate::engine::weights::WeightsFile;
 use crate::engine::{Engine, Job, Method, Options};
@@ -69,7 +69,7 @@ fn true_margin(game: &Game) -> i32 {
 
 #[test]
 fn the_solver_bounds_the_margin_of_plain_alphabeta_from_every_side() {
-    for (side, most_empties, count) in [(4, 11, 3), (6, MOST_EMPTIES, 4), (8, MOST_EMPTIES, 6), (10, 7, 1)] {
+    for (side, most_empties, count) in [(4, 11, 3), (6, MAX_EMPTIES, 4), (8, MAX_EMPTIES, 6), (10, 7, 1)] {
         for empties in 3..=most_empties {
             for game in endings(side, empties as usize).take(count) {
                 let margin = true_margin(&game);
@@ -102,20 +102,21 @@ fn a_solve_equals_plain_alphabeta_on_any_number_of_threads() {
 }
 
 #[test]
-fn only_the_last_pass_claims_to_be_exact_and_guesses_in_the_table_do_not_mislead_it() {
+fn only_the_last_iteration_claims_to_be_exact_and_selective_entries_do_not_mislead_it() {
     for game in endings(8, 19).take(1) {
         let solve = |engine: &mut OthelloEngine, threads, report: &mut dyn FnMut(&Analysis)| {
             engine.search(&job(&game, Purpose::Analyse, AMPLE, threads, 1), report).candidates[0].value
         };
-        let mut passes = Vec::new();
-        let value =
-            solve(&mut engine(&game), 1, &mut |analysis| passes.push((analysis.depth, analysis.candidates[0].value)));
-        assert!(matches!(passes.pop(), Some((19, Value::Exact(_)))));
-        assert_eq!(passes.last().unwrap().0, 19);
-        assert!(passes.iter().all(|(_, value)| matches!(value, Value::Lead(_))));
+        let mut iterations = Vec::new();
+        let value = solve(&mut engine(&game), 1, &mut |analysis| {
+            iterations.push((analysis.depth, analysis.candidates[0].value))
+        });
+        assert!(matches!(iterations.pop(), Some((19, Value::Exact(_)))));
+        assert_eq!(iterations.last().unwrap().0, 19);
+        assert!(iterations.iter().all(|(_, value)| matches!(value, Value::Lead(_))));
 
-        // Weights of noise, trusted blindly, guess wrong all the time.
-        let reckless = Model { errors: Errors([0.0; 8]), ..Model::from_file(noise(8)).unwrap() };
+        // Weights of noise, trusted blindly, make wrong ProbCuts all the time.
+        let reckless = Model { errors: ErrorModel([0.0; 8]), ..Model::from_file(noise(8)).unwrap() };
         assert_eq!(solve(&mut OthelloEngine::with_model(game.size(), 1 << 20, reckless.into()), 2, &mut |_| {}), value);
     }
 }
@@ -124,44 +125,45 @@ fn only_the_last_pass_claims_to_be_exact_and_guesses_in_the_table_do_not_mislead
 fn noise(side: u8) -> WeightsFile {
     let size = Size::square(side);
     let small = |count: usize| (0..count as u64).map(|place| keys::mix(place) as i8 / 16);
-    let bytes = small(CHANNELS * Patterns::new(size).row_count()).map(|weight| weight as u8).collect();
-    let numbers = small(8 + size.area() * Head::NUMBERS).map(|weight| f32::from(weight) / 4.0).collect();
+    let bytes = small(CHANNELS * Patterns::new(size).feature_count()).map(|weight| weight as u8).collect();
+    let numbers = small(8 + size.area() * OutputLayer::NUMBERS).map(|weight| f32::from(weight) / 4.0).collect();
     WeightsFile { kind: "othello-network".to_owned(), size, numbers, bytes }
 }
 
 #[test]
-fn fillings_kept_up_move_by_move_equal_those_read_from_the_board() {
+fn incremental_pattern_indices_equal_those_read_from_the_board() {
     for size in [6, 8].map(Size::square) {
         let patterns = Patterns::new(size);
         let geometry = Small::new(Portable, size);
         for game in (2..30).flat_map(|empties| endings(size.width() as u8, empties).take(2)) {
             let discs = board(&game).discs();
-            assert_eq!(patterns.fillings(discs).passed(), patterns.fillings(discs.passed()));
+            assert_eq!(patterns.indices(discs).passed(), patterns.indices(discs.passed()));
             for (square, flips) in geometry.moves(discs).indices().map(|square| (square, geometry.flips(discs, square)))
             {
-                let played = patterns.played(&patterns.fillings(discs), square, flips);
-                assert_eq!(played, patterns.fillings(discs.played(square, flips)));
+                let played = patterns.played(&patterns.indices(discs), square, flips);
+                assert_eq!(played, patterns.indices(discs.played(square, flips)));
             }
         }
     }
 }
 
 #[test]
-fn the_network_in_whole_numbers_equals_its_formula() {
+fn the_quantised_network_equals_its_formula() {
     for side in [6, 8] {
         let model = Model::from_file(noise(side)).unwrap();
         let geometry = Small::new(Portable, Size::square(side));
         let Weights::Network(network) = &model.weights else { unreachable!() };
         for (empties, game) in (1..30).map(|empties| (empties, endings(side, empties).next().unwrap())) {
             let discs = board(&game).discs();
-            let head = network.heads[empties];
+            let layer = network.output_layers[empties];
             let mobility = [discs, discs.passed()].map(|discs| geometry.moves(discs).count());
-            let rows = network.patterns.summands(&network.patterns.fillings(discs), mobility);
+            let features = network.patterns.active_features(&network.patterns.indices(discs), mobility);
             let worth = |channel: usize| {
-                let weights =
-                    rows.map(|row| f32::from(network.rows[CHANNELS * row as usize + channel] as i8) / ROW_ONE);
-                let sum = head.bias[channel] + weights.iter().sum::<f32>();
-                head.slope[channel] * sum + head.bend[channel] * sum.max(0.0)
+                let weights = features.map(|feature| {
+                    f32::from(network.embeddings[CHANNELS * feature as usize + channel] as i8) / EMBEDDING_ONE
+                });
+                let sum = layer.bias[channel] + weights.iter().sum::<f32>();
+                layer.linear[channel] * sum + layer.relu[channel] * sum.max(0.0)
             };
             assert_eq!(model.evaluate(&board(&game)), ((0..CHANNELS).map(worth).sum::<f32>() * DISC as f32) as i32);
         }
@@ -219,14 +221,14 @@ fn damaged_weights_are_refused_with_the_cause() {
 }
 
 #[test]
-fn the_embedded_weights_foresee_the_result_better_than_the_written_ones() {
+fn the_embedded_weights_foresee_the_result_better_than_the_heuristic_ones() {
     for (side, percent) in [(6, 70), (8, 70), (10, 95)] {
         let size = Size::square(side);
         let games: Vec<_> = endings(side, 8).take(60).map(|game| (board(&game), DISC * true_margin(&game))).collect();
         let error =
             |model: &Model| games.iter().map(|(board, margin)| (model.evaluate(board) - margin).abs()).sum::<i32>();
-        let (trained, written) = (error(&Model::embedded(size)), error(&Model::untrained(size)));
-        assert!(100 * trained < percent * written, "{size}: {trained} against {written}");
+        let (trained, heuristic) = (error(&Model::embedded(size)), error(&Model::untrained(size)));
+        assert!(100 * trained < percent * heuristic, "{size}: {trained} against {heuristic}");
     }
 }
 

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use crate::grid::{ByColor, Cell, Color, Move, Point, Step};
 use crate::rules::line::Board;
 use crate::rules::{Outcome, Position};
-use crate::search::score::MOST;
+use crate::search::score::MAX_EVAL;
 use crate::search::textbook::greedy::Rating;
 use crate::search::textbook::ida::Target;
 use crate::search::textbook::{Evaluator, MoveFilter, Walk};
@@ -70,7 +70,7 @@ impl Evaluator<Board> for LineKnowledge {
         let sum: Score = all_windows(board)
             .map(|window| of(window, mover, WORTH_TO_MOVER) - of(window, !mover, WORTH_TO_OTHER))
             .sum();
-        sum.clamp(-MOST / 2, MOST / 2)
+        sum.clamp(-MAX_EVAL / 2, MAX_EVAL / 2)
     }
 }
 
@@ -92,8 +92,8 @@ impl MoveFilter<Board> for LineKnowledge {
     }
 }
 
-/// IDA*'s estimate: the stones missing from the player's best window after the move. It is never too high, so the
-/// first win found is the shortest.
+/// IDA*'s heuristic: the stones missing from the player's best window after the move. It is admissible (never too
+/// high), so the first win found is the shortest.
 impl Target<Board> for LineKnowledge {
     fn estimates(&self, board: &Board, player: Color, moves: &[Move]) -> Vec<Score> {
         let unreachable = board.size().area();
@@ -165,7 +165,7 @@ pub fn rate_by_priority(walk: &mut Walk<Board>, mv: Move, enemy_forks: &[Point])
         .zip(rules)
         .find(|(_, (applies, _))| *applies)
         .map_or((0, "quiet"), |(rank, (_, reason))| (rank, reason));
-    let evaluation = walk.glance(mv);
+    let evaluation = walk.evaluate_after(mv);
     Some(Rating {
         merit: (rank, evaluation),
         value: Value::Units(rank),

@@ -18,7 +18,7 @@ use crate::search::textbook::{Knowledge, Schedule, Walk, alphabeta, bnb, deepen,
 use crate::search::{Analysis, Purpose, Report, Score};
 
 /// No game of ours is deeper, but Go can go round in circles.
-const DEEPEST: u32 = 1000;
+const MAX_DEPTH: u32 = 1000;
 
 /// These engines remember nothing between searches, and use one thread.
 pub struct TextbookEngine {
@@ -109,22 +109,24 @@ impl TextbookEngine {
             (Method::Mcts, _) => return Mcts::new(walk, moves, self.bytes, job.seed).run(budget, report),
             (Method::Bnb, horizon) => 1..=horizon.unwrap_or(bnb::HORIZON),
             (_, Some(depth)) => depth..=depth,
-            (_, None) => 1..=DEEPEST,
+            (_, None) => 1..=MAX_DEPTH,
         };
-        let pass = |walk: &mut Walk<P>, moves: &[Move], depth| match self.method {
-            Method::Minimax => minimax::pass(walk, moves, depth),
-            Method::Negamax => negamax::pass(walk, moves, depth),
-            Method::Bnb if explaining => bnb::explaining_pass(walk, moves, depth, self.bytes),
-            Method::Bnb => bnb::pass(walk, moves, depth, self.bytes),
-            _ if explaining => alphabeta::explaining_pass(walk, moves, depth),
-            _ => alphabeta::pass(walk, moves, depth),
+        let search_root = |walk: &mut Walk<P>, moves: &[Move], depth| match self.method {
+            Method::Minimax => minimax::search_root(walk, moves, depth),
+            Method::Negamax => negamax::search_root(walk, moves, depth),
+            Method::Bnb if explaining => bnb::search_multi_pv(walk, moves, depth, self.bytes),
+            Method::Bnb => bnb::search_root(walk, moves, depth, self.bytes),
+            _ if explaining => alphabeta::search_multi_pv(walk, moves, depth),
+            _ => alphabeta::search_root(walk, moves, depth),
         };
         let shown = |mut analysis: Analysis| {
             // The other moves of an alpha-beta search have only bounds, which must not pass for values.
             analysis.candidates.truncate(if explaining { usize::MAX } else { 1 });
             analysis
         };
-        shown(deepen(walk, Schedule { depths, moves }, budget, pass, &mut |analysis| report(&shown(analysis.clone()))))
+        shown(deepen(walk, Schedule { depths, moves }, budget, search_root, &mut |analysis| {
+            report(&shown(analysis.clone()))
+        }))
     }
 }
 
@@ -138,8 +140,8 @@ fn ida<P: Position>(
     // Where the horizon is a goal it must be deepened. Elsewhere the rising bound does the deepening.
     let horizons = match job.budget.limits.depth {
         Some(depth) => depth..=depth,
-        None if target.horizon_is_goal() => 1..=DEEPEST,
-        None => DEEPEST..=DEEPEST,
+        None if target.horizon_is_goal() => 1..=MAX_DEPTH,
+        None => MAX_DEPTH..=MAX_DEPTH,
     };
     Ida { walk, target, player: job.color, g_at_root }.run(
         moves,

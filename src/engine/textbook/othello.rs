@@ -1,6 +1,6 @@
 //! What the textbook methods know about Othello.
 
-use crate::engine::othello::{DISC, Evaluation, written_evaluation};
+use crate::engine::othello::{DISC, Evaluation, heuristic_evaluation};
 use crate::grid::{Color, Move, Point, Size};
 use crate::rules::othello::Board;
 use crate::rules::{Outcome, Position};
@@ -9,12 +9,12 @@ use crate::search::textbook::ida::Target;
 use crate::search::textbook::{Evaluator, MoveFilter, Walk};
 use crate::search::{Score, Value};
 
-/// A written evaluation. Every legal move is plausible, since there are so few.
+/// A heuristic evaluation. Every legal move is plausible, since there are so few.
 pub struct OthelloKnowledge(Evaluation);
 
 impl OthelloKnowledge {
     pub fn new(size: Size) -> Self {
-        Self(written_evaluation(size))
+        Self(heuristic_evaluation(size))
     }
 }
 
@@ -39,7 +39,7 @@ fn corners(size: Size) -> [Point; 4] {
     [(0, 0), (last, 0), (0, last), (last, last)].map(|(column, row)| Point::at(column, row))
 }
 
-/// The IDA* study's estimate: the distances from the square to all the corners that are still empty.
+/// The IDA* study's heuristic: the distances from the square to all the corners that are still empty.
 impl Target<Board> for OthelloKnowledge {
     fn estimates(&self, board: &Board, _: Color, moves: &[Move]) -> Vec<Score> {
         let empty: Vec<Point> =

@@ -58,7 +58,7 @@ fn forty_games_of_self_play_are_all_drawn() {
 }
 
 #[test]
-fn without_a_depth_every_pass_is_counted() {
+fn without_a_depth_every_iteration_is_counted() {
     let analysis = search(&game("tictactoe 3", ""), "method minimax nodes 200", Purpose::Play);
     assert_eq!((analysis.depth, analysis.nodes), (2, 200));
     let whole = search(&game("tictactoe 3", "a1 b2 c3 b1 b3 a3"), "method minimax nodes 9999", Purpose::Play);

@@ -1,4 +1,5 @@
-//! How squares map to bits, and how moves and flips are found, for each size of board.
+//! Bitboard layouts and move generation: how squares map to bits, and how moves and flips are found, for each size of
+//! board.
 
 use crate::grid::{Bits, Point, Size};
 
@@ -105,7 +106,7 @@ impl<B: Bits> Layout<B> {
         beside | self.above_and_below(bits | beside)
     }
 
-    /// Those of the mover's discs that can be shown never to flip again: in each direction, the line is full, or the
+    /// The mover's stable discs, which can be shown never to flip again: in each direction, the line is full, or the
     /// edge or another such disc is next to them.
     pub fn stable(&self, discs: Discs<B>) -> B {
         let steps = [1, self.stride, self.stride + 1, self.stride - 1];

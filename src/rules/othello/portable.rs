@@ -67,7 +67,8 @@ pub(super) fn last_flips(own: u64, square: u32) -> u32 {
 pub struct Portable;
 
 impl Kernel for Portable {
-    /// Grows runs of the opponent's discs out from our own: two single steps, then two double ones reach six.
+    /// A parallel-prefix fill grows runs of the opponent's discs out from our own: two single steps, then two double
+    /// ones reach six.
     #[inline(always)]
     fn moves(self, Discs { own, other }: Discs<u64>) -> u64 {
         let mut moves = 0;

@@ -6,19 +6,19 @@
 //! evaluation after one ply.
 
 use super::Walk;
-use super::passes::{Scored, each_move};
+use super::deepening::{Scored, each_move};
 use crate::grid::Move;
 use crate::rules::Position;
 use crate::search::Score;
 use crate::search::score::INFINITY;
 
 /// Finds the best move. The others get only a bound: they are shown to be no better.
-pub fn pass<P: Position>(walk: &mut Walk<P>, moves: &[Move], depth: u32) -> Vec<Scored> {
+pub fn search_root<P: Position>(walk: &mut Walk<P>, moves: &[Move], depth: u32) -> Vec<Scored> {
     each_move(walk, moves, |walk, best| -alphabeta(walk, depth - 1, -INFINITY, -best))
 }
 
-/// Finds the value of every move, by giving each the whole window.
-pub fn explaining_pass<P: Position>(walk: &mut Walk<P>, moves: &[Move], depth: u32) -> Vec<Scored> {
+/// MultiPV: finds the value of every move, by giving each the full window.
+pub fn search_multi_pv<P: Position>(walk: &mut Walk<P>, moves: &[Move], depth: u32) -> Vec<Scored> {
     each_move(walk, moves, |walk, _| -alphabeta(walk, depth - 1, -INFINITY, INFINITY))
 }
 

@@ -8,14 +8,14 @@
 use std::collections::BinaryHeap;
 
 use super::Walk;
-use super::passes::{Scored, each_move};
+use super::deepening::{Scored, each_move};
 use super::trace::Trace;
 use crate::grid::Move;
 use crate::rules::Position;
 use crate::search::Score;
 use crate::search::score::INFINITY;
 
-/// The depth that passes deepen towards when none is given.
+/// The depth that iterations deepen towards when none is given.
 pub const HORIZON: u32 = 10;
 
 struct Node {
@@ -38,14 +38,14 @@ struct Task {
     solved: bool,
 }
 
-pub fn pass<P: Position>(walk: &mut Walk<P>, moves: &[Move], depth: u32, bytes: usize) -> Vec<Scored> {
+pub fn search_root<P: Position>(walk: &mut Walk<P>, moves: &[Move], depth: u32, bytes: usize) -> Vec<Scored> {
     let before = walk.meter.nodes();
     let best = Search::new(walk, depth, bytes).run(moves);
     Vec::from_iter(best.map(|(mv, score)| (mv, score, walk.meter.nodes() - before)))
 }
 
-/// Finds the value of every move, by a search of its own for each.
-pub fn explaining_pass<P: Position>(walk: &mut Walk<P>, moves: &[Move], depth: u32, bytes: usize) -> Vec<Scored> {
+/// MultiPV: finds the value of every move, by a search of its own for each.
+pub fn search_multi_pv<P: Position>(walk: &mut Walk<P>, moves: &[Move], depth: u32, bytes: usize) -> Vec<Scored> {
     each_move(walk, moves, |walk, _| {
         -walk.leaf(depth - 1).unwrap_or_else(|| {
             let replies = walk.moves();

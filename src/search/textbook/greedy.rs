@@ -44,6 +44,6 @@ pub fn choose<P: Position>(
 
 /// The rating that any game has: the evaluation after the move.
 pub fn by_evaluation<P: Position>(walk: &mut Walk<P>, mv: Move) -> Option<Rating> {
-    let score = walk.glance(mv);
+    let score = walk.evaluate_after(mv);
     Some(Rating { merit: (score, 0), value: walk.knowledge.value(score, false), detail: String::new() })
 }

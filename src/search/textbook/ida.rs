@@ -1,6 +1,6 @@
-//! Iterative-deepening A* (Korf, 1985), against an opponent who does not cooperate.
+//! Iterative-deepening A* (IDA*: Korf, 1985), against an opponent who does not cooperate.
 //!
-//! Each own move has a cost `f = g + h`: `g` own moves so far, and an estimate `h` of the way still to go. A
+//! Each own move has a cost `f = g + h`: `g` own moves so far, and a heuristic `h` of the way still to go. A
 //! depth-first search follows only moves whose `f` is within a bound. If it fails, the bound rises to the least `f`
 //! that exceeded it, and the search starts again, so memory grows only with the depth. A position succeeds if one own
 //! move succeeds against every reply.

@@ -1,7 +1,7 @@
-//! Monte Carlo tree search with UCT (Kocsis and Szepesvári, 2006).
+//! Monte Carlo tree search (MCTS) with UCT (Kocsis and Szepesvári, 2006).
 //!
-//! It needs no evaluation. Each round selects a path down the tree, expands its end, plays a random game from there,
-//! and backs the result up. Selection weighs a move's win rate against how seldom it has been tried.
+//! It needs no evaluation. Each simulation selects a path down the tree, expands its end, plays a random game from
+//! there (a playout), and backs the result up. Selection weighs a move's win rate against how seldom it has been tried.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -25,7 +25,7 @@ struct Node {
 
 impl Node {
     /// UCB1: the win rate, and a bonus that grows while the move is neglected.
-    fn upper_bound(&self, parent_visits: u64) -> f64 {
+    fn ucb1(&self, parent_visits: u64) -> f64 {
         let visits = self.visits as f64;
         if self.visits == 0 {
             f64::INFINITY
@@ -56,7 +56,7 @@ impl<'w, 'a, P: Position> Mcts<'w, 'a, P> {
             && !budget.could_save_time_after(1.0)
             && self.walk.meter.visit()
         {
-            self.round();
+            self.simulate();
             if self.nodes[0].visits.is_multiple_of(64) {
                 report(&self.analysis());
             }
@@ -65,11 +65,11 @@ impl<'w, 'a, P: Position> Mcts<'w, 'a, P> {
         Analysis { tree: self.walk.trace.to_dot(), ..self.analysis() }
     }
 
-    fn round(&mut self) {
+    fn simulate(&mut self) {
         // Select.
         let mut node = 0;
         let mut path = Vec::new();
-        while let Some(child) = self.most_promising(node) {
+        while let Some(child) = self.select_child(node) {
             path.push((child, self.walk.position.to_move()));
             self.walk.descend(self.nodes[child].mv, Trace::NOWHERE);
             node = child;
@@ -79,7 +79,7 @@ impl<'w, 'a, P: Position> Mcts<'w, 'a, P> {
                 self.expand(node, moves);
             }
         }
-        // Simulate.
+        // Play out.
         let result = self.play_out();
         // Back up.
         path.iter().for_each(|_| self.walk.ascend());
@@ -91,8 +91,8 @@ impl<'w, 'a, P: Position> Mcts<'w, 'a, P> {
         }
     }
 
-    fn most_promising(&self, node: usize) -> Option<usize> {
-        let bound = |child: &usize| self.nodes[*child].upper_bound(self.nodes[node].visits);
+    fn select_child(&self, node: usize) -> Option<usize> {
+        let bound = |child: &usize| self.nodes[*child].ucb1(self.nodes[node].visits);
         self.nodes[node].children.clone().max_by(|a, b| bound(a).total_cmp(&bound(b)))
     }
 
@@ -128,7 +128,7 @@ impl<'w, 'a, P: Position> Mcts<'w, 'a, P> {
 
     fn analysis(&self) -> Analysis {
         let root = &self.nodes[0];
-        let favourite = |node: &&Node| self.ranked(node).first().copied().filter(|child| child.visits > 0);
+        let most_visited = |node: &&Node| self.ranked(node).first().copied().filter(|child| child.visits > 0);
         let candidate = |child: &Node| Candidate {
             prior: None,
             mv: child.mv,
@@ -139,8 +139,8 @@ impl<'w, 'a, P: Position> Mcts<'w, 'a, P> {
             },
             lead: None,
             nodes: child.visits,
-            detail: format!("wins {} ucb {:.3}", child.wins, child.upper_bound(root.visits)),
-            replies: std::iter::successors(favourite(&child), favourite).map(|node| node.mv).collect(),
+            detail: format!("wins {} ucb {:.3}", child.wins, child.ucb1(root.visits)),
+            replies: std::iter::successors(most_visited(&child), most_visited).map(|node| node.mv).collect(),
         };
         let candidates: Vec<Candidate> = self.ranked(root).into_iter().map(candidate).collect();
         let depth = candidates.first().map_or(0, |best| best.replies.len() as u32 + 1);

@@ -4,13 +4,13 @@
 //! the lowest. Nothing is pruned and nothing is remembered, so every position is visited once for each path to it.
 
 use super::Walk;
-use super::passes::{Scored, each_move};
+use super::deepening::{Scored, each_move};
 use crate::grid::Move;
 use crate::rules::Position;
 use crate::search::Score;
 use crate::search::score::INFINITY;
 
-pub fn pass<P: Position>(walk: &mut Walk<P>, moves: &[Move], depth: u32) -> Vec<Scored> {
+pub fn search_root<P: Position>(walk: &mut Walk<P>, moves: &[Move], depth: u32) -> Vec<Scored> {
     each_move(walk, moves, |walk, _| min(walk, depth - 1))
 }
 

@@ -5,18 +5,18 @@
 
 pub mod alphabeta;
 pub mod bnb;
+mod deepening;
 pub mod greedy;
 pub mod ida;
 pub mod mcts;
 pub mod minimax;
 pub mod negamax;
-mod passes;
 #[cfg(test)]
 mod tests;
 mod trace;
 mod walk;
 
-pub use passes::{Schedule, deepen};
+pub use deepening::{Schedule, deepen};
 pub use walk::Walk;
 
 use super::score::win_in;
@@ -46,7 +46,7 @@ pub trait Evaluator<P: Position> {
 }
 
 pub trait MoveFilter<P: Position> {
-    /// Keeps the plausible moves, at least one. This is a guess, so a search that uses it proves nothing.
+    /// Keeps the plausible moves, at least one. This is forward pruning, so a search that uses it proves nothing.
     fn keep_plausible(&self, _position: &mut P, _moves: &mut Vec<Move>, _at_root: bool) {}
 
     /// A move for a random playout; `None` once the game is over.

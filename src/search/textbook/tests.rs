@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use super::passes::Scored;
+use super::deepening::Scored;
 use super::{Evaluator, MoveFilter, Schedule, Walk, alphabeta, bnb, deepen, minimax, negamax};
 use crate::grid::{Color, Move, Point, Size};
 use crate::rules::{Outcome, Position};
@@ -56,19 +56,19 @@ impl Evaluator<Path> for Leaves {
 
 impl MoveFilter<Path> for Leaves {}
 
-fn search(pass: impl Fn(&mut Walk<Path>, &[Move], u32) -> Vec<Scored>) -> (Analysis, Vec<Score>) {
+fn search(search_root: impl Fn(&mut Walk<Path>, &[Move], u32) -> Vec<Scored>) -> (Analysis, Vec<Score>) {
     let leaves = Leaves::default();
     let budget = Budget::starting_now(Limits::default());
     let mut walk = Walk::new(Path(Vec::new()), &leaves, &budget, false, true);
     let schedule = Schedule { depths: 3..=3, moves: walk.moves() };
-    let analysis = deepen(&mut walk, schedule, &budget, pass, &mut |_| {});
+    let analysis = deepen(&mut walk, schedule, &budget, search_root, &mut |_| {});
     assert_eq!((analysis.candidates[0].mv, analysis.candidates[0].value), (Point::at(0, 0).into(), Value::Units(5)));
     (analysis, leaves.0.take())
 }
 
 #[test]
 fn minimax_and_negamax_look_at_every_leaf() {
-    for (analysis, seen) in [search(minimax::pass), search(negamax::pass)] {
+    for (analysis, seen) in [search(minimax::search_root), search(negamax::search_root)] {
         assert_eq!((analysis.nodes, seen), (15, LEAVES.to_vec()));
         assert!(!analysis.tree.unwrap().contains("cut"));
     }
@@ -76,7 +76,7 @@ fn minimax_and_negamax_look_at_every_leaf() {
 
 #[test]
 fn alphabeta_skips_the_nine_and_the_last_pair() {
-    let (analysis, seen) = search(alphabeta::pass);
+    let (analysis, seen) = search(alphabeta::search_root);
     assert_eq!((analysis.nodes, seen), (11, vec![3, 5, 6, 1, 2]));
     let dot = analysis.tree.unwrap();
     assert_eq!((dot.matches("label=\"cut\"").count(), dot.matches("->").count()), (2, 12), "{dot}");
@@ -84,5 +84,5 @@ fn alphabeta_skips_the_nine_and_the_last_pair() {
 
 #[test]
 fn branch_and_bound_looks_at_no_leaf_that_alphabeta_skips() {
-    assert_eq!(search(|walk, moves, depth| bnb::pass(walk, moves, depth, 1 << 20)).1, [3, 5, 1, 2, 6]);
+    assert_eq!(search(|walk, moves, depth| bnb::search_root(walk, moves, depth, 1 << 20)).1, [3, 5, 1, 2, 6]);
 }

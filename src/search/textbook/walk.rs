@@ -59,12 +59,12 @@ impl<'a, P: Position> Walk<'a, P> {
     /// Puts first the moves that look best after one ply. Looking is not counted as visiting.
     pub fn order_greedily(&mut self, moves: &mut [Move]) {
         let guessed = self.guessed;
-        moves.sort_by_cached_key(|&mv| Reverse(if self.meter.is_spent() { 0 } else { self.glance(mv) }));
+        moves.sort_by_cached_key(|&mv| Reverse(if self.meter.is_spent() { 0 } else { self.evaluate_after(mv) }));
         self.guessed = guessed;
     }
 
     /// The mover's score right after a move.
-    pub fn glance(&mut self, mv: Move) -> Score {
+    pub fn evaluate_after(&mut self, mv: Move) -> Score {
         self.descend(mv, Trace::NOWHERE);
         let score = -self.score_unless_open(false).unwrap_or_default();
         self.ascend();

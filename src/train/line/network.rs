@@ -1,11 +1,13 @@
-//! Fits the network by backpropagation. This is also the slow, floating-point twin of the engine's integer one.
+//! Fits the NNUE by backpropagation. This is also the slow, floating-point twin of the engine's quantised one.
 
 use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
 
-use super::rows::{Both, Rows};
-use super::{Learner, Lesson, Losses};
+use super::embeddings::{EmbeddingPair, Embeddings};
+use super::{Learner, Losses, Sample};
 use crate::engine::line::board::Board;
-use crate::engine::line::evaluation::network::{BOTH, CHANNELS, HEADS, HIDDEN, Head, INPUTS, Network, POOL, nearness};
+use crate::engine::line::evaluation::nnue::{
+    BOTH, CHANNELS, HIDDEN, INPUTS, LAYER_STACKS, LayerStack, Network, POOL, nearness,
+};
 use crate::engine::line::evaluation::window::Windows;
 use crate::engine::line::kernel::Kernel;
 use crate::grid::{Bits, Color, Point, PointMap};
@@ -14,8 +16,8 @@ use crate::random::Random;
 use crate::train::adam::Adam;
 use crate::train::add;
 
-const HEAD_RATE: f32 = 0.005;
-const HEAD_DECAY: f32 = 0.02;
+const STACK_LEARNING_RATE: f32 = 0.005;
+const STACK_WEIGHT_DECAY: f32 = 0.02;
 /// The policy's loss is far larger than the value's, and would otherwise take all of the network for itself.
 const POLICY_WEIGHT: f32 = 0.15;
 
@@ -36,226 +38,241 @@ fn dot<const N: usize>(left: &[f32; N], right: &[f32; N]) -> f32 {
 }
 
 /// An empty point with a stone in sight.
-struct Spot {
-    /// The positive parts of its sums.
-    active: Both,
+struct ActivePoint {
+    /// Its accumulator, after the ReLU.
+    activations: EmbeddingPair,
     windows: [usize; 4],
     count: usize,
-    /// The slope of the loss by its promise.
-    slope: f32,
+    /// The gradient of the loss by its policy score.
+    gradient: f32,
 }
 
-/// What the network makes of a position.
-struct Reading {
+/// The activations and outputs of a forward pass.
+struct Forward {
     inputs: [f32; INPUTS],
     hidden: [f32; HIDDEN],
-    taste: [f32; BOTH],
-    odds: f32,
-    promises: Vec<f32>,
+    policy_weights: [f32; BOTH],
+    logit: f32,
+    policy_scores: Vec<f32>,
 }
 
 pub struct NetworkLearner {
     kernel: Kernel,
     windows: Windows,
-    rows: Rows,
+    embeddings: Embeddings,
     bias: [f32; CHANNELS],
-    bias_slopes: [f32; BOTH],
-    /// Each head is the sum of a part of its own and of the last part, which all share.
-    parts: Vec<Head>,
-    heads: Vec<Head>,
-    slopes: Vec<Head>,
+    bias_gradients: [f32; BOTH],
+    /// Each layer stack is the sum of a part of its own and of the last part, which all share.
+    parts: Vec<LayerStack>,
+    layer_stacks: Vec<LayerStack>,
+    gradients: Vec<LayerStack>,
     adams: [Adam; 2],
-    spots: Vec<Spot>,
-    spot_at: PointMap<Option<u16>>,
+    active_points: Vec<ActivePoint>,
+    active_at: PointMap<Option<u16>>,
 }
 
 impl NetworkLearner {
     pub fn new() -> Self {
         let mut random = Random::new(1);
-        let mut parts = vec![Head::zeroed(); HEADS + 1];
-        let Head { hidden, value, taste, taste_bias, .. } = &mut parts[HEADS];
-        for (weights, most) in
-            [(hidden.as_flattened_mut(), 0.1), (value, 0.1), (taste.as_flattened_mut(), 0.02), (taste_bias, 0.1)]
-        {
+        let mut parts = vec![LayerStack::zeroed(); LAYER_STACKS + 1];
+        let LayerStack { hidden, value_head, policy_head, policy_bias, .. } = &mut parts[LAYER_STACKS];
+        for (weights, most) in [
+            (hidden.as_flattened_mut(), 0.1),
+            (value_head, 0.1),
+            (policy_head.as_flattened_mut(), 0.02),
+            (policy_bias, 0.1),
+        ] {
             weights.iter_mut().for_each(|weight| *weight = noise(&mut random, most));
         }
         NetworkLearner {
             kernel: Kernel::new(Simd::chosen()),
             windows: Windows::new(),
-            rows: Rows::new(&mut random),
+            embeddings: Embeddings::new(&mut random),
             bias: [-0.2; CHANNELS],
-            bias_slopes: [0.0; BOTH],
-            heads: vec![parts[HEADS]; HEADS],
-            slopes: vec![Head::zeroed(); HEADS + 1],
+            bias_gradients: [0.0; BOTH],
+            layer_stacks: vec![parts[LAYER_STACKS]; LAYER_STACKS],
+            gradients: vec![LayerStack::zeroed(); LAYER_STACKS + 1],
             adams: [Adam::new(CHANNELS), Adam::new(cast_slice::<_, f32>(&parts).len())],
             parts,
-            spots: Vec::new(),
-            spot_at: PointMap::filled(None),
+            active_points: Vec::new(),
+            active_at: PointMap::filled(None),
         }
     }
 
     pub fn finish(&self) -> Network {
-        Network::new(self.rows.bytes().into(), self.bias, self.heads.clone())
+        Network::new(self.embeddings.bytes().into(), self.bias, self.layer_stacks.clone())
             .expect("the learner has the network's shape")
     }
 
-    /// Fills `spots`, and returns their pool.
+    /// Fills `active_points`, and returns their pool.
     #[inline(always)]
-    fn look(&mut self, board: &Board) -> [f32; BOTH] {
+    fn accumulate(&mut self, board: &Board) -> [f32; BOTH] {
         let mut pool = [0.0; BOTH];
         let bias: [f32; BOTH] = bytemuck::cast([self.bias; 2]);
-        self.spots.clear();
+        self.active_points.clear();
         for point in board.empty_points().points() {
             let mut windows = [0; 4];
             let mut count = 0;
             for direction in 0..4 {
                 let (strip, place) = board.strip(point, direction);
                 let window = self.windows.at(strip, place);
-                windows[count] = if board.to_move() == Color::Black { window } else { self.rows.swapped[window] };
-                count += usize::from(self.rows.counts(window));
+                windows[count] = if board.to_move() == Color::Black { window } else { self.embeddings.swapped[window] };
+                count += usize::from(self.embeddings.counts(window));
             }
-            self.spot_at[point] = (count > 0).then_some(self.spots.len() as u16);
+            self.active_at[point] = (count > 0).then_some(self.active_points.len() as u16);
             if count > 0 {
-                let mut active = bias;
+                let mut activations = bias;
                 for &window in &windows[..count] {
-                    add(&mut active, 1.0, &self.rows.rows[window].0);
+                    add(&mut activations, 1.0, &self.embeddings.pairs[window].0);
                 }
-                for sum in &mut active {
+                for sum in &mut activations {
                     *sum = if *sum > 0.0 { *sum } else { 0.0 };
                 }
-                add(&mut pool, 1.0 / POOL, &active);
-                self.spots.push(Spot { active: Both(active), windows, count, slope: 0.0 });
+                add(&mut pool, 1.0 / POOL, &activations);
+                self.active_points.push(ActivePoint {
+                    activations: EmbeddingPair(activations),
+                    windows,
+                    count,
+                    gradient: 0.0,
+                });
             }
         }
         pool
     }
 
     #[inline(always)]
-    fn read(&mut self, board: &Board, moves: &[Point]) -> Reading {
+    fn forward(&mut self, board: &Board, moves: &[Point]) -> Forward {
         let own = board.to_move();
         let mut inputs = [0.0; INPUTS];
-        inputs[..BOTH].copy_from_slice(&self.look(board));
+        inputs[..BOTH].copy_from_slice(&self.accumulate(board));
         let present = u16::from_le_bytes([board.present(own).0, board.present(!own).0]);
         inputs[BOTH..].iter_mut().zip(0..).for_each(|(input, bit)| *input = f32::from(present >> bit & 1));
-        let head = &mut self.heads[Head::index(board.goal(), own)];
-        let mut hidden = head.hidden_bias;
-        let mut taste = head.taste_bias;
-        for (&input, weights) in inputs.iter().zip(&head.hidden) {
+        let layers = &mut self.layer_stacks[LayerStack::index(board.goal(), own)];
+        let mut hidden = layers.hidden_bias;
+        let mut policy_weights = layers.policy_bias;
+        for (&input, weights) in inputs.iter().zip(&layers.hidden) {
             add(&mut hidden, input, weights);
         }
-        for (unit, weights) in hidden.iter_mut().zip(&head.taste) {
+        for (unit, weights) in hidden.iter_mut().zip(&layers.policy_head) {
             *unit = unit.max(0.0);
-            add(&mut taste, *unit, weights);
+            add(&mut policy_weights, *unit, weights);
         }
-        let mut promises = Vec::with_capacity(moves.len());
+        let mut policy_scores = Vec::with_capacity(moves.len());
         for &point in moves {
-            let mut promise =
-                self.spot_at[point].map_or(0.0, |spot| dot(&self.spots[usize::from(spot)].active.0, &taste));
-            for_each_bonus(head, board, point, |bonus| promise += *bonus);
-            promises.push(promise);
+            let mut policy_score = self.active_at[point]
+                .map_or(0.0, |at| dot(&self.active_points[usize::from(at)].activations.0, &policy_weights));
+            for_each_bonus(layers, board, point, |bonus| policy_score += *bonus);
+            policy_scores.push(policy_score);
         }
-        Reading { odds: dot(&hidden, &head.value) + head.value_bias, inputs, hidden, taste, promises }
+        Forward {
+            logit: dot(&hidden, &layers.value_head) + layers.value_bias,
+            inputs,
+            hidden,
+            policy_weights,
+            policy_scores,
+        }
     }
 
-    /// Passes the slopes of the losses, which are in the reading's `odds` and `promises`, back to every weight.
+    /// Backpropagates to every weight. The gradients of the losses have replaced `logit` and `policy_scores`.
     #[inline(always)]
-    fn blame(&mut self, lesson: &Lesson, reading: &Reading) {
-        let index = Head::index(lesson.board.goal(), lesson.board.to_move());
-        let head = &self.heads[index];
-        let slopes = &mut self.slopes[index];
-        let mut by_taste = [0.0; BOTH];
-        for (&point, &slope) in lesson.moves.iter().zip(&reading.promises) {
-            for_each_bonus(slopes, lesson.board, point, |bonus| *bonus += POLICY_WEIGHT * slope);
-            if let Some(spot) = self.spot_at[point].map(|spot| &mut self.spots[usize::from(spot)]) {
-                spot.slope = POLICY_WEIGHT * slope;
-                add(&mut by_taste, spot.slope, &spot.active.0);
+    fn backward(&mut self, sample: &Sample, forward: &Forward) {
+        let index = LayerStack::index(sample.board.goal(), sample.board.to_move());
+        let layers = &self.layer_stacks[index];
+        let gradients = &mut self.gradients[index];
+        let mut policy_gradients = [0.0; BOTH];
+        for (&point, &gradient) in sample.moves.iter().zip(&forward.policy_scores) {
+            for_each_bonus(gradients, sample.board, point, |bonus| *bonus += POLICY_WEIGHT * gradient);
+            if let Some(active_point) = self.active_at[point].map(|at| &mut self.active_points[usize::from(at)]) {
+                active_point.gradient = POLICY_WEIGHT * gradient;
+                add(&mut policy_gradients, active_point.gradient, &active_point.activations.0);
             }
         }
-        add(&mut slopes.taste_bias, 1.0, &by_taste);
-        add(&mut slopes.value, reading.odds, &reading.hidden);
-        slopes.value_bias += reading.odds;
-        let mut by_hidden = [0.0; HIDDEN];
-        let mut by_pool = [0.0; BOTH];
-        for unit in (0..HIDDEN).filter(|&unit| reading.hidden[unit] > 0.0) {
-            add(&mut slopes.taste[unit], reading.hidden[unit], &by_taste);
-            by_hidden[unit] = reading.odds * head.value[unit] + dot(&by_taste, &head.taste[unit]);
+        add(&mut gradients.policy_bias, 1.0, &policy_gradients);
+        add(&mut gradients.value_head, forward.logit, &forward.hidden);
+        gradients.value_bias += forward.logit;
+        let mut hidden_gradients = [0.0; HIDDEN];
+        let mut pool_gradients = [0.0; BOTH];
+        for unit in (0..HIDDEN).filter(|&unit| forward.hidden[unit] > 0.0) {
+            add(&mut gradients.policy_head[unit], forward.hidden[unit], &policy_gradients);
+            hidden_gradients[unit] =
+                forward.logit * layers.value_head[unit] + dot(&policy_gradients, &layers.policy_head[unit]);
         }
-        add(&mut slopes.hidden_bias, 1.0, &by_hidden);
-        for (slopes, &input) in slopes.hidden.iter_mut().zip(&reading.inputs) {
-            add(slopes, input, &by_hidden);
+        add(&mut gradients.hidden_bias, 1.0, &hidden_gradients);
+        for (gradients, &input) in gradients.hidden.iter_mut().zip(&forward.inputs) {
+            add(gradients, input, &hidden_gradients);
         }
-        for (slope, weights) in by_pool.iter_mut().zip(&head.hidden) {
-            *slope = dot(&by_hidden, weights) / POOL;
+        for (gradient, weights) in pool_gradients.iter_mut().zip(&layers.hidden) {
+            *gradient = dot(&hidden_gradients, weights) / POOL;
         }
-        for spot in &self.spots {
-            let mut by_sums = by_pool;
-            add(&mut by_sums, spot.slope, &reading.taste);
-            for (slope, &active) in by_sums.iter_mut().zip(&spot.active.0) {
-                *slope = f32::from_bits(slope.to_bits() & u32::from(active > 0.0).wrapping_neg());
+        for active_point in &self.active_points {
+            let mut accumulator_gradients = pool_gradients;
+            add(&mut accumulator_gradients, active_point.gradient, &forward.policy_weights);
+            for (gradient, &activation) in accumulator_gradients.iter_mut().zip(&active_point.activations.0) {
+                *gradient = f32::from_bits(gradient.to_bits() & u32::from(activation > 0.0).wrapping_neg());
             }
-            add(&mut self.bias_slopes, 1.0, &by_sums);
-            for &window in &spot.windows[..spot.count] {
-                add(&mut self.rows.slopes[window].0, 1.0, &by_sums);
+            add(&mut self.bias_gradients, 1.0, &accumulator_gradients);
+            for &window in &active_point.windows[..active_point.count] {
+                add(&mut self.embeddings.gradients[window].0, 1.0, &accumulator_gradients);
             }
         }
     }
 }
 
-/// Shows the head's numbers that are simply added to a point's promise.
+/// Shows the weights that are simply added to a point's policy score.
 #[inline(always)]
-fn for_each_bonus(head: &mut Head, board: &Board, point: Point, mut show: impl FnMut(&mut f32)) {
-    for (classes, color) in head.threats.iter_mut().zip([board.to_move(), !board.to_move()]) {
+fn for_each_bonus(layers: &mut LayerStack, board: &Board, point: Point, mut show: impl FnMut(&mut f32)) {
+    for (classes, color) in layers.threats.iter_mut().zip([board.to_move(), !board.to_move()]) {
         u64::from(board.threats(color, point).0).indices().for_each(|bit| show(&mut classes[bit as usize]));
     }
-    for (near, stone) in head.near.iter_mut().zip(board.past().iter().rev()) {
+    for (near, stone) in layers.near.iter_mut().zip(board.past().iter().rev()) {
         let apart = nearness(point.column().abs_diff(stone.point.column()), point.row().abs_diff(stone.point.row()));
         apart.into_iter().for_each(|apart| show(&mut near[apart]));
     }
 }
 
 impl Learner for NetworkLearner {
-    fn study(&mut self, lesson: &Lesson, losses: &mut Losses, learns: bool) {
+    fn observe(&mut self, sample: &Sample, losses: &mut Losses, backpropagate: bool) {
         self.kernel.run(
             #[inline(always)]
             || {
-                let mut reading = self.read(lesson.board, lesson.moves);
-                reading.odds = losses.of_value(reading.odds, lesson);
-                losses.of_policy(&mut reading.promises, lesson);
-                if learns {
-                    self.blame(lesson, &reading);
+                let mut forward = self.forward(sample.board, sample.moves);
+                forward.logit = losses.of_value(forward.logit, sample);
+                losses.of_policy(&mut forward.policy_scores, sample);
+                if backpropagate {
+                    self.backward(sample, &forward);
                 }
             },
         );
     }
 
-    fn step(&mut self, pace: f32) {
+    fn step(&mut self, rate_scale: f32) {
         self.kernel.run(
             #[inline(always)]
             || {
-                self.rows.step(pace);
+                self.embeddings.step(rate_scale);
                 let [mut own, other]: [[f32; CHANNELS]; 2] =
-                    bytemuck::cast(std::mem::replace(&mut self.bias_slopes, [0.0; BOTH]));
+                    bytemuck::cast(std::mem::replace(&mut self.bias_gradients, [0.0; BOTH]));
                 add(&mut own, 1.0, &other);
-                self.adams[0].step(&mut self.bias, &mut own, HEAD_RATE * pace, 0.0);
+                self.adams[0].step(&mut self.bias, &mut own, STACK_LEARNING_RATE * rate_scale, 0.0);
                 self.bias = self.bias.map(|bias| bias.min(0.0));
 
-                let (each, shared) = self.slopes.split_at_mut(HEADS);
-                each.iter().for_each(|slopes| add_head(&mut shared[0], slopes));
+                let (each, shared) = self.gradients.split_at_mut(LAYER_STACKS);
+                each.iter().for_each(|gradients| add_stack(&mut shared[0], gradients));
                 self.adams[1].step(
                     cast_slice_mut(&mut self.parts),
-                    cast_slice_mut(&mut self.slopes),
-                    HEAD_RATE * pace,
-                    HEAD_DECAY,
+                    cast_slice_mut(&mut self.gradients),
+                    STACK_LEARNING_RATE * rate_scale,
+                    STACK_WEIGHT_DECAY,
                 );
-                self.heads.copy_from_slice(&self.parts[..HEADS]);
-                self.heads.iter_mut().for_each(|head| add_head(head, &self.parts[HEADS]));
+                self.layer_stacks.copy_from_slice(&self.parts[..LAYER_STACKS]);
+                self.layer_stacks.iter_mut().for_each(|layers| add_stack(layers, &self.parts[LAYER_STACKS]));
             },
         );
     }
 }
 
 #[inline(always)]
-fn add_head(to: &mut Head, other: &Head) {
+fn add_stack(to: &mut LayerStack, other: &LayerStack) {
     let (to, other): (&mut [f32], &[f32]) =
         (cast_slice_mut(bytemuck::bytes_of_mut(to)), cast_slice(bytemuck::bytes_of(other)));
     to.iter_mut().zip(other).for_each(|(to, other)| *to += other);

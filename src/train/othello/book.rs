@@ -12,8 +12,8 @@ use crate::rules::{Game, GameKind, Rules};
 use crate::search::{Limits, Purpose};
 use crate::train::Progress;
 
-/// The moves of a position that are valued.
-const LINES: usize = 4;
+/// How many moves of a position are valued.
+const MULTI_PV: usize = 4;
 /// Giving away one disc makes a line as unlikely as this many further plies.
 const PLIES_PER_DISC: f32 = 2.0;
 
@@ -36,7 +36,7 @@ pub fn make(options: &Options, positions: usize, progress: Progress) -> String {
         }
         progress(entries.len() as u64, positions as u64, "positions");
         let limits = Limits { depth: options.depth, nodes: options.nodes, time: None };
-        let focus = Focus { lines: LINES, ..Focus::default() };
+        let focus = Focus { lines: MULTI_PV, ..Focus::default() };
         let job = Job { threads: options.threads, focus, ..Job::new(game, Purpose::Analyse, limits, 1) };
         let candidates = engine.search(&job, &mut |_| {}).candidates;
         let mut moves: Vec<(Move, f32)> = Vec::new();

@@ -1,16 +1,16 @@
 //! From Othello games to a model: label every position, fit the evaluation, then measure its errors for ProbCut.
 
 pub mod book;
-mod errors;
 mod network;
 pub mod play;
+mod probcut;
 
 use super::Progress;
 use super::games::{Batch, Ply};
 use super::least_squares::LeastSquares;
 use crate::engine::othello::evaluation::{TermWeights, safety};
 use crate::engine::othello::patterns::Patterns;
-use crate::engine::othello::probcut::Errors;
+use crate::engine::othello::probcut::ErrorModel;
 use crate::engine::othello::terms::{Landmarks, TERMS, terms};
 use crate::engine::othello::{DISC, Model, Weights};
 use crate::grid::{Bits, Wide};
@@ -40,10 +40,10 @@ impl Fit {
         let size = rules.size();
         let weights = if Patterns::exist_for(size) {
             let samples = |games: &[Vec<Ply>]| self.label_all(Small::new(Portable, size), rules, games);
-            let (held_out, lessons) = games.split_at((games.len() / 50).min(10_000));
+            let (held_out, training) = games.split_at((games.len() / 50).min(10_000));
             Weights::Network(Box::new(network::fit(
                 size,
-                samples(lessons)?,
+                samples(training)?,
                 &samples(held_out)?,
                 self.epochs,
                 progress,
@@ -51,7 +51,7 @@ impl Fit {
         } else {
             Weights::Terms(Box::new(self.fit_terms(rules, &games, progress)?))
         };
-        errors::fit(Model { size, errors: Errors::GUESS, weights }, rules, &games, self.probes, progress)
+        probcut::fit(Model { size, errors: ErrorModel::GUESS, weights }, rules, &games, self.probes, progress)
     }
 
     fn label_all<G: Geometry>(
@@ -68,7 +68,8 @@ impl Fit {
         Ok(samples)
     }
 
-    /// Labels a game's positions from the last to the first, each with a blend of its own value and the next label.
+    /// Labels a game's positions by TD(λ): from the last to the first, each with a blend of its own value and the next
+    /// label.
     fn label<G: Geometry>(&self, geometry: G, mut discs: Discs<G::Bits>, game: &[Ply]) -> Option<Vec<Sample<G::Bits>>> {
         let mut samples = Vec::new();
         let mut moves_again = Vec::new();

@@ -1,14 +1,15 @@
 //! All that training gives the engine of the line games, and its file.
 //!
 //! The file's numbers begin with the shape table, which is all that the kind `line-shapes` has. In `line-network` the
-//! points' bias and the heads follow, and the bytes are the rows. Either kind plays every size and rule.
+//! accumulator's bias and the layer stacks follow, and the bytes are the feature embeddings. Either kind plays every
+//! size and rule.
 
 use std::borrow::Cow;
 use std::sync::{Arc, LazyLock};
 
 use bytemuck::{cast_slice, try_cast_slice};
 
-use super::network::Network;
+use super::nnue::Network;
 use super::shape_table::{PAIRS, ShapeTable};
 use crate::engine::weights::WeightsFile;
 use crate::grid::Size;
@@ -30,7 +31,7 @@ impl Model {
     }
 
     pub fn untrained(size: Size) -> Model {
-        Model { size, table: ShapeTable::written(), network: None }
+        Model { size, table: ShapeTable::heuristic(), network: None }
     }
 
     pub fn from_file(file: WeightsFile) -> Result<Model, String> {
@@ -40,8 +41,8 @@ impl Model {
             let network = match kind.as_str() {
                 "line-shapes" if rest.is_empty() && bytes.is_empty() => None,
                 "line-network" => {
-                    let (bias, heads) = rest.split_first_chunk()?;
-                    Some(Network::new(bytes, *bias, try_cast_slice(heads).ok()?.to_vec())?)
+                    let (bias, layer_stacks) = rest.split_first_chunk()?;
+                    Some(Network::new(bytes, *bias, try_cast_slice(layer_stacks).ok()?.to_vec())?)
                 }
                 _ => return None,
             };
@@ -53,9 +54,11 @@ impl Model {
     pub fn to_file(&self) -> WeightsFile {
         let pairs: &[f32] = cast_slice(&self.table.pairs);
         let (kind, numbers, bytes) = match &self.network {
-            Some(network) => {
-                ("line-network", [pairs, &network.bias, cast_slice(&network.heads)].concat(), network.rows.clone())
-            }
+            Some(network) => (
+                "line-network",
+                [pairs, &network.bias, cast_slice(&network.layer_stacks)].concat(),
+                network.embeddings.clone(),
+            ),
             None => ("line-shapes", pairs.to_vec(), Cow::default()),
         };
         WeightsFile { kind: kind.to_owned(), size: self.size, numbers, bytes }

@@ -1,10 +1,10 @@
-//! The evaluation by shapes: each pair of shapes that cross on an empty point has a trained worth.
+//! A linear evaluation and policy: each pair of shapes that cross on an empty point has trained weights.
 //!
 //! Shapes have the same names whatever the winning length, so what is learnt on Gomoku serves every line game.
 
 use std::sync::OnceLock;
 
-use super::{PROMISE_ONE, VALUE_ONE};
+use super::{POLICY_ONE, VALUE_ONE};
 use crate::engine::line::board::{Board, Change};
 use crate::engine::line::crossing::Crossing;
 use crate::engine::line::shape::Shape;
@@ -15,55 +15,58 @@ pub const PAIRS: usize = Shape::ALL.len() * (Shape::ALL.len() + 1) / 2;
 /// Values are summed more finely than they are reported, since there are hundreds of small ones.
 const FINENESS: i32 = 8;
 
-/// What the shapes of the side to move, and then those of the opponent, add to the value and to a move's promise.
+/// What the shapes of the side to move, and then those of the opponent, add to the value and to a policy score.
 #[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-pub struct Worth {
+pub struct PairWeights {
     pub value: [f32; 2],
-    pub promise: [f32; 2],
+    pub policy_score: [f32; 2],
 }
 
 #[derive(Clone, Copy, Default)]
-struct WholeWorth {
+struct QuantisedWeights {
     value: [i16; 2],
-    promise: [i16; 2],
+    policy_score: [i16; 2],
 }
 
 pub struct ShapeTable {
-    pub pairs: [Worth; PAIRS],
+    pub pairs: [PairWeights; PAIRS],
     /// The sums for every crossing, made when a search first needs them.
-    crossings: OnceLock<Box<[WholeWorth; 1 << 16]>>,
+    crossings: OnceLock<Box<[QuantisedWeights; 1 << 16]>>,
 }
 
 impl ShapeTable {
-    pub fn new(pairs: [Worth; PAIRS]) -> ShapeTable {
+    pub fn new(pairs: [PairWeights; PAIRS]) -> ShapeTable {
         ShapeTable { pairs, crossings: OnceLock::new() }
     }
 
     /// Where training starts: a longer shape is worth more, and one's own a little more than the opponent's.
-    pub fn written() -> ShapeTable {
+    pub fn heuristic() -> ShapeTable {
         let single = [0.0, 0.0, 0.0, 1.0, 2.0, 5.0, 6.0, 14.0, 14.0, 40.0, 40.0, 60.0];
-        let mut pairs = [Worth::default(); PAIRS];
+        let mut pairs = [PairWeights::default(); PAIRS];
         for (first, second) in Shape::ALL.into_iter().flat_map(|first| Shape::ALL.map(|second| (first, second))) {
-            let worth = (single[first as usize] + single[second as usize]) / 3.0;
-            pairs[pair(first, second)] =
-                Worth { value: [0.0045, -0.004].map(|by| by * worth), promise: [0.15, 0.1].map(|by| by * worth) };
+            let strength = (single[first as usize] + single[second as usize]) / 3.0;
+            pairs[pair(first, second)] = PairWeights {
+                value: [0.0045, -0.004].map(|by| by * strength),
+                policy_score: [0.15, 0.1].map(|by| by * strength),
+            };
         }
         ShapeTable::new(pairs)
     }
 
-    fn crossings(&self) -> &[WholeWorth; 1 << 16] {
-        let whole = |shapes| {
-            let sum = |part: &dyn Fn(&Worth) -> f32| {
+    fn crossings(&self) -> &[QuantisedWeights; 1 << 16] {
+        let quantised = |shapes| {
+            let sum = |part: &dyn Fn(&PairWeights) -> f32| {
                 pairs_of(shapes).iter().map(|&pair| part(&self.pairs[pair])).sum::<f32>()
             };
-            WholeWorth {
+            QuantisedWeights {
                 value: [0, 1]
-                    .map(|whose| (sum(&|worth| worth.value[whose]) * VALUE_ONE * FINENESS as f32).round() as i16),
-                promise: [0, 1].map(|whose| (sum(&|worth| worth.promise[whose]) * PROMISE_ONE).round() as i16),
+                    .map(|whose| (sum(&|weights| weights.value[whose]) * VALUE_ONE * FINENESS as f32).round() as i16),
+                policy_score: [0, 1]
+                    .map(|whose| (sum(&|weights| weights.policy_score[whose]) * POLICY_ONE).round() as i16),
             }
         };
-        self.crossings.get_or_init(|| Crossing::tabulate(whole))
+        self.crossings.get_or_init(|| Crossing::tabulate(quantised))
     }
 }
 
@@ -78,7 +81,7 @@ pub fn pairs_of([a, b, c, d]: [Shape; 4]) -> [usize; 6] {
 
 /// The value of the board for each side to move, before each stone and now.
 pub struct Totals<'a> {
-    crossings: &'a [WholeWorth; 1 << 16],
+    crossings: &'a [QuantisedWeights; 1 << 16],
     now: ByColor<i32>,
     before: Vec<ByColor<i32>>,
 }
@@ -108,7 +111,7 @@ impl<'a> Totals<'a> {
         }
     }
 
-    pub fn take_back(&mut self) {
+    pub fn undo(&mut self) {
         self.now = self.before.pop().unwrap_or(self.now);
     }
 
@@ -116,10 +119,10 @@ impl<'a> Totals<'a> {
         self.now[board.to_move()] / FINENESS
     }
 
-    pub fn rate(&self, board: &Board, points: PointSet, mut show: impl FnMut(Point, i32)) {
+    pub fn score_moves(&self, board: &Board, points: PointSet, mut show: impl FnMut(Point, i32)) {
         for point in points.points() {
-            let worth = |color| self.crossings[board.crossings(point)[color].index()].promise;
-            show(point, i32::from(worth(board.to_move())[0]) + i32::from(worth(!board.to_move())[1]));
+            let weights = |color| self.crossings[board.crossings(point)[color].index()].policy_score;
+            show(point, i32::from(weights(board.to_move())[0]) + i32::from(weights(!board.to_move())[1]));
         }
     }
 }

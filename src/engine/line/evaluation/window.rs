@@ -1,4 +1,4 @@
-//! The network's input: the four cells on each side of an empty point, along one line.
+//! The NNUE's input features: the four cells on each side of an empty point, along one line.
 
 use crate::engine::line::strip::{Strip, outwards};
 use crate::grid::Color;
@@ -11,7 +11,7 @@ pub const WINDOWS: usize = SIDES * (SIDES + 1) / 2;
 
 /// Numbers the windows.
 pub struct Windows {
-    /// The number of each filling of the side below and of the side above.
+    /// The number of each configuration of the side below and of the side above.
     sides: [[u8; 256]; 2],
 }
 

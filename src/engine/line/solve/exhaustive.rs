@@ -1,7 +1,7 @@
 //! Alpha-beta to the end of the game, for small boards and for draws.
 //!
-//! It asks only "does the mover win?" and "does the mover lose?". Mirror images share an entry in the table, and a
-//! line stops as soon as the player who needs a win can surely be kept from one.
+//! It asks only "does the mover win?" and "does the mover lose?", each by a null window. Mirror images share an entry
+//! in the transposition table, and a line stops as soon as the player who needs a win can surely be kept from one.
 
 use crate::engine::line::search::Search;
 use crate::engine::line::tactics::Situation;
@@ -88,9 +88,9 @@ impl Exhaustive<'_, '_> {
         let key = keys.into_iter().fold(u64::MAX, u64::min) ^ keys::turn(own) ^ SALT;
         // The least of eight keys is not spread evenly, as the table needs.
         let key = keys::mix(key ^ goal as u64);
-        if let Some(entry) = table.get(key) {
+        if let Some(entry) = table.probe(key) {
             return seen_from(entry.score, -ply);
-        } else if let Some((plies, _)) = self.search.chain_of_fours() {
+        } else if let Some((plies, _)) = self.search.quick_vcf() {
             return win_in(ply + plies);
         }
         let board = &self.search.board;
@@ -108,14 +108,14 @@ impl Exhaustive<'_, '_> {
             (_, None) => -win_in(if defences.is_some() { ply + 4 } else { ply }),
         };
         if !self.search.meter.stopped() {
-            table.put(key, Entry { score: seen_from(score, ply), bound: Bound::Exact, depth, best: 0 });
+            table.store(key, Entry { score: seen_from(score, ply), bound: Bound::Exact, depth, hash_move: 0 });
         }
         score
     }
 
     fn try_moves(&mut self, points: PointSet, keys: Keys, ply: i32, goal: Score) -> (Score, Option<Point>) {
         let mut best = (-INFINITY, None);
-        for point in self.search.by_promise(self.search.board.allowed(points)) {
+        for point in self.search.by_policy(self.search.board.allowed(points)) {
             if best.0 < goal && !self.search.meter.stopped() {
                 let score = self.after(point, keys, ply, goal);
                 best = if score > best.0 { (score, Some(point)) } else { best };

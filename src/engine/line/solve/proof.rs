@@ -1,18 +1,19 @@
-//! Proofs of a win, as trees: one move for the attacker, and an answer to every defence.
+//! Proof trees (AND/OR trees) of a win: one move for the attacker, and an answer to every defence.
 //!
-//! The searches only propose the attacker's moves, so their guesses cannot make a proof false. After a quiet move the
-//! defender may play anywhere. The prover then first finds the win that would follow a pass. A defence outside that
-//! win's [zone](super::zone) changes nothing, and most of the others fall to the same moves played again.
+//! They are built depth first, not by proof-number search. VCF, VCT and the main search only propose the attacker's
+//! moves, so their pruning cannot make a proof false. After a quiet move the defender may play anywhere. The prover
+//! then first finds the win that would follow a null move. A defence outside that win's [relevance zone](super::zone)
+//! changes nothing, and most of the others fall to the same moves played again (simulation).
 
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::zone::zone;
+use super::zone::relevance_zone;
 use crate::engine::line::crossing::Threats;
 use crate::engine::line::search::Search;
 use crate::engine::line::tactics::Situation;
 use crate::grid::{Cell, Point, PointSet};
-use crate::search::score::MOST;
+use crate::search::score::MAX_EVAL;
 
 /// Roughly what one move of a proof takes in memory, with its entry in the map.
 const BYTES_A_MOVE: usize = 200;
@@ -33,8 +34,8 @@ pub struct Loss {
     /// The most plies to the end of the game; zero if it has ended.
     pub plies: i32,
     pub answers: Vec<(Point, Rc<Win>)>,
-    /// Without a threat on the board, the win against a pass and against the moves that have no answer of their own.
-    pub after_a_pass: Option<Rc<Win>>,
+    /// Without a threat on the board, the win against a null move and the moves that have no answer of their own.
+    pub after_null_move: Option<Rc<Win>>,
     /// Whether a defence or a four was left out because it is forbidden.
     pub traps: bool,
 }
@@ -62,8 +63,8 @@ impl Loss {
 enum Source<'p> {
     /// By searches of this many nodes, unless the proof of a similar position serves.
     Search(u64, Option<&'p Win>),
-    /// Only from the proof of a similar position.
-    Copy(Option<&'p Win>),
+    /// By simulation: only from the proof of a similar position.
+    Simulation(Option<&'p Win>),
 }
 
 pub struct Prover {
@@ -95,7 +96,7 @@ impl Prover {
     fn attack(&mut self, search: &mut Search, source: Source) -> Option<Rc<Win>> {
         match search.board.situation() {
             _ if !search.meter.visit() => return None,
-            Situation::Won(_) => return self.play(search, search.board.winning_point(), Source::Copy(None)),
+            Situation::Won(_) => return self.play(search, search.board.winning_point(), Source::Simulation(None)),
             Situation::MustBlock(point) => return self.play(search, point, source),
             Situation::Lost(_) | Situation::Drawn => return None,
             Situation::Open => {}
@@ -103,9 +104,9 @@ impl Prover {
         if let Some(win) = self.known.get(&search.board.key()) {
             return Some(Rc::clone(win));
         }
-        let (Source::Search(_, similar) | Source::Copy(similar)) = source;
-        let by_fours = search.chain_of_fours().and_then(|(_, point)| self.play(search, point, Source::Copy(None)));
-        let win = by_fours.or_else(|| self.play(search, similar?.point, Source::Copy(similar))).or_else(|| {
+        let (Source::Search(_, similar) | Source::Simulation(similar)) = source;
+        let by_vcf = search.quick_vcf().and_then(|(_, point)| self.play(search, point, Source::Simulation(None)));
+        let win = by_vcf.or_else(|| self.play(search, similar?.point, Source::Simulation(similar))).or_else(|| {
             let Source::Search(effort, _) = source else { return None };
             let mut refuted = Vec::new();
             while refuted.len() < PROPOSALS {
@@ -146,10 +147,10 @@ impl Prover {
     }
 
     fn defend(&mut self, search: &mut Search, source: Source) -> Option<Loss> {
-        let (Source::Search(_, similar) | Source::Copy(similar)) = source;
+        let (Source::Search(_, similar) | Source::Simulation(similar)) = source;
         let guided_by = |win| match source {
             Source::Search(effort, _) => Source::Search(effort, win),
-            Source::Copy(_) => Source::Copy(win),
+            Source::Simulation(_) => Source::Simulation(win),
         };
         let defender = search.board.to_move();
         let mut loss = Loss::default();
@@ -167,25 +168,25 @@ impl Prover {
                     .union(&threatened(Threats::OPEN_FOUR).points().take(usize::from(defences.is_empty())).collect())
             }
             (Situation::Open, None) => {
-                search.board.pass();
-                let win = self.attack(search, guided_by(similar.and_then(|win| win.then.after_a_pass.as_deref())));
-                let zone = win.as_ref().map(|win| zone(search, win));
-                search.board.pass();
+                search.board.null_move();
+                let win = self.attack(search, guided_by(similar.and_then(|win| win.then.after_null_move.as_deref())));
+                let zone = win.as_ref().map(|win| relevance_zone(search, win));
+                search.board.null_move();
                 loss.plies = win.as_ref()?.plies() + 1;
-                loss.after_a_pass = win;
+                loss.after_null_move = win;
                 zone?
             }
         };
-        let doubtful = search.board.points_with(defender, Threats::DOUBTFUL);
-        loss.traps = doubtful
+        let maybe_forbidden = search.board.points_with(defender, Threats::MAYBE_FORBIDDEN);
+        loss.traps = maybe_forbidden
             .points()
-            .any(|point| defences.contains(point) || search.board.threats(defender, point) == Threats::DOUBTFUL);
+            .any(|point| defences.contains(point) || search.board.threats(defender, point) == Threats::MAYBE_FORBIDDEN);
         for defence in ordered(search, defences) {
             let its_answer = similar.and_then(|win| win.then.answers.iter().find(|answer| answer.0 == defence));
             // After a four that the similar position did not have, and its block, that position is back.
-            let delays = search.board.threats(defender, defence).has(Threats::FOUR) && loss.after_a_pass.is_none();
+            let delays = search.board.threats(defender, defence).has(Threats::FOUR) && loss.after_null_move.is_none();
             let model =
-                its_answer.map(|(_, win)| &**win).or(similar.filter(|_| delays)).or(loss.after_a_pass.as_deref());
+                its_answer.map(|(_, win)| &**win).or(similar.filter(|_| delays)).or(loss.after_null_move.as_deref());
             search.board.play(defence);
             let win = self.attack(search, guided_by(model));
             search.board.undo();
@@ -200,12 +201,12 @@ impl Prover {
 fn ordered(search: &mut Search, defences: PointSet) -> Vec<Point> {
     let allowed = search.board.allowed(defences);
     match allowed.points().nth(2) {
-        Some(_) => search.by_promise(allowed).collect(),
+        Some(_) => search.by_policy(allowed).collect(),
         None => allowed.points().collect(),
     }
 }
 
-/// A move that seems to win: by fours, by threats, or else by the main search.
+/// A move that seems to win: by VCF, by VCT, or else by the main search.
 fn propose(search: &mut Search, effort: u64, refuted: &[Point]) -> Option<Point> {
     let mut deepen = |nodes: u64, find: &dyn Fn(&mut Search, i32) -> Option<Point>| {
         search.meter.pause_after(nodes);
@@ -216,8 +217,9 @@ fn propose(search: &mut Search, effort: u64, refuted: &[Point]) -> Option<Point>
         found
     };
     // A short run of fours is preferred. Beyond that, depth costs nothing, since most runs die out.
-    let by_fours = |search: &mut Search, depth| Some(search.win_by_fours(if depth < 3 { 4 * depth } else { 100 })?.1);
-    let by_threats = |search: &mut Search, depth| Some(search.win_by_threats(depth)?.1);
-    let by_search = |search: &mut Search, depth| Some(search.best_move(depth, refuted).filter(|best| best.0 > MOST)?.1);
-    deepen(effort / 8, &by_fours).or_else(|| deepen(effort / 2, &by_threats)).or_else(|| deepen(effort, &by_search))
+    let by_vcf = |search: &mut Search, depth| Some(search.vcf(if depth < 3 { 4 * depth } else { 100 })?.1);
+    let by_vct = |search: &mut Search, depth| Some(search.vct(depth)?.1);
+    let by_search =
+        |search: &mut Search, depth| Some(search.best_move(depth, refuted).filter(|best| best.0 > MAX_EVAL)?.1);
+    deepen(effort / 8, &by_vcf).or_else(|| deepen(effort / 2, &by_vct)).or_else(|| deepen(effort, &by_search))
 }

@@ -13,7 +13,7 @@ use crate::random::Random;
 use crate::rules::testing::game;
 use crate::rules::{Game, Outcome, Position, line};
 use crate::search::score::win_in;
-use crate::search::{Budget, Limits, Purpose, Table, Value};
+use crate::search::{Budget, Limits, Purpose, TranspositionTable, Value};
 
 /// Far more than any solve here needs, so that a broken solver fails instead of hanging.
 const MAX_NODES: u64 = 200_000_000;
@@ -63,7 +63,7 @@ fn open_position(name: &str, empties: usize, random: &mut Random) -> Game {
 
 fn with_a_search<T>(game: &Game, nodes: u64, work: impl FnOnce(&mut Search) -> T) -> T {
     let model = Model::embedded();
-    let table = Table::new(1 << 20);
+    let table = TranspositionTable::new(1 << 20);
     let budget = Budget::starting_now(Limits { nodes: Some(nodes), ..Limits::default() });
     work(&mut Search::new(board(&position(game), Simd::detected()), &model, true, &table, &budget))
 }
@@ -87,11 +87,11 @@ fn every_claim_on_a_small_board_agrees_with_plain_alphabeta() {
         position.play(solved.mv);
         assert_eq!(-alphabeta(&mut position, -1, 1, known), truth, "{name} {:?}", game.history());
 
-        // The searches that may guess must not let a guess pass for a proof.
+        // The selective searches must not let a guess pass for a proof.
         let wins = with_a_search(&game, 20_000, |search| {
             let by_search = search.best_move(8, &[]).filter(|_| !search.meter.stopped());
             let by_search = by_search.is_some_and(|(score, _)| score > win_in(PRESUMED));
-            [by_search, search.win_by_threats(5).is_some(), search.win_by_fours(9).is_some()]
+            [by_search, search.vct(5).is_some(), search.vcf(9).is_some()]
         });
         assert!(truth == 1 || wins == [false; 3], "{name} {:?}", game.history());
         claims += wins.iter().filter(|&&wins| wins).count();
@@ -115,7 +115,7 @@ fn check_win(position: &mut line::Board, win: &Win, random: &mut Random) -> usiz
     dismissed
 }
 
-/// Every move must lose: by its own answer, to a five, to two ways of making one, or to the win that follows a pass.
+/// Every move must lose: by its own answer, to a five, to two ways of making one, or to the win after a null move.
 fn check_loss(position: &mut line::Board, loss: &Loss, random: &mut Random) -> usize {
     let defender = position.to_move();
     let mut dismissed = 0;
@@ -131,7 +131,7 @@ fn check_loss(position: &mut line::Board, loss: &Loss, random: &mut Random) -> u
             position.play(mv);
             fives(&position, !defender) > 1
         };
-        match (loss.answers.iter().find(|answer| answer.0 == point), &loss.after_a_pass) {
+        match (loss.answers.iter().find(|answer| answer.0 == point), &loss.after_null_move) {
             (Some((_, win)), _) => dismissed += check_win(position, win, random),
             (None, Some(win)) if random.percent(30) => dismissed += 1 + check_win(position, win, random),
             (None, Some(_)) => {}

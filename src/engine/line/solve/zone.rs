@@ -1,4 +1,4 @@
-//! The points on which one more stone of the defender could spoil a proof (a relevance zone: Wu and Lin, 2010).
+//! Relevance zones (Wu and Lin, 2010): the points on which one more stone of the defender could spoil a proof.
 //!
 //! A stone spoils a proof only by standing where the attacker needs to, or by helping the defender to a four. Wherever
 //! the proof dismisses defences without trying them, one of those may come on top, and so a weaker shape is enough.
@@ -12,7 +12,7 @@ use crate::grid::{Color, PointSet};
 
 /// The zone of a win for the side to move. A distant stone can change what Renju forbids, so a proof that depends on
 /// that has the whole board for its zone.
-pub fn zone(search: &mut Search, win: &Win) -> PointSet {
+pub fn relevance_zone(search: &mut Search, win: &Win) -> PointSet {
     let empty = search.board.empty_points();
     let mut zone = PointSet::default();
     if widen(search, win, 1, &mut zone).is_none() {
@@ -28,16 +28,16 @@ fn widen(search: &mut Search, win: &Win, extra: usize, zone: &mut PointSet) -> O
     if win.then.plies == 0 {
         return Some(());
     }
-    let is_doubtful = search.board.threats(attacker, win.point).has(Threats::DOUBTFUL);
-    (search.meter.visit() && !is_doubtful && !win.then.traps).then_some(())?;
+    let maybe_forbidden = search.board.threats(attacker, win.point).has(Threats::MAYBE_FORBIDDEN);
+    (search.meter.visit() && !maybe_forbidden && !win.then.traps).then_some(())?;
     add_steps_to_a_four(&search.board, !attacker, extra, zone)?;
     search.board.play(win.point);
     let mut after_the_move = || {
         let board = &mut search.board;
-        if let Some(win) = &win.then.after_a_pass {
-            board.pass();
+        if let Some(win) = &win.then.after_null_move {
+            board.null_move();
             let widened = widen(search, win, extra + 1, zone);
-            search.board.pass();
+            search.board.null_move();
             widened?;
         } else if board.present(attacker).has(Threats::FIVE) {
             *zone = zone.union(&board.points_with(attacker, Threats::FIVE));

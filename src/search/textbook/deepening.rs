@@ -1,4 +1,5 @@
-//! The root of the fixed-depth searches: one pass, or ever deeper passes until the budget is spent.
+//! Iterative deepening at the root of the fixed-depth searches: one iteration, or ever deeper ones until the budget is
+//! spent.
 
 use std::cmp::Reverse;
 
@@ -35,25 +36,25 @@ pub fn each_move<P: Position>(
     scored
 }
 
-/// The depths of the passes, and the root moves in the order in which ties are broken.
+/// The depths of the iterations, and the root moves in the order in which ties are broken.
 pub struct Schedule {
     pub depths: std::ops::RangeInclusive<u32>,
     pub moves: Vec<Move>,
 }
 
-/// Runs `pass` at each depth, and keeps the last that was finished; or, if none was, what the first had found.
+/// Runs `search_root` at each depth, and keeps the last that was finished; or, if none was, what the first had found.
 pub fn deepen<P: Position>(
     walk: &mut Walk<P>,
     Schedule { depths, moves }: Schedule,
     budget: &Budget,
-    pass: impl Fn(&mut Walk<P>, &[Move], u32) -> Vec<Scored>,
+    search_root: impl Fn(&mut Walk<P>, &[Move], u32) -> Vec<Scored>,
     report: Report,
 ) -> Analysis {
     let filtered_at_root = walk.guessed;
     let mut analysis = Analysis::default();
     for depth in depths {
         walk.guessed = filtered_at_root;
-        let mut scored = if walk.meter.visit() { pass(walk, &moves, depth) } else { Vec::new() };
+        let mut scored = if walk.meter.visit() { search_root(walk, &moves, depth) } else { Vec::new() };
         let finished = !walk.meter.stopped();
         if !finished && analysis.depth > 0 {
             break;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::engine::othello::probcut::{Errors, shallow_depth};
+use crate::engine::othello::probcut::{ErrorModel, shallow_depth};
 use crate::engine::othello::{DISC, Model, OthelloEngine};
 use crate::engine::{Engine, Job};
 use crate::random::Random;
@@ -20,7 +20,7 @@ pub fn fit(model: Model, rules: Rules, games: &[Vec<Ply>], probes: usize, progre
     let size = rules.size();
     let model = Arc::new(model);
     let (deepest, most_solved) = if size.width() <= 8 { (12, 20) } else { (6, 14) };
-    let mut equations = LeastSquares::new(Errors::TERMS);
+    let mut equations = LeastSquares::new(ErrorModel::TERMS);
     let mut random = Random::new(1);
     for probe in 0..probes {
         progress(probe as u64, probes as u64, "positions searched");
@@ -45,7 +45,7 @@ pub fn fit(model: Model, rules: Rules, games: &[Vec<Ply>], probes: usize, progre
                 if let Some(guess) = values.get(shallow as usize) {
                     equations.add(
                         0,
-                        &Errors::terms(size, empties, shallow, deep),
+                        &ErrorModel::terms(size, empties, shallow, deep),
                         DEVIATION_PER_MEAN * (value - guess).abs(),
                     );
                 }
@@ -55,7 +55,7 @@ pub fn fit(model: Model, rules: Rules, games: &[Vec<Ply>], probes: usize, progre
     }
     let mut model = Arc::into_inner(model).expect("the engines are gone");
     if probes > 0 {
-        model.errors = Errors(equations.solve(0.1).try_into().expect("a weight for each term"));
+        model.errors = ErrorModel(equations.solve(0.1).try_into().expect("a weight for each term"));
     }
     Ok(model)
 }

@@ -1,4 +1,5 @@
-//! Self-play games as lessons: a position, its chance of winning, and perhaps the move that the search chose.
+//! Training samples from self-play games: a position, its win probability, and perhaps the move that the search chose.
+//! Also the losses on them, and their gradients.
 
 use std::sync::Arc;
 
@@ -11,35 +12,36 @@ use crate::grid::{Cell, Point};
 use crate::platform::Simd;
 use crate::random::Random;
 use crate::rules::{Game, Rules};
-use crate::search::score::MOST;
+use crate::search::score::MAX_EVAL;
 use crate::train::games::Ply;
 
-pub struct Lesson<'a> {
+pub struct Sample<'a> {
     pub board: &'a Board,
-    pub chance: f32,
+    pub win_probability: f32,
     /// The moves that a search would list, or none if the choice among them teaches nothing.
     pub moves: &'a [Point],
-    /// The index of the chosen one.
+    /// The index of the chosen one, which is the policy's target.
     pub chosen: usize,
 }
 
 #[derive(Clone, Copy)]
 struct Step {
     point: Point,
-    chance: f32,
-    is_a_model: bool,
+    win_probability: f32,
+    is_policy_target: bool,
 }
 
 #[derive(Default)]
-pub struct Lessons {
+pub struct Samples {
     /// An empty board for each set of rules.
     boards: Vec<(Rules, Board)>,
     /// The index of the board, and the moves.
     games: Vec<(usize, Vec<Step>)>,
 }
 
-impl Lessons {
-    /// Labels a game's positions from the last to the first, each with a blend of its own value and the next label.
+impl Samples {
+    /// Labels a game's positions by TD(λ): from the last to the first, each with a blend of its own value and the next
+    /// label.
     pub fn add(&mut self, rules: Rules, game: &[Ply], hindsight: f32) -> Result<(), String> {
         let index = self.boards.iter().position(|(known, _)| *known == rules).unwrap_or(self.boards.len());
         if index == self.boards.len()
@@ -55,11 +57,11 @@ impl Lessons {
                 return Err("a game holds an illegal move".to_owned());
             }
             board.play(point);
-            let chance = logistic(f32::from(value) / VALUE_ONE);
-            steps.push(Step { point, chance, is_a_model: !random && i32::from(value) > -MOST });
+            let win_probability = sigmoid(f32::from(value) / VALUE_ONE);
+            steps.push(Step { point, win_probability, is_policy_target: !random && i32::from(value) > -MAX_EVAL });
         }
         for at in (0..game.len().saturating_sub(1)).rev().filter(|&at| !game[at].exact && !game[at].random) {
-            steps[at].chance += hindsight * (1.0 - steps[at + 1].chance - steps[at].chance);
+            steps[at].win_probability += hindsight * (1.0 - steps[at + 1].win_probability - steps[at].win_probability);
         }
         self.games.push((index, steps));
         Ok(())
@@ -71,7 +73,7 @@ impl Lessons {
 
     /// Goes through the games in a random order, and shows every `stride`th position from the `first`. Neighbouring
     /// positions are nearly alike, so a stride spreads them out. `show` is also told how many games have gone.
-    pub fn visit(&mut self, first: usize, stride: usize, random: &mut Random, mut show: impl FnMut(&Lesson, usize)) {
+    pub fn visit(&mut self, first: usize, stride: usize, random: &mut Random, mut show: impl FnMut(&Sample, usize)) {
         random.shuffle(&mut self.games);
         let mut moves = Vec::new();
         for (done, (index, steps)) in self.games.iter().enumerate() {
@@ -82,9 +84,12 @@ impl Lessons {
                 if (at + offset).is_multiple_of(stride) && at > 0 && board.situation() == Situation::Open {
                     moves.clear();
                     moves.extend(board.defences().unwrap_or_else(|| board.plausible_points()).points());
-                    let chosen = moves.iter().position(|&point| point == step.point).filter(|_| step.is_a_model);
+                    let chosen = moves.iter().position(|&point| point == step.point).filter(|_| step.is_policy_target);
                     let moves = if chosen.is_some() { &moves[..] } else { &[] };
-                    show(&Lesson { board, chance: step.chance, moves, chosen: chosen.unwrap_or(0) }, done);
+                    show(
+                        &Sample { board, win_probability: step.win_probability, moves, chosen: chosen.unwrap_or(0) },
+                        done,
+                    );
                 }
                 board.play(step.point);
             }
@@ -93,11 +98,11 @@ impl Lessons {
     }
 }
 
-pub fn logistic(odds: f32) -> f32 {
-    1.0 / (1.0 + libm::expf(-odds))
+pub fn sigmoid(logit: f32) -> f32 {
+    1.0 / (1.0 + libm::expf(-logit))
 }
 
-/// How far predictions were from the lessons, as cross-entropy.
+/// How far predictions were from the samples' targets, as cross-entropy.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Losses {
     value: f64,
@@ -107,24 +112,25 @@ pub struct Losses {
 }
 
 impl Losses {
-    /// Counts a predicted value, and returns the slope of its loss.
-    pub fn of_value(&mut self, odds: f32, lesson: &Lesson) -> f32 {
-        let predicted = logistic(odds).clamp(1e-6, 1.0 - 1e-6);
-        let loss = lesson.chance * libm::logf(predicted) + (1.0 - lesson.chance) * libm::logf(1.0 - predicted);
+    /// Counts a predicted value, and returns the gradient of its loss.
+    pub fn of_value(&mut self, logit: f32, sample: &Sample) -> f32 {
+        let predicted = sigmoid(logit).clamp(1e-6, 1.0 - 1e-6);
+        let loss = sample.win_probability * libm::logf(predicted)
+            + (1.0 - sample.win_probability) * libm::logf(1.0 - predicted);
         self.value -= f64::from(loss);
         self.values += 1;
-        predicted - lesson.chance
+        predicted - sample.win_probability
     }
 
-    /// Counts the promises of the lesson's moves, and replaces each with the slope of the loss.
-    pub fn of_policy(&mut self, promises: &mut [f32], lesson: &Lesson) {
-        let Some(top) = promises.iter().copied().reduce(f32::max) else { return };
-        promises.iter_mut().for_each(|promise| *promise = libm::expf((*promise - top).max(-20.0)));
-        let sum: f32 = promises.iter().sum();
-        promises.iter_mut().for_each(|promise| *promise /= sum);
-        self.policy -= f64::from(libm::logf(promises[lesson.chosen]));
+    /// Counts the policy's logits for the sample's moves, and replaces each with the gradient of the softmax loss.
+    pub fn of_policy(&mut self, policy_scores: &mut [f32], sample: &Sample) {
+        let Some(top) = policy_scores.iter().copied().reduce(f32::max) else { return };
+        policy_scores.iter_mut().for_each(|score| *score = libm::expf((*score - top).max(-20.0)));
+        let sum: f32 = policy_scores.iter().sum();
+        policy_scores.iter_mut().for_each(|score| *score /= sum);
+        self.policy -= f64::from(libm::logf(policy_scores[sample.chosen]));
         self.policies += 1;
-        promises[lesson.chosen] -= 1.0;
+        policy_scores[sample.chosen] -= 1.0;
     }
 
     /// The mean losses of the value and of the policy.

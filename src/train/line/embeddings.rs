@@ -1,11 +1,11 @@
-//! The network's rows while they are learnt.
+//! The NNUE's feature embeddings while they are learnt, with feature factorisation.
 //!
-//! Most windows are rare, so a row is the sum of four parts: one for the window itself, one for how it looks to each
-//! player alone, and one for the two shapes that it makes. What a common window teaches thus reaches its rare kin.
+//! Most windows are rare, so an embedding is the sum of four parts: one for the window itself, one for how it looks to
+//! each player alone, and one for the two shapes that it makes. What a common window teaches thus reaches its rare kin.
 
 use std::collections::HashMap;
 
-use crate::engine::line::evaluation::network::{BOTH, CHANNELS, LENGTH, ROW_ONE};
+use crate::engine::line::evaluation::nnue::{BOTH, CHANNELS, EMBEDDING_ONE, LENGTH};
 use crate::engine::line::evaluation::window::{REACH, WINDOWS, Windows};
 use crate::engine::line::shape::Shapes;
 use crate::grid::Color::{Black, White};
@@ -13,34 +13,34 @@ use crate::random::Random;
 use crate::rules::line::{Goal, Overline};
 use crate::train::adam::Adam;
 
-const RATE: f32 = 0.01;
-/// The window's own part takes this share of the others' steps, and fades unless the games keep it up.
+const LEARNING_RATE: f32 = 0.01;
+/// The window's own part takes this share of the others' steps, and weight decay shrinks it unless games keep it up.
 const OWN_SHARE: f32 = 0.5;
-const OWN_DECAY: f32 = 0.3;
-const LARGEST: f32 = 127.0 / ROW_ONE;
+const OWN_WEIGHT_DECAY: f32 = 0.3;
+const LARGEST: f32 = 127.0 / EMBEDDING_ONE;
 
-type Row = [f32; CHANNELS];
+type Embedding = [f32; CHANNELS];
 
-/// The rows of one window for the side to move and for the opponent.
+/// The embeddings of one window from the perspectives of the side to move and of the opponent.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-pub struct Both(pub [f32; BOTH]);
+pub struct EmbeddingPair(pub [f32; BOTH]);
 
-pub struct Rows {
+pub struct Embeddings {
     /// By window, as if Black were to move.
-    pub rows: Vec<Both>,
-    pub slopes: Vec<Both>,
+    pub pairs: Vec<EmbeddingPair>,
+    pub gradients: Vec<EmbeddingPair>,
     pub swapped: Vec<usize>,
     /// Each window's parts. One without stones has none.
     parts_of: Vec<Option<[usize; 4]>>,
     /// The windows' own parts come first.
-    parts: Vec<Row>,
-    part_slopes: Vec<Row>,
+    parts: Vec<Embedding>,
+    part_gradients: Vec<Embedding>,
     adams: [Adam; 2],
 }
 
-impl Rows {
-    pub fn new(random: &mut Random) -> Rows {
+impl Embeddings {
+    pub fn new(random: &mut Random) -> Embeddings {
         let shapes = Shapes::new(Goal { length: LENGTH, overline: Overline::Wins });
         let mut numbers = HashMap::new();
         let mut parts = |(window, sides): (usize, [Vec<u8>; 2])| {
@@ -66,56 +66,56 @@ impl Rows {
         let parts_of: Vec<_> = Windows::all().enumerate().map(&mut parts).collect();
         let mut parts = vec![[0.0; CHANNELS]; WINDOWS + numbers.len()];
         parts[WINDOWS..].as_flattened_mut().iter_mut().for_each(|weight| *weight = super::network::noise(random, 0.15));
-        let mut rows = Rows {
-            rows: vec![Both([0.0; BOTH]); WINDOWS],
-            slopes: vec![Both([0.0; BOTH]); WINDOWS],
+        let mut embeddings = Embeddings {
+            pairs: vec![EmbeddingPair([0.0; BOTH]); WINDOWS],
+            gradients: vec![EmbeddingPair([0.0; BOTH]); WINDOWS],
             swapped: Windows::new().swapped(),
             parts_of,
-            part_slopes: vec![[0.0; CHANNELS]; parts.len()],
+            part_gradients: vec![[0.0; CHANNELS]; parts.len()],
             parts,
             adams: [WINDOWS, numbers.len()].map(|parts| Adam::new(parts * CHANNELS)),
         };
-        rows.step(0.0);
-        rows
+        embeddings.step(0.0);
+        embeddings
     }
 
-    /// Hands the rows' slopes to their parts, moves those, and adds them up again.
+    /// Hands the embeddings' gradients to their parts, moves those, and adds them up again.
     #[inline(always)]
-    pub fn step(&mut self, pace: f32) {
+    pub fn step(&mut self, rate_scale: f32) {
         for (window, parts) in self.parts_of.iter().enumerate() {
-            let (own, other) = (&self.slopes[window].0, &self.slopes[self.swapped[window]].0);
+            let (own, other) = (&self.gradients[window].0, &self.gradients[self.swapped[window]].0);
             for &part in parts.iter().flatten() {
-                for (channel, slope) in self.part_slopes[part].iter_mut().enumerate() {
-                    *slope += own[channel] + other[CHANNELS + channel];
+                for (channel, gradient) in self.part_gradients[part].iter_mut().enumerate() {
+                    *gradient += own[channel] + other[CHANNELS + channel];
                 }
             }
         }
-        self.slopes.fill(Both([0.0; BOTH]));
+        self.gradients.fill(EmbeddingPair([0.0; BOTH]));
         let (own, shared) = self.parts.as_flattened_mut().split_at_mut(WINDOWS * CHANNELS);
-        let (own_slopes, shared_slopes) = self.part_slopes.as_flattened_mut().split_at_mut(WINDOWS * CHANNELS);
-        self.adams[0].step(own, own_slopes, OWN_SHARE * RATE * pace, OWN_DECAY);
-        self.adams[1].step(shared, shared_slopes, RATE * pace, 0.0);
+        let (own_gradients, shared_gradients) = self.part_gradients.as_flattened_mut().split_at_mut(WINDOWS * CHANNELS);
+        self.adams[0].step(own, own_gradients, OWN_SHARE * LEARNING_RATE * rate_scale, OWN_WEIGHT_DECAY);
+        self.adams[1].step(shared, shared_gradients, LEARNING_RATE * rate_scale, 0.0);
         for (window, parts) in self.parts_of.iter().enumerate() {
             let Some([a, b, c, d]) =
                 parts.map(|[a, b, c, d]| [&self.parts[a], &self.parts[b], &self.parts[c], &self.parts[d]])
             else {
                 continue;
             };
-            let mut row = [0.0; CHANNELS];
+            let mut embedding = [0.0; CHANNELS];
             for channel in 0..CHANNELS {
-                row[channel] = (a[channel] + b[channel] + c[channel] + d[channel]).clamp(-LARGEST, LARGEST);
+                embedding[channel] = (a[channel] + b[channel] + c[channel] + d[channel]).clamp(-LARGEST, LARGEST);
             }
-            self.rows[window].0[..CHANNELS].copy_from_slice(&row);
-            self.rows[self.swapped[window]].0[CHANNELS..].copy_from_slice(&row);
+            self.pairs[window].0[..CHANNELS].copy_from_slice(&embedding);
+            self.pairs[self.swapped[window]].0[CHANNELS..].copy_from_slice(&embedding);
         }
     }
 
     pub fn bytes(&self) -> Vec<u8> {
-        let byte = |weight: &f32| (weight * ROW_ONE).round() as i8 as u8;
-        self.rows.iter().flat_map(|row| row.0[..CHANNELS].iter().map(byte)).collect()
+        let byte = |weight: &f32| (weight * EMBEDDING_ONE).round() as i8 as u8;
+        self.pairs.iter().flat_map(|pair| pair.0[..CHANNELS].iter().map(byte)).collect()
     }
 
-    /// Whether the window's row can be other than zero.
+    /// Whether the window's embedding can be other than zero.
     #[inline(always)]
     pub fn counts(&self, window: usize) -> bool {
         self.parts_of[window].is_some()
