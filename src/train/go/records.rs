@@ -9,7 +9,7 @@ use crate::engine::go::net::{Evaluator, Trail};
 use crate::grid::{Size, Symmetry, keys};
 use crate::record::{self, Context, file};
 use crate::rules::go::RuleSet;
-use crate::rules::{Game, GameKind, Rules, Variant};
+use crate::rules::{Game, Rules, Variant};
 
 /// Two records of one game may differ near its end, so a game is known by this many first moves.
 const KNOWN_BY: usize = 40;
@@ -48,7 +48,7 @@ impl Library {
     fn game(&self, index: usize) -> Option<(Game, bool)> {
         let game = read(&self.files[index], self.rules).inspect_err(|why| log::warn!("{why}")).ok()?;
         let identity = identity(&game);
-        let is_suited = game.size() == self.rules.size() && game.rules().kind() == GameKind::Go;
+        let is_suited = game.size() == self.rules.size() && game.rules().variant().go_rules().is_some();
         // Copies of a game fall on the same side, whatever their names.
         (is_suited && !self.unseen.contains(&identity)).then(|| (game, identity.is_multiple_of(HELD_OUT)))
     }

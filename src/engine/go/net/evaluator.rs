@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use super::history::{Choices, Trail};
 use super::inputs::{inputs, viewed};
-use super::ladders::Reader;
-use super::trail::{Choices, Trail};
+use crate::engine::go::board::ladders::Reader;
 use crate::grid::{Move, Point, PointMap};
 use crate::nn::{Inputs, Network, Workspace};
 use crate::random::Random;

@@ -2,10 +2,10 @@
 //!
 //! The planes and numbers that are left at zero are for rules that papan does not have.
 
-use super::super::board::Board;
-use super::area::area;
-use super::ladders::Reader;
-use super::trail::{BOARDS, Choices, Trail};
+use super::history::{BOARDS, Choices, Trail};
+use crate::engine::go::board::Board;
+use crate::engine::go::board::ladders::Reader;
+use crate::engine::go::board::pass_alive::area;
 use crate::grid::{Move, Point, PointMap, Size, Symmetry};
 use crate::nn::{GLOBALS, Inputs};
 use crate::rules::go::Repetition;

@@ -8,12 +8,11 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use bytemuck::Zeroable;
 
-use super::super::guide::{Guide, Notes, Path};
-use super::super::tree::{Node, Tally, Tree};
-use super::area::plain_margin;
 use super::cache::{Cache, Verdict};
 use super::evaluator::{Evaluation, Evaluator, SYMMETRIES};
-use super::trail::Trail;
+use super::history::Trail;
+use crate::engine::go::board::pass_alive::plain_margin;
+use crate::engine::go::mcts::{Guide, Node, Notes, Path, Tally, Tree};
 use crate::grid::{Color, Move};
 use crate::random::Random;
 use crate::search::{Candidate, Value};

@@ -1,8 +1,8 @@
 //! Go for the textbook methods, after the two Go studies: greedy's area, and the cost that branch and bound sums.
 //!
-//! `survey` reads a position into chains, groups and spheres of influence, and `terms` prices what it finds.
+//! `static_analysis` finds a position's chains, groups and influence, and `terms` prices them.
 
-mod survey;
+mod static_analysis;
 mod terms;
 #[cfg(test)]
 mod tests;
@@ -11,8 +11,8 @@ use std::cmp::Reverse;
 
 use terms::{POINT, Terms};
 
-use super::board::Board;
-use super::priors::add_priors;
+use crate::engine::go::board::Board;
+use crate::engine::go::playout::add_priors;
 use crate::grid::{Cell, Move, Point, PointMap};
 use crate::random::Random;
 use crate::rules::go::{self, regions};

@@ -4,8 +4,8 @@
 
 use std::fmt;
 
-use super::super::rave::area_komi;
-use super::survey::{Chain, FAR, Fate, Survey};
+use super::static_analysis::{Chain, FAR, Fate, Survey};
+use crate::engine::go::playout::area_komi;
 use crate::grid::{Color, Point, Step};
 use crate::rules::go;
 use crate::search::Score;

@@ -1,7 +1,7 @@
 //! Each term of the cost, on a diagram where it applies and on one where it does not. Terms are Black's.
 
-use super::super::board::tests::position;
 use super::terms::Terms;
+use crate::engine::go::board::tests::position;
 use crate::grid::Color::{self, Black, White};
 use crate::rules::testing::{drawn, random_game, rules};
 

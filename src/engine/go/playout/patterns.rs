@@ -5,7 +5,7 @@
 
 use std::sync::LazyLock;
 
-use super::board::Board;
+use crate::engine::go::board::Board;
 use crate::grid::Cell::{self, Black, Edge, Empty, White};
 use crate::grid::{Point, Step};
 
@@ -81,8 +81,8 @@ fn is_urgent([n, ne, e, se, s, sw, w, nw]: [Cell; 8]) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::super::board::tests::pictured;
     use super::*;
+    use crate::engine::go::board::tests::pictured;
     use crate::rules::testing::point;
 
     #[test]

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use super::board::{Board, Liberties};
+use super::{Board, Liberties};
 use crate::grid::{Cell, Point};
 
 /// A few distinct points, without allocation. Any beyond its room are dropped.
@@ -212,8 +212,8 @@ pub fn makes_one_eye(shape: &[Point]) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::super::board::tests::{pictured, position};
     use super::*;
+    use crate::engine::go::board::tests::{pictured, position};
     use crate::rules::testing::{point, random_game, rules};
     use crate::rules::{Position, go};
 

@@ -1,7 +1,7 @@
 //! Which chains a ladder captures, as KataGo's networks were taught to expect. A ko always saves the prey.
 
-use super::super::board::Board;
-use super::super::tactics::Few;
+use super::Board;
+use super::tactics::Few;
 use crate::grid::{Cell, Color, Point, PointSet, keys};
 
 /// A ladder that takes more moves than this to read counts as an escape.
@@ -174,4 +174,57 @@ fn dies_in_double_ko(board: &Board, prey: Point, liberties: [Point; 2]) -> bool 
     liberties.into_iter().all(is_ko)
         && liberties.into_iter().all(gains_nothing)
         && counter_captures(board, prey).is_empty()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::go::board::tests::{names, pictured, position};
+    use crate::rules::Position;
+    use crate::rules::testing::{random_game, rules};
+
+    /// The slow twin of the ladder reader: every move that the definition allows, on a copy, with no short cut.
+    fn is_lost(board: &Board, prey: Point) -> bool {
+        let after = |board: &Board, point: Point| {
+            let mut after = Box::new(board.clone());
+            board.is_legal(point).then(|| after.play(point.into())).map(|()| after)
+        };
+        let beside = board.stones(prey).flat_map(Point::neighbours).filter(|&next| board.cell(next) == board.enemy());
+        let in_atari = beside.chain([prey]).filter(|&stone| board.liberties(stone).in_atari());
+        let hunter_wins = |board: Box<Board>| {
+            let ataris = board.two_liberties(prey).into_iter().flatten();
+            board.liberties(prey).in_atari()
+                || ataris.filter_map(|atari| after(&board, atari)).any(|next| is_lost(&next, prey))
+        };
+        board.liberties(prey).in_atari()
+            && board.state().ko == Point::NOWHERE
+            && in_atari.filter_map(|stone| after(board, board.liberties(stone).last())).all(hunter_wins)
+    }
+
+    #[test]
+    fn ladders_are_read_as_by_trying_every_move() {
+        let (mut reader, mut verdicts) = (Reader::new(), [0; 2]);
+        for seed in 0..150 {
+            let slow = position(&random_game(rules("japanese 9"), 20 + seed as usize % 50, seed));
+            let mut board = Board::from(&slow);
+            let caught = reader.read(&board, seed).caught;
+            board.lift_ko();
+            for (color, stone) in slow.size().points().filter_map(|point| Some((slow.stone(point)?, point))) {
+                if board.liberties(stone).in_atari() {
+                    board.give_turn(color);
+                    assert_eq!(caught.contains(stone), is_lost(&board, stone), "{seed} {stone}");
+                    verdicts[usize::from(caught.contains(stone))] += 1;
+                }
+            }
+        }
+        assert!(verdicts.iter().all(|&count| count > 100));
+    }
+
+    #[test]
+    fn a_ladder_and_its_atari_are_marked_until_a_stone_breaks_it() {
+        let read = |picture| Reader::new().read(&pictured(picture), 1);
+        let ladder = read("....... ....... ....... ....... .XO.... ..XX... .......");
+        assert_eq!([names(ladder.caught), names(ladder.ataris)], ["C3", "C4"]);
+        assert!(read("....... ....... .....O. ....... .XO.... ..XX... .......").caught.is_empty());
+    }
 }

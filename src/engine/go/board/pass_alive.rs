@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::super::board::Board;
-use super::super::tactics::Few;
+use super::Board;
+use super::tactics::Few;
 use crate::grid::{Cell, Color, Point, PointMap, PointSet};
 
 /// Who has each point.
@@ -131,4 +131,22 @@ pub fn plain_margin(board: &Board) -> i32 {
         (stones + territory.map(|region| region.points.len()).sum::<usize>()) as i32
     };
     area(board.state().to_move) - area(!board.state().to_move)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::go::board::tests::pictured;
+    use crate::rules::testing::point;
+
+    #[test]
+    fn stones_count_for_the_opponent_only_inside_pass_alive_territory() {
+        let owner = |picture, suicide| area(&pictured(picture), suicide)[point("a1")];
+        assert_eq!(owner("...... XXXXXX O.X.X.", false), Some(Color::Black));
+        // With one eye, Black is not pass-alive.
+        assert_eq!(owner("...... ...... XXXX.. O.X...", false), Some(Color::White));
+        // Only by suicide can White empty the corner, and so have a point there that does not touch Black.
+        let corner = "....... ....... XXX.... .OXXX.. OOX.X..";
+        assert_eq!([owner(corner, false), owner(corner, true)], [Some(Color::Black), Some(Color::White)]);
+    }
 }

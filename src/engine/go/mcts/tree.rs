@@ -247,23 +247,35 @@ impl<N: Notes> Tree<N> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::priors::Prior;
-    use super::super::rave::Amaf;
     use super::*;
     use crate::random::Random;
+    use crate::search::{Candidate, Value};
 
-    fn outline(tree: &Tree<Amaf>, node: &Node<Amaf>) -> String {
+    /// The tree's own work needs no statistics.
+    impl Notes for () {
+        type Prior = ();
+
+        fn start(&self, (): ()) {}
+
+        fn rank(_: &mut [&Node<()>]) {}
+
+        fn describe(node: &Node<()>) -> Candidate {
+            Candidate::new(node.mv(), Value::Unknown)
+        }
+    }
+
+    fn outline(tree: &Tree<()>, node: &Node<()>) -> String {
         let children: String = tree.children(node).iter().map(|child| outline(tree, child)).collect();
         format!("({} {} {children})", node.mv(), node.results.games())
     }
 
-    fn grow(tree: &Tree<Amaf>, random: &mut Random) {
+    fn grow(tree: &Tree<()>, random: &mut Random) {
         let mut node = tree.root();
         while !tree.children(node).is_empty() {
             node = &tree.children(node)[random.below(3)];
             node.results.begin();
         }
-        let family = (0..3).map(|column| (Point::at(column, 0).into(), Prior { wins: 1, losses: 1 }));
+        let family = (0..3).map(|column| (Point::at(column, 0).into(), ()));
         tree.expand(node, &mut Vec::new(), |out| out.extend(family));
     }
 
@@ -284,7 +296,7 @@ mod tests {
     #[test]
     fn making_room_and_renewing_the_root_keep_the_visits_of_the_main_lines() {
         let (mut tree, mut random) = (Tree::new(0), Random::new(3));
-        let visits = |tree: &Tree<Amaf>, child: usize| {
+        let visits = |tree: &Tree<()>, child: usize| {
             let child = &tree.children(tree.root())[child];
             [child].into_iter().chain(tree.children(child)).map(|node| node.results.games()).collect::<Vec<_>>()
         };
@@ -298,7 +310,7 @@ mod tests {
         }
         (0..1000).for_each(|_| grow(&tree, &mut random));
         let before = visits(&tree, 1);
-        tree.renew_root(&[Point::at(1, 0).into(), Move::Pass].map(|mv| (mv, Prior::default())));
+        tree.renew_root(&[Point::at(1, 0).into(), Move::Pass].map(|mv| (mv, ())));
         assert_eq!((visits(&tree, 0), visits(&tree, 1)), (before, vec![0]));
     }
 }

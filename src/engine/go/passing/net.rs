@@ -3,10 +3,14 @@
 //! To a network a pass costs only a turn, since it learnt from games that were played out. Here two passes end the
 //! game, so the board must be settled, or else a count of it must give what the search expects.
 
-use super::super::board::Board;
-use super::super::ending::Survey;
-use super::evaluator::Evaluation;
+use std::cell;
+use std::time::Duration;
+
+use super::{is_open, settled, to_capture, winning_pass, won_by_passing};
 use crate::engine::Job;
+use crate::engine::go::board::Board;
+use crate::engine::go::counting::{Survey, by_network};
+use crate::engine::go::net::{Evaluation, Evaluator};
 use crate::grid::{Cell, Color, Move, Point};
 use crate::rules::{Game, Position, go};
 use crate::search::{Analysis, Candidate};
@@ -22,29 +26,77 @@ const CLEAN_UP_HARM: f32 = 3.0;
 const CLEAN_UP_RISK: f32 = 0.25;
 const RESIGN_BELOW: f32 = 0.03;
 const VISITS_TO_RESIGN: u64 = 16;
+/// The evaluations and playouts for the final status below the top level: a weak player must still pass and count
+/// properly.
+const EVALS_AT_ANY_LEVEL: u64 = 400;
 
-/// Whether the game may be near enough to its end for a survey to be worth its time.
-pub fn is_in_question(position: &go::Board, root: &Evaluation) -> bool {
+/// What was found before a search, for the decision after it.
+pub struct NetPassing<'a> {
+    /// Only if a move is wanted, and the end may be near.
+    survey: Option<Survey<'a>>,
+}
+
+impl<'a> NetPassing<'a> {
+    /// The answer, if a pass wins the game as it stands. That needs neither a search nor the network.
+    pub fn immediate_pass(job: &Job, position: &go::Board) -> Option<Analysis> {
+        (job.purpose.is_to_play() && won_by_passing(position).is_some()).then(winning_pass)
+    }
+
+    /// `root` is the position's evaluation, which took `visit_time`.
+    pub fn before_search(
+        job: &Job,
+        position: &'a go::Board,
+        root: &Evaluation,
+        evaluator: &mut Evaluator,
+        visit_time: Duration,
+    ) -> NetPassing<'a> {
+        let survey = (job.purpose.is_to_play() && is_in_question(position, root)).then(|| {
+            // It may take half of the time. Under a limit of visits it takes about as many evaluations as they do.
+            let limits = job.budget.limits;
+            let evals = cell::Cell::new(0);
+            let half = limits.time.map_or(Duration::ZERO, |time| time.most - time.target / 2);
+            let most_evals = job.skill.map_or(limits.nodes.unwrap_or(limits.playouts()), |_| EVALS_AT_ANY_LEVEL);
+            by_network(evaluator, position, || {
+                evals.replace(evals.get() + 1) < most_evals && job.budget.has_time_for(half + visit_time)
+            })
+        });
+        NetPassing { survey }
+    }
+
+    /// The moves that the search must try, whatever their priors.
+    pub fn moves_to_try(&self, job: &Job) -> Vec<Move> {
+        self.survey.as_ref().map(|survey| clean_up_moves(job, survey)).unwrap_or_default()
+    }
+
+    /// Puts the move to play first, and says whether the game is hopeless.
+    pub fn after_search(self, job: &Job, analysis: &mut Analysis) {
+        if job.purpose.is_to_play() {
+            decide(analysis, job, self.survey.as_ref());
+        }
+    }
+}
+
+/// Whether the game may be near enough to its end for the final status to be worth its time.
+fn is_in_question(position: &go::Board, root: &Evaluation) -> bool {
     let unsure = || position.size().points().filter(|&point| root.ownership(point).abs() < 0.6).count();
     position.follows_pass() || root.prior(Move::Pass) > Some(UNTHINKABLE) || 12 * unsure() <= position.size().area()
 }
 
 /// The moves that begin to capture dead stones, if that is wanted and all that is left to do.
-pub fn clean_up_moves(job: &Job, survey: &Survey) -> Vec<Move> {
-    let dead = if survey.is_open() { Vec::new() } else { survey.to_capture(job) };
+fn clean_up_moves(job: &Job, survey: &Survey) -> Vec<Move> {
+    let dead = if is_open(survey) { Vec::new() } else { to_capture(survey, job) };
     let (board, around) = (Board::from(survey.position), dead.into_iter().flat_map(Point::neighbours));
     let is_sound =
         |point| board.cell(point) == Cell::Empty && board.is_legal(point) && !board.is_pointless_sacrifice(point);
     around.filter(|&point| is_sound(point)).map(Move::Place).collect()
 }
 
-/// Puts the move to play first, and says whether the game is hopeless.
-pub fn decide(analysis: &mut Analysis, job: &Job, survey: Option<&Survey>) {
+fn decide(analysis: &mut Analysis, job: &Job, survey: Option<&Survey>) {
     let Some(best) = analysis.best() else { return };
     let (lead, win_rate) = (best.lead.unwrap_or(0.0), best.value.win_rate());
     let (mut is_settled, mut count_is_fair, mut harm) = (false, false, HARM);
     let candidates = &mut analysis.candidates;
-    if let Some(survey) = survey.filter(|survey| !survey.to_capture(job).is_empty()) {
+    if let Some(survey) = survey.filter(|survey| !to_capture(survey, job).is_empty()) {
         let wanted = clean_up_moves(job, survey);
         let is_safe = |mv: &Candidate| mv.nodes == 0 || mv.value.win_rate() > win_rate - CLEAN_UP_RISK;
         if let Some(capture) = candidates.iter().position(|mv| wanted.contains(&mv.mv) && is_safe(mv)) {
@@ -56,7 +108,7 @@ pub fn decide(analysis: &mut Analysis, job: &Job, survey: Option<&Survey>) {
         let margin = survey.position.count(status).margin_for(job.color) as f32;
         let loses_a_chance = margin <= 0.0 && win_rate > if margin == 0.0 { 0.7 } else { 0.3 };
         count_is_fair = margin >= lead - SLACK && !loses_a_chance;
-        is_settled = survey.settled(job).is_some() && !loses_a_chance;
+        is_settled = settled(survey, job).is_some() && !loses_a_chance;
     }
     match candidates.iter().position(|candidate| candidate.mv == Move::Pass) {
         Some(pass) if is_settled => candidates[..=pass].rotate_right(1),

@@ -7,11 +7,11 @@
 //!
 //! All this is under area rules, where a capture costs nothing and the stones of a seki have an owner too.
 
-use super::super::board::Board;
-use super::super::ending::{DEAD, Survey};
-use super::area::pass_alive_area;
-use super::evaluator::{Evaluation, Evaluator, SYMMETRIES};
-use super::trail::Trail;
+use super::by_playouts;
+use super::final_status::{DEAD, Survey};
+use crate::engine::go::board::Board;
+use crate::engine::go::board::pass_alive::pass_alive_area;
+use crate::engine::go::net::{Evaluation, Evaluator, SYMMETRIES, Trail};
 use crate::grid::{Color, Point, PointMap};
 use crate::random::Random;
 use crate::rules::Position;
@@ -58,15 +58,14 @@ impl Opinions<'_> {
 
     /// Fewer playouts than were wanted count for less.
     fn add_playouts(&mut self, weight: f32, trail: &Trail, wanted: u32, seed: u64, has_time: &impl Fn() -> bool) {
-        let (survey, count) =
-            Survey::by_playouts(self.position, trail.board(), seed, |count| count < wanted && has_time());
+        let (survey, count) = by_playouts(self.position, trail.board(), seed, |count| count < wanted && has_time());
         self.add(weight * (count as f32 / wanted as f32).sqrt(), |point| survey.shares[point]);
     }
 }
 
 /// `has_time` is asked before every playout and every evaluation but the first two. If it always agrees, the same
 /// stones always get the same answer.
-pub fn survey<'a>(evaluator: &mut Evaluator, position: &'a go::Board, has_time: impl Fn() -> bool) -> Survey<'a> {
+pub fn by_network<'a>(evaluator: &mut Evaluator, position: &'a go::Board, has_time: impl Fn() -> bool) -> Survey<'a> {
     let for_stones = if position.rule_set().counts_area() { 0 } else { position.extra_stones() };
     let mut start = Trail::starting_at(position, RuleSet::Chinese, position.white_bonus() as f32 + for_stones as f32);
     // This lifts any ko, since neither player is to be favoured.

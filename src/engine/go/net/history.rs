@@ -1,9 +1,9 @@
 //! A position with as much of its past as a network and the full rules need.
 
-use super::super::board::Board;
+use crate::engine::go::board::Board;
 use crate::grid::{Cell, Color, Move, Point, PointSet, keys};
 use crate::rules::go::{self, Repetition, RuleSet};
-use crate::rules::{Game, Position, Variant};
+use crate::rules::{Game, Position};
 
 const RECENT_MOVES: usize = 5;
 /// The present board and the two before it.
@@ -44,7 +44,7 @@ pub struct Choices {
 
 impl Trail {
     pub fn new(game: &Game) -> Trail {
-        let Variant::Go(rule_set) = game.rules().variant() else { unreachable!("only Go has a network") };
+        let rule_set = game.rules().variant().go_rules().expect("only Go has a network");
         Trail::after(game, rule_set)
     }
 

@@ -1,9 +1,9 @@
 //! First impressions of moves, given to the tree as imagined wins and losses that real playouts soon outweigh.
 
-use super::board::Board;
 use super::patterns::Patterns;
-use super::playout::add_vital_points;
-use super::tactics::Few;
+use super::policy::add_vital_points;
+use crate::engine::go::board::Board;
+use crate::engine::go::board::tactics::Few;
 use crate::grid::{Cell, Move, Point, PointMap, Step};
 
 /// A belief about a move, as imagined games.

@@ -4,9 +4,9 @@
 //! move: a capture or rescue, a vital point, a fight for liberties, a pattern. Each is tried only most of the time,
 //! so that no blind spot repeats in every playout.
 
-use super::board::Board;
 use super::patterns::Patterns;
-use super::tactics::Few;
+use crate::engine::go::board::Board;
+use crate::engine::go::board::tactics::Few;
 use crate::grid::{Cell, Color, Move, Point};
 use crate::random::Random;
 use crate::rules::go;

@@ -1,5 +1,9 @@
 //! A Go board for playouts: quick to copy and to play on, with no undo and only simple ko.
 
+pub mod ladders;
+pub mod pass_alive;
+pub mod tactics;
+
 use std::ops::{Add, Sub};
 
 use crate::grid::{Cell, Color, Move, Point, PointMap, Size};
@@ -333,18 +337,22 @@ impl Board {
 #[cfg(test)]
 pub mod tests {
     use super::*;
+    use crate::grid::PointSet;
     use crate::random::Random;
+    use crate::rules::Game;
     use crate::rules::testing::{drawn, game};
-    use crate::rules::{self, Game};
 
     pub fn position(game: &Game) -> go::Board {
-        let rules::Board::Go(position) = game.board().clone() else { unreachable!() };
-        position
+        game.board().go().expect("a game of Go").clone()
     }
 
     /// A board from a picture, with Black to move.
     pub fn pictured(picture: &str) -> Board {
         Board::from(&position(&drawn("chinese", picture, Color::Black)))
+    }
+
+    pub fn names(points: PointSet) -> String {
+        points.points().map(|point| point.to_string()).collect::<Vec<_>>().join(" ")
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! Reading a position: the chains and their fates, the groups and their eyes, and who is nearer to each point.
 
-use super::super::board::Board;
-use super::super::tactics::{Few, makes_one_eye};
+use crate::engine::go::board::Board;
+use crate::engine::go::board::tactics::{Few, makes_one_eye};
 use crate::grid::{ByColor, Cell, Color, Point, PointMap, Size};
 use crate::rules::Position;
 use crate::rules::go::{self, Region, regions};

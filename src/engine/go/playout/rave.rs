@@ -6,11 +6,10 @@ use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 
 use bytemuck::Zeroable;
 
-use super::board::Board;
-use super::guide::{Guide, Notes, Path};
-use super::playout::Policy;
+use super::policy::Policy;
 use super::priors::{Prior, add_priors};
-use super::tree::{Node, Tally, Tree};
+use crate::engine::go::board::Board;
+use crate::engine::go::mcts::{Guide, Node, Notes, Path, Tally, Tree};
 use crate::grid::{Color, Move, Point, PointMap};
 use crate::rules::{Position, go};
 use crate::search::{Candidate, Value};

@@ -1,0 +1,9 @@
+//! The two engines. Each sets up the tree search with its guide, and leaves passing and resigning to `passing`.
+
+mod net;
+mod rave;
+#[cfg(test)]
+mod tests;
+
+pub use net::NetEngine;
+pub use rave::RaveEngine;

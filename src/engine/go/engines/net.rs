@@ -1,0 +1,147 @@
+//! The engine with a network: MCTS with PUCT, and what is special about its root.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use crate::engine::go::board::Board;
+use crate::engine::go::mcts::{Finals, Pace, Search, Tree};
+use crate::engine::go::net::{Aim, Cache, Evaluation, Evaluator, Outlook, Puct, SYMMETRIES, Trail};
+use crate::engine::go::passing::NetPassing;
+use crate::engine::{Engine, Job, Skill};
+use crate::grid::{Move, keys};
+use crate::nn::Network;
+use crate::rules::go;
+use crate::search::{Analysis, Purpose, Report, Value, prove};
+
+/// The multiplications between two reports: a few hundredths of a second.
+const WORK_PER_REPORT: usize = 2_000_000_000;
+/// What is added to the prior of a move that must be tried.
+const URGING: f32 = 0.1;
+/// A thread's boards and stack.
+const BYTES_PER_THREAD: usize = 1 << 20;
+
+pub struct NetEngine {
+    network: Arc<Network>,
+    /// One for each thread.
+    evaluators: Vec<Evaluator>,
+    tree: Tree<Outlook>,
+    cache: Cache,
+    /// That of the rewards in the tree.
+    aim: Aim,
+}
+
+impl NetEngine {
+    pub fn new(network: Arc<Network>, bytes: usize, threads: usize) -> NetEngine {
+        let bytes = bytes.saturating_sub(threads * (network.workspace_bytes() + BYTES_PER_THREAD)).max(bytes / 4);
+        let aim = Aim { margin: 0.0, width: 1.2 * (network.size().area() as f32).sqrt() };
+        // The last eighth is for the lists that making room in the tree needs.
+        let (tree, cache) = (Tree::new(bytes / 8 * 5), Cache::new(bytes / 4));
+        NetEngine { network, evaluators: Vec::new(), tree, cache, aim }
+    }
+
+    /// Keeps what is known of the position, unless the score has moved too far from the aim of those rewards. The
+    /// `urged` moves are tried whatever their priors.
+    fn move_root(&mut self, job: &Job, position: &go::Board, root: &Evaluation, urged: &[Move]) {
+        self.tree.follow(job);
+        // Leaning toward zero keeps a leader from gambling for more.
+        let margin = 0.8 * root.score * job.color.sign() as f32;
+        if self.tree.root().results.games() == 0
+            || !urged.is_empty()
+            || (margin - self.aim.margin).abs() > self.aim.width / 2.0
+        {
+            self.tree.clear();
+            self.aim.margin = margin;
+        }
+        let wanted = job.shuffled(root.policy.iter().map(|choice| choice.0).collect());
+        let mut moves: Vec<(Move, f32)> =
+            root.policy.iter().copied().filter(|choice| wanted.contains(&choice.0)).collect();
+        moves.iter_mut().filter(|choice| urged.contains(&choice.0)).for_each(|choice| choice.1 += URGING);
+        if job.purpose.is_to_play() && position.ko().is_none() {
+            join_mirrored(job, &wanted, &mut moves);
+        }
+        if let Some(skill) = job.skill.filter(|_| urged.is_empty()) {
+            misjudge(skill, job.seed, position, &mut moves);
+        }
+        self.tree.renew_root(&moves);
+    }
+
+    fn grow(&mut self, job: &Job, trail: &Trail, root: &Evaluation, visit_time: Duration, report: Report) -> Analysis {
+        let NetEngine { network, evaluators, tree, cache, aim } = self;
+        let work = evaluators[0].work();
+        let guide = |(thread, evaluator)| Puct::new(trail, cache, *aim, evaluator, keys::mix(job.seed ^ thread));
+        let mut guides: Vec<Puct> = (0..).zip(evaluators).map(guide).collect();
+        guides[0].begin(tree, root.clone());
+        job.budget.meter(1).add(1);
+        let area = network.size().area();
+        let mut finals = Finals::new(area);
+        finals.add(None, &guides[0]);
+
+        let every = (WORK_PER_REPORT / work).clamp(1, 64) as u64;
+        let (pace, finals) = (Pace { clock: 1, report: every, visit_time, needs_room: true }, &Mutex::new(finals));
+        loop {
+            let search = Search { tree, job, pace, finals };
+            search.run(&mut guides, report);
+            if !tree.is_full() || !job.budget.has_time_for(visit_time) {
+                return search.analysis();
+            }
+            tree.make_room();
+        }
+    }
+}
+
+impl Engine for NetEngine {
+    fn search(&mut self, job: &Job, report: Report) -> Analysis {
+        let board = job.board();
+        let position = board.go().expect("the registry pairs engines with games");
+        if job.purpose == Purpose::Solve {
+            return prove(&mut position.clone(), &job.budget);
+        } else if let Some(pass) = NetPassing::immediate_pass(job, position) {
+            return pass;
+        }
+        self.evaluators.resize_with(job.threads.max(1), || Evaluator::new(Arc::clone(&self.network)));
+        self.evaluators.iter_mut().for_each(|evaluator| evaluator.evals = 0);
+        let mut trail = Trail::new(&job.game);
+        trail.give_turn(job.color);
+        trail.resume();
+
+        let start = job.budget.elapsed();
+        let root = self.evaluators[0].evaluate(&trail, job.seed as usize % SYMMETRIES);
+        let visit_time = job.budget.elapsed().saturating_sub(start);
+        let passing = NetPassing::before_search(job, position, &root, &mut self.evaluators[0], visit_time);
+        self.move_root(job, position, &root, &passing.moves_to_try(job));
+        let mut analysis = self.grow(job, &trail, &root, visit_time, report);
+        analysis.evals = Some(self.evaluators.iter().map(|evaluator| evaluator.evals).sum());
+        // Without a visit to any move, the position's value stands for that of the likeliest.
+        if let Some(best) = analysis.candidates.first_mut().filter(|best| best.value == Value::Unknown) {
+            (best.value, best.lead) = (Value::WinRate(root.win_rate()), Some(root.lead));
+        }
+        passing.after_search(job, &mut analysis);
+        analysis
+    }
+}
+
+/// Gives the best prior to the move that a weaker player likes best. Such a player neither passes by mistake, nor
+/// prefers a move that is worse than a pass, fills an eye or throws stones away.
+fn misjudge(skill: Skill, seed: u64, position: &go::Board, moves: &mut [(Move, f32)]) {
+    moves.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let board = Board::from(position);
+    let is_sound = |point| !board.is_own_eye(point) && !board.is_pointless_sacrifice(point);
+    let placements = moves.iter().enumerate().take_while(|(_, choice)| choice.0 != Move::Pass);
+    let plausible = placements.filter(|(rank, choice)| *rank == 0 || choice.0.point().is_some_and(is_sound));
+    let favourite = skill.favourite(plausible.map(|(_, &(mv, prior))| (mv, prior.ln())).collect(), seed);
+    if let Some(rank) = moves.iter().position(|choice| Some(choice.0) == favourite) {
+        (moves[0].0, moves[rank].0) = (moves[rank].0, moves[0].0);
+    }
+}
+
+/// Leaves one of each group of moves that mirror each other, with the priors of them all. `order` says which.
+fn join_mirrored(job: &Job, order: &[Move], moves: &mut Vec<(Move, f32)>) {
+    let (symmetries, mut kept) = (job.symmetries().collect::<Vec<_>>(), order.to_vec());
+    if symmetries.len() > 1 {
+        job.drop_mirrored(&mut kept);
+        let mirrors =
+            |a: Move, b: Move| symmetries.iter().any(|turn| a.point().map(|point| turn.apply(point)) == b.point());
+        let prior = |mv: Move| moves.iter().filter(|choice| mirrors(mv, choice.0)).map(|choice| choice.1).sum();
+        *moves = kept.into_iter().map(|mv| (mv, prior(mv))).collect();
+    }
+}

@@ -1,0 +1,11 @@
+//! Monte Carlo tree search (MCTS), apart from what it knows of Go.
+//!
+//! `search` grows the `tree`, and asks a `guide` which move to select and what a leaf is worth.
+
+mod guide;
+mod search;
+mod tree;
+
+pub use guide::{Guide, Notes, Path};
+pub use search::{Finals, Pace, Search};
+pub use tree::{Node, Tally, Tree};
