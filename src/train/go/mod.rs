@@ -1,5 +1,5 @@
-//! Samples for Go's network: positions from `selfplay` or from `records`, labelled by a teacher and kept in `samples`.
-//! A run may keep to the games' `endings`. The fit itself is in `tools/go_net`.
+//! Distillation for Go's network: positions from `selfplay` or from `records`, labelled by a teacher and kept in
+//! `samples`. A run may keep to the games' `endings`. The fit itself is in `tools/go_net`.
 
 mod endings;
 mod records;
@@ -16,7 +16,7 @@ pub use samples::Samples;
 use super::run::{Amount, Run};
 use super::{Progress, net_name};
 use crate::engine::Options;
-use crate::engine::go::net::{Evaluation, Evaluator, SYMMETRIES, Trail};
+use crate::engine::go::net::{Evaluation, Evaluator, PositionHistory, SYMMETRIES};
 use crate::grid::{Move, Size, keys};
 use crate::nn::Network;
 use crate::random::Random;
@@ -52,9 +52,9 @@ struct Labeller {
 }
 
 impl Labeller {
-    fn label(&mut self, trail: &Trail, played: Option<Move>, held_out: bool) -> Evaluation {
-        let evaluation = self.teacher.evaluate(trail, self.random.below(SYMMETRIES));
-        self.samples.add(&self.teacher.plain_inputs(trail), &evaluation, played, held_out);
+    fn label(&mut self, history: &PositionHistory, played: Option<Move>, held_out: bool) -> Evaluation {
+        let evaluation = self.teacher.evaluate(history, self.random.below(SYMMETRIES));
+        self.samples.add(&self.teacher.plain_inputs(history), &evaluation, played, held_out);
         evaluation
     }
 }
@@ -68,7 +68,8 @@ impl Labelling {
     /// Makes those of the numbered batches that the folder lacks.
     pub fn run(&self, numbers: impl Iterator<Item = u64>, folder: &Path, progress: Progress) -> Result<(), String> {
         let Options { size, seed, precision, threads, .. } = self.teacher;
-        let ((teacher, name), seed) = (network(&self.teacher)?, seed.unwrap_or_default());
+        let (teacher, name) = network(&self.teacher)?;
+        let seed = seed.unwrap_or_default();
         let (student, student_name) = self.student.as_ref().map(network).transpose()?.unzip();
         let player = format!("player={}", student_name.as_deref().unwrap_or("teacher"));
         let mut library = None;
@@ -84,7 +85,8 @@ impl Labelling {
         }
         let blank = Samples::new(size, format!("net={name},precision={precision},{source},seed={seed}"));
         let make = |number: u64, games: Range<u64>| {
-            let (teacher, random) = (Evaluator::new(Arc::clone(&teacher)), Random::new(keys::mix(seed) ^ number));
+            let teacher = Evaluator::new(Arc::clone(&teacher));
+            let random = Random::new(keys::mix(seed) ^ number);
             let mut labeller = Labeller { teacher, random, samples: blank.clone() };
             let mut student = student.clone().map(Evaluator::new);
             for game in games {
@@ -115,7 +117,7 @@ fn noise(random: &mut Random, deviation: f32) -> f32 {
 
 /// Changes the komi so that the side to move, who led by `lead`, is about even. Only then does a label say much
 /// about who wins, and does the teacher's policy care about every point.
-fn even_out(trail: &mut Trail, lead: f32, size: Size, random: &mut Random) {
+fn even_out(history: &mut PositionHistory, lead: f32, size: Size, random: &mut Random) {
     let deviation = (size.area() as f32).sqrt() / if random.percent(80) { 7.0 } else { 2.0 };
-    trail.add_own_komi((2.0 * (noise(random, deviation) - lead)).round() / 2.0);
+    history.add_own_komi((2.0 * (noise(random, deviation) - lead)).round() / 2.0);
 }

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{HELD_OUT, Labeller, endings, even_out};
-use crate::engine::go::net::{Evaluator, Trail};
+use crate::engine::go::net::{Evaluator, PositionHistory};
 use crate::grid::{Size, Symmetry, keys};
 use crate::record::{self, Context, file};
 use crate::rules::go::RuleSet;
@@ -24,7 +24,8 @@ pub struct Library {
 impl Library {
     pub fn new(paths: &[PathBuf], unseen: &[PathBuf], size: Size, positions: usize) -> Result<Library, String> {
         let rules = Rules::new(Variant::Go(RuleSet::Japanese), size).map_err(|error| error.to_string())?;
-        let (mut files, unseen) = (files_in(paths)?, files_in(unseen)?);
+        let mut files = files_in(paths)?;
+        let unseen = files_in(unseen)?;
         if files.is_empty() {
             return Err("there are no records".to_owned());
         }
@@ -55,33 +56,34 @@ impl Library {
 
     pub fn examine(&self, index: usize, labeller: &mut Labeller, student: &mut Evaluator) {
         let Some((game, held_out)) = self.game(index) else { return };
-        endings::examine(&Trail::after(&game, RuleSet::Chinese), labeller, student, held_out);
+        endings::examine(&PositionHistory::after(&game, RuleSet::Chinese), labeller, student, held_out);
     }
 
     /// Labels some positions of a game, and often its last.
     pub fn label(&self, index: usize, labeller: &mut Labeller) {
         let Some((game, held_out)) = self.game(index) else { return };
-        let (size, turns) = (game.size(), game.history());
+        let size = game.size();
+        let turns = game.history();
         let mut chosen: Vec<usize> = (0..turns.len()).collect();
         labeller.random.shuffle(&mut chosen);
         chosen.truncate(self.positions);
         let rule_set = if labeller.random.percent(50) { RuleSet::Chinese } else { RuleSet::Japanese };
-        let mut trail = Trail::before(&game, rule_set);
+        let mut history = PositionHistory::before(&game, rule_set);
         let is_kept_even = !held_out && labeller.random.percent(30);
         for (number, turn) in turns.iter().enumerate() {
-            trail.give_turn(turn.color);
+            history.give_turn(turn.color);
             if chosen.contains(&number) {
-                let lead = labeller.label(&trail, Some(turn.mv), held_out).lead;
+                let lead = labeller.label(&history, Some(turn.mv), held_out).lead;
                 if is_kept_even {
-                    even_out(&mut trail, lead, size, &mut labeller.random);
+                    even_out(&mut history, lead, size, &mut labeller.random);
                 }
             }
-            trail.play(turn.mv);
+            history.play(turn.mv);
         }
-        // As a survey of the dead stones would see it.
+        // As the estimate of the final status would see it.
         if rule_set == RuleSet::Chinese {
-            trail.forget_moves();
-            labeller.label(&trail, None, held_out);
+            history.forget_moves();
+            labeller.label(&history, None, held_out);
         }
     }
 }

@@ -47,7 +47,9 @@ impl Samples {
     pub fn add(&mut self, inputs: &Inputs, label: &Evaluation, played: Option<Move>, held_out: bool) {
         let Evaluation { win, loss, no_result, score, score_square, lead, .. } = *label;
         let values = [win, loss, no_result, score, (score_square - score * score).max(0.0).sqrt(), lead];
-        let (view, mut policy, mut pass) = (viewed(self.size, 0), PointMap::filled(ILLEGAL), ILLEGAL);
+        let view = viewed(self.size, 0);
+        let mut policy = PointMap::filled(ILLEGAL);
+        let mut pass = ILLEGAL;
         for &(mv, prior) in &label.policy {
             *mv.point().map_or(&mut pass, |point| &mut policy[point]) =
                 ((-16.0 * prior.ln()).round() as u8).min(ILLEGAL - 1);
@@ -79,7 +81,8 @@ impl BatchFile for Samples {
     }
 
     fn decode(bytes: &[u8]) -> Result<Samples, String> {
-        let ((words, body), damaged) = (file::header(bytes, MAGIC, VERSION)?, "its first line is damaged");
+        let (words, body) = file::header(bytes, MAGIC, VERSION)?;
+        let damaged = "its first line is damaged";
         let [size, games, recipe, crc] = words[..] else { return Err(damaged.to_owned()) };
         let (size, games) = size.parse().ok().zip(games.parse().ok()).ok_or(damaged)?;
         if crc != checksum(body) {

@@ -1,66 +1,68 @@
-//! Games that are drawn from a network's policy, without a search, so that every evaluation is a sample.
+//! Self-play games that are sampled from a network's policy, without a search, so that every evaluation is a sample.
 
 use super::endings::{self, is_settled};
 use super::{HELD_OUT, Labeller, even_out, noise};
-use crate::engine::go::net::{Evaluator, SYMMETRIES, Trail};
+use crate::engine::go::net::{Evaluator, PositionHistory, SYMMETRIES};
 use crate::grid::{Color, Move, Size};
 use crate::random::Random;
 use crate::rules::go::{RuleSet, fixed_handicap};
 use crate::rules::{Game, Rules, Setup, Variant};
 
-/// The power to which priors are raised. A search tries poor moves, and people play them.
+/// Inverse temperatures: the power to which priors are raised. A search tries poor moves, and people play them.
 const CAREFUL: f32 = 1.2;
 const OPENING: f32 = 0.7;
 const CARELESS: f32 = 0.3;
 
 pub fn play(size: Size, labeller: &mut Labeller, mut student: Option<&mut Evaluator>) {
     let random = &mut labeller.random;
-    let mut trail = Trail::new(&start(size, random));
+    let mut history = PositionHistory::new(&start(size, random));
     let held_out = random.bits().is_multiple_of(HELD_OUT);
-    let (is_kept_even, is_played_out) = (random.percent(60), random.percent(30));
+    let is_kept_even = random.percent(60);
+    let is_played_out = random.percent(30);
     let careless_percent = [Color::Black, Color::White].map(|_| random.pick(&[1, 2, 2, 5, 12]).unwrap_or(0));
     for turn in 0..3 * size.area() {
-        // A position that was set up has no past, and nor has one that is surveyed.
+        // A position that was set up has no past, and nor has one whose final status is estimated.
         if labeller.random.percent(3) {
-            trail.forget_moves();
+            history.forget_moves();
         }
-        let label = labeller.label(&trail, None, held_out);
+        let label = labeller.label(&history, None, held_out);
         let random = &mut labeller.random;
-        if trail.passes() >= 2 || (!is_played_out && random.below(size.area()) < 20 && is_settled(&label, size, 16)) {
+        if history.passes() >= 2 || (!is_played_out && random.below(size.area()) < 20 && is_settled(&label, size, 16)) {
             return;
         }
-        let opinion = student.as_mut().map(|student| student.evaluate(&trail, random.below(SYMMETRIES)));
-        let power = match random.percent(careless_percent[trail.to_move() as usize]) {
+        let prediction = student.as_mut().map(|student| student.evaluate(&history, random.below(SYMMETRIES)));
+        let power = match random.percent(careless_percent[history.to_move() as usize]) {
             true => CARELESS,
             false if turn < size.area() / 12 => OPENING,
             false => CAREFUL,
         };
         if is_kept_even && random.percent(25) {
-            even_out(&mut trail, label.lead, size, random);
+            even_out(&mut history, label.lead, size, random);
         }
-        let mv = opinion.as_ref().unwrap_or(&label).draw(power, random);
+        let mv = prediction.as_ref().unwrap_or(&label).sample_move(power, random);
         // A side line, for what the search would look at and reject.
         if random.percent(15) {
-            let mut aside = trail.clone();
-            aside.play(if random.percent(10) { Move::Pass } else { label.draw(0.5, random) });
+            let mut aside = history.clone();
+            aside.play(if random.percent(10) { Move::Pass } else { label.sample_move(0.5, random) });
             labeller.label(&aside, None, held_out);
         }
-        trail.play(mv);
+        history.play(mv);
     }
 }
 
 /// The student plays a game alone, up to its first thought of a pass, and the teacher examines the end.
 pub fn examine(size: Size, labeller: &mut Labeller, student: &mut Evaluator) {
     let random = &mut labeller.random;
-    let (mut trail, held_out) = (Trail::new(&start(size, random)), random.bits().is_multiple_of(HELD_OUT));
+    let mut history = PositionHistory::new(&start(size, random));
+    let held_out = random.bits().is_multiple_of(HELD_OUT);
     for turn in 0..3 * size.area() {
-        let opinion = student.evaluate(&trail, random.below(SYMMETRIES));
-        if opinion.prior(Move::Pass) > Some(0.05) {
+        let prediction = student.evaluate(&history, random.below(SYMMETRIES));
+        if prediction.prior(Move::Pass) > Some(0.05) {
             break;
         }
-        trail.play(opinion.draw(if turn < size.area() / 4 { OPENING } else { CAREFUL }, random));
+        history.play(prediction.sample_move(if turn < size.area() / 4 { OPENING } else { CAREFUL }, random));
     }
-    endings::examine(&trail, labeller, student, held_out);
+    endings::examine(&history, labeller, student, held_out);
 }
 
 fn start(size: Size, random: &mut Random) -> Game {

@@ -1,12 +1,12 @@
-//! Which chains a ladder captures, as KataGo's networks were taught to expect. A ko always saves the prey.
+//! Ladder reading, as KataGo's networks were taught to expect it in their inputs. A ko always saves the prey.
 
 use super::Board;
-use super::tactics::Few;
+use super::tactics::PointList;
 use crate::grid::{Cell, Color, Point, PointSet, keys};
 
 /// A ladder that takes more moves than this to read counts as an escape.
 const MOST_MOVES: u32 = 25_000;
-const REMEMBERED: usize = 1024;
+const CACHE_SIZE: usize = 1024;
 
 #[derive(Clone, Copy, Default)]
 pub struct Ladders {
@@ -16,28 +16,28 @@ pub struct Ladders {
     pub ataris: PointSet,
 }
 
-pub struct Reader {
+pub struct LadderReader {
     /// One for each choice that is still open.
     boards: Vec<Board>,
     prey: Point,
     moves: u32,
     /// Most boards are wanted again, as the past of their successors.
-    known: Vec<(u64, Ladders)>,
+    cache: Vec<(u64, Ladders)>,
 }
 
-impl Reader {
-    pub fn new() -> Reader {
-        Reader { boards: Vec::new(), prey: Point::NOWHERE, moves: 0, known: vec![Default::default(); REMEMBERED] }
+impl LadderReader {
+    pub fn new() -> LadderReader {
+        LadderReader { boards: Vec::new(), prey: Point::NOWHERE, moves: 0, cache: vec![Default::default(); CACHE_SIZE] }
     }
 
     /// All boards must have one size. `stones` is the key of this one's.
     pub fn read(&mut self, board: &Board, stones: u64) -> Ladders {
         let key = stones ^ keys::ko(board.state().ko) ^ keys::turn(board.state().to_move);
-        let slot = key as usize % REMEMBERED;
-        if self.known[slot].0 != key {
-            self.known[slot] = (key, self.read_all(board));
+        let slot = key as usize % CACHE_SIZE;
+        if self.cache[slot].0 != key {
+            self.cache[slot] = (key, self.read_all(board));
         }
-        self.known[slot].1
+        self.cache[slot].1
     }
 
     fn read_all(&mut self, board: &Board) -> Ladders {
@@ -47,7 +47,7 @@ impl Reader {
             self.prey = head;
             let mut is_caught = board.liberties(head).in_atari() && self.catches(board, color, None);
             if let Some(both) = board.two_liberties(head) {
-                for &atari in promising(board, both).iter() {
+                for &atari in candidate_ataris(board, both).iter() {
                     if self.catches(board, color, Some(atari)) {
                         is_caught = true;
                         if color != board.state().to_move {
@@ -106,7 +106,7 @@ impl Reader {
             return true;
         }
         let Some(both) = board.two_liberties(self.prey) else { return false };
-        let moves = promising(board, both);
+        let moves = candidate_ataris(board, both);
         dies_in_double_ko(board, self.prey, both)
             || (0..moves.len())
                 .any(|i| self.play(level, &moves, i).is_some_and(|next| self.prey_loses(next, plies_left - 1)))
@@ -130,9 +130,9 @@ impl Reader {
 }
 
 /// The ataris that do not let the prey run out to three liberties at once, the more open side first.
-fn promising(board: &Board, [a, b]: [Point; 2]) -> Few {
+fn candidate_ataris(board: &Board, [a, b]: [Point; 2]) -> PointList {
     let (a, b) = if board.empty_neighbours(a) >= board.empty_neighbours(b) { (a, b) } else { (b, a) };
-    let mut ataris = Few::NONE;
+    let mut ataris = PointList::EMPTY;
     for (atari, exit) in [(a, b), (b, a)] {
         if board.empty_neighbours(exit) - usize::from(atari.distance(exit) == 1) < 3 {
             ataris.add(atari);
@@ -142,8 +142,8 @@ fn promising(board: &Board, [a, b]: [Point; 2]) -> Few {
 }
 
 /// The points that capture a chain next to the prey.
-fn counter_captures(board: &Board, prey: Point) -> Few {
-    let mut captures = Few::NONE;
+fn counter_captures(board: &Board, prey: Point) -> PointList {
+    let mut captures = PointList::EMPTY;
     for next in board.stones(prey).flat_map(Point::neighbours) {
         if board.cell(next).stone().is_some()
             && board.cell(next) != board.cell(prey)
@@ -203,7 +203,8 @@ mod tests {
 
     #[test]
     fn ladders_are_read_as_by_trying_every_move() {
-        let (mut reader, mut verdicts) = (Reader::new(), [0; 2]);
+        let mut reader = LadderReader::new();
+        let mut counts = [0; 2];
         for seed in 0..150 {
             let slow = position(&random_game(rules("japanese 9"), 20 + seed as usize % 50, seed));
             let mut board = Board::from(&slow);
@@ -213,16 +214,16 @@ mod tests {
                 if board.liberties(stone).in_atari() {
                     board.give_turn(color);
                     assert_eq!(caught.contains(stone), is_lost(&board, stone), "{seed} {stone}");
-                    verdicts[usize::from(caught.contains(stone))] += 1;
+                    counts[usize::from(caught.contains(stone))] += 1;
                 }
             }
         }
-        assert!(verdicts.iter().all(|&count| count > 100));
+        assert!(counts.iter().all(|&count| count > 100));
     }
 
     #[test]
     fn a_ladder_and_its_atari_are_marked_until_a_stone_breaks_it() {
-        let read = |picture| Reader::new().read(&pictured(picture), 1);
+        let read = |picture| LadderReader::new().read(&pictured(picture), 1);
         let ladder = read("....... ....... ....... ....... .XO.... ..XX... .......");
         assert_eq!([names(ladder.caught), names(ladder.ataris)], ["C3", "C4"]);
         assert!(read("....... ....... .....O. ....... .XO.... ..XX... .......").caught.is_empty());

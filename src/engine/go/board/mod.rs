@@ -1,4 +1,6 @@
-//! A Go board for playouts: quick to copy and to play on, with no undo and only simple ko.
+//! The fast board, with pseudo-liberties: quick to copy and to play on, with no undo and only simple ko.
+//!
+//! `tactics`, `ladders` and `pass_alive` read a position from this board alone.
 
 pub mod ladders;
 pub mod pass_alive;
@@ -102,7 +104,8 @@ pub struct Board {
 
 impl From<&go::Board> for Board {
     fn from(position: &go::Board) -> Board {
-        let (size, nowhere) = (position.size(), Point::NOWHERE);
+        let size = position.size();
+        let nowhere = Point::NOWHERE;
         let mut board = Board {
             size,
             state: State {
@@ -124,7 +127,8 @@ impl From<&go::Board> for Board {
             board.state.to_move = color;
             board.place(point);
         }
-        let (ko, last) = (position.ko().unwrap_or(nowhere), position.last_point().unwrap_or(nowhere));
+        let ko = position.ko().unwrap_or(nowhere);
+        let last = position.last_point().unwrap_or(nowhere);
         board.state = State { to_move: position.to_move(), ko, last, before_last: nowhere, ..board.state };
         board
     }
@@ -265,16 +269,20 @@ impl Board {
     fn place(&mut self, point: Point) {
         let (own, enemy) = (self.own(), self.enemy());
         self.state.empty_count -= 1;
-        let (slot, moved) = (self.links[point].slot, self.empties[self.state.empty_count % Point::INDICES]);
+        let slot = self.links[point].slot;
+        let moved = self.empties[self.state.empty_count % Point::INDICES];
         self.empties[usize::from(slot) % Point::INDICES] = moved;
         self.links[moved].slot = slot;
         self.cells[point] = own;
         self.links[point] = Link { head: point, next: point, stones: 1, slot };
 
         // Bit masks in place of branches, which a random game would mispredict.
-        let (mut liberties, mut friends, mut captures) = (Liberties::default(), 0u32, 0u32);
+        let mut liberties = Liberties::default();
+        let mut friends = 0u32;
+        let mut captures = 0u32;
         for (side, next) in point.neighbours().into_iter().enumerate() {
-            let (cell, head) = (self.cells[next], self.links[next].head);
+            let cell = self.cells[next];
+            let head = self.links[next].head;
             let left = self.liberties[head] - Liberties::of(point);
             self.liberties[head] = left;
             liberties.0 += Liberties::of(next).0 * u64::from(cell == Cell::Empty);
@@ -368,8 +376,11 @@ pub mod tests {
                 legal.sort();
                 assert_eq!(legal, slow.legal_moves());
                 for chain in go::regions(slow.cells(), slow.size()).iter().filter(|chain| chain.cell != Cell::Empty) {
-                    let (stone, liberties) = (chain.points[0], chain.border(slow.cells(), Cell::Empty));
-                    assert_eq!((fast.cell(stone), fast.stones(stone).count()), (chain.cell, chain.points.len()));
+                    let stone = chain.points[0];
+                    let liberties = chain.border(slow.cells(), Cell::Empty);
+                    // A broken ring may never come back to its start.
+                    let stones = fast.stones(stone).take(Point::INDICES).count();
+                    assert_eq!((fast.cell(stone), stones), (chain.cell, chain.points.len()));
                     assert_eq!(fast.liberties(stone).in_atari(), liberties.len() == 1);
                     assert!(liberties.len() > 1 || fast.liberties(stone).last() == liberties[0]);
                 }

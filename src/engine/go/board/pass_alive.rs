@@ -1,9 +1,9 @@
-//! Pass-alive chains and their territory (Benson, 1976), and the area count that builds on them.
+//! Benson's algorithm (1976) for pass-alive chains and their territory, and the area counts that build on it.
 
 use std::ops::Range;
 
 use super::Board;
-use super::tactics::Few;
+use super::tactics::PointList;
 use crate::grid::{Cell, Color, Point, PointMap, PointSet};
 
 /// Who has each point.
@@ -14,7 +14,7 @@ struct Region {
     /// In a list of the points of all regions.
     points: Range<usize>,
     /// The player's chains that touch every point of it on which the opponent might have to play.
-    eye_of: Few,
+    vital_to: PointList,
     /// The points that touch none of the player's stones.
     inner_points: usize,
     has_enemy: bool,
@@ -33,7 +33,8 @@ pub fn pass_alive_area(board: &Board, suicide: bool) -> Area {
 
 /// The area count as the board stands, except that stones inside pass-alive territory are dead.
 pub fn area(board: &Board, suicide: bool) -> Area {
-    let (mut area, mut surrounded) = (PointMap::filled(None), PointMap::filled(None));
+    let mut area = PointMap::filled(None);
+    let mut surrounded = PointMap::filled(None);
     for player in [Color::Black, Color::White] {
         mark(board, player, suicide, &mut area, &mut surrounded);
     }
@@ -64,7 +65,8 @@ fn mark(board: &Board, player: Color, suicide: bool, area: &mut Area, surrounded
 
 fn regions(board: &Board, player: Color, suicide: bool) -> (Vec<Region>, Vec<Point>) {
     let own = Cell::from(player);
-    let (mut regions, mut points) = (Vec::new(), Vec::with_capacity(board.size().area()));
+    let mut regions = Vec::new();
+    let mut points = Vec::with_capacity(board.size().area());
     let mut seen = PointMap::filled(false);
     for &start in board.empties() {
         if std::mem::replace(&mut seen[start], true) {
@@ -72,19 +74,20 @@ fn regions(board: &Board, player: Color, suicide: bool) -> (Vec<Region>, Vec<Poi
         }
         let mut region = Region {
             points: points.len()..points.len(),
-            eye_of: Few::NONE,
+            vital_to: PointList::EMPTY,
             inner_points: 0,
             has_enemy: false,
             is_sealed: true,
         };
         let walls = start.neighbours().into_iter().filter(|&next| board.cell(next) == own);
-        walls.for_each(|wall| region.eye_of.add(board.chain(wall)));
+        walls.for_each(|wall| region.vital_to.add(board.chain(wall)));
         points.push(start);
         while let Some(&point) = points.get(region.points.end) {
             region.points.end += 1;
-            let (sides, is_empty) = (point.neighbours(), board.cell(point) == Cell::Empty);
-            if !region.eye_of.is_empty() && (is_empty || suicide) {
-                region.eye_of.retain(|chain| sides.iter().any(|&next| board.chain(next) == chain));
+            let sides = point.neighbours();
+            let is_empty = board.cell(point) == Cell::Empty;
+            if !region.vital_to.is_empty() && (is_empty || suicide) {
+                region.vital_to.retain(|chain| sides.iter().any(|&next| board.chain(next) == chain));
             }
             region.has_enemy |= !is_empty;
             region.inner_points += usize::from(sides.iter().all(|&next| board.cell(next) != own));
@@ -102,11 +105,12 @@ fn regions(board: &Board, player: Color, suicide: bool) -> (Vec<Region>, Vec<Poi
     (regions, points)
 }
 
-/// The heads of the chains that keep two eyes when every region beside a chain that does not is struck off.
+/// The heads of the chains that keep two vital regions when every region beside a chain that does not is struck off.
 fn pass_alive(board: &Board, player: Color, regions: &mut [Region], points: &[Point]) -> PointSet {
     loop {
-        let (mut with_an_eye, mut alive) = (PointSet::default(), PointSet::default());
-        for &chain in regions.iter().filter(|region| region.is_sealed).flat_map(|region| region.eye_of.iter()) {
+        let mut with_an_eye = PointSet::default();
+        let mut alive = PointSet::default();
+        for &chain in regions.iter().filter(|region| region.is_sealed).flat_map(|region| region.vital_to.iter()) {
             alive.set(chain, with_an_eye.contains(chain));
             with_an_eye.insert(chain);
         }
@@ -124,7 +128,7 @@ fn pass_alive(board: &Board, player: Color, regions: &mut [Region], points: &[Po
 }
 
 /// The area of the side to move less the opponent's, with every stone alive.
-pub fn plain_margin(board: &Board) -> i32 {
+pub fn tromp_taylor_margin(board: &Board) -> i32 {
     let area = |player: Color| {
         let stones = board.size().points().filter(|&point| board.cell(point) == player.into()).count();
         let territory = regions(board, player, false).0.into_iter().filter(|region| stones > 0 && !region.has_enemy);

@@ -1,4 +1,4 @@
-//! Local reading: ataris, ladders, self-atari and eye shapes.
+//! Tactical reading for playouts and priors: ataris, simple ladders, self-atari and nakade.
 
 use std::ops::Deref;
 
@@ -7,13 +7,13 @@ use crate::grid::{Cell, Point};
 
 /// A few distinct points, without allocation. Any beyond its room are dropped.
 #[derive(Clone, Copy)]
-pub struct Few {
+pub struct PointList {
     points: [Point; 15],
     len: u16,
 }
 
-impl Few {
-    pub const NONE: Few = Few { points: [Point::NOWHERE; 15], len: 0 };
+impl PointList {
+    pub const EMPTY: PointList = PointList { points: [Point::NOWHERE; 15], len: 0 };
 
     #[inline]
     pub fn add(&mut self, point: Point) {
@@ -24,12 +24,12 @@ impl Few {
     }
 
     pub fn retain(&mut self, keep: impl Fn(Point) -> bool) {
-        let all = std::mem::replace(self, Few::NONE);
+        let all = std::mem::replace(self, PointList::EMPTY);
         all.iter().filter(|&&point| keep(point)).for_each(|&point| self.add(point));
     }
 }
 
-impl Deref for Few {
+impl Deref for PointList {
     type Target = [Point];
 
     #[inline]
@@ -64,7 +64,8 @@ impl Board {
         if self.empty_neighbours(point) >= 2 {
             return None;
         }
-        let (mut liberties, mut stones) = (Liberties::default(), 1);
+        let mut liberties = Liberties::default();
+        let mut stones = 1;
         let neighbours = point.neighbours();
         for (side, next) in neighbours.into_iter().enumerate() {
             if self.cell(next) == Cell::Empty {
@@ -91,22 +92,22 @@ impl Board {
     /// Whether a legal move throws stones away for nothing. A sacrifice makes sense as a throw-in, or if its
     /// capture leaves room for only one eye. Refusing the rest is what lets a seki survive a playout.
     #[inline]
-    pub fn is_pointless_sacrifice(&self, point: Point) -> bool {
+    pub fn is_bad_self_atari(&self, point: Point) -> bool {
         let Some((stones @ 2.., liberty)) = self.self_atari(point) else { return false };
         if stones > 6 || !liberty.neighbours().iter().any(|&next| self.cell(next) == self.enemy()) {
             return true;
         }
-        let mut shape = Few::NONE;
+        let mut shape = PointList::EMPTY;
         shape.add(point);
         for next in point.neighbours().into_iter().filter(|&next| self.cell(next) == self.own()) {
             self.stones(next).for_each(|stone| shape.add(stone));
         }
-        !makes_one_eye(&shape)
+        !is_nakade_shape(&shape)
     }
 
     /// Adds the moves that get an own chain out of atari: capturing a neighbour, or extending.
     #[inline]
-    pub fn add_rescues(&self, stone: Point, moves: &mut Few) {
+    pub fn add_rescues(&self, stone: Point, moves: &mut PointList) {
         for next in self.stones(stone).flat_map(Point::neighbours) {
             if self.cell(next) == self.enemy() && self.liberties(next).in_atari() {
                 let capture = self.liberties(next).last();
@@ -134,7 +135,7 @@ impl Board {
 
     /// The vital point of a small empty region that only the opponent surrounds, around `start` (nakade).
     pub fn vital_point(&self, start: Point) -> Option<Point> {
-        let mut region = Few::NONE;
+        let mut region = PointList::EMPTY;
         region.add(start);
         let mut done = 0;
         while let Some(point) = region.get(done).copied() {
@@ -151,7 +152,7 @@ impl Board {
             done += 1;
         }
         let centre = region.iter().copied().max_by_key(|&point| links(&region, point));
-        centre.filter(|_| region.len() >= 3 && makes_one_eye(&region))
+        centre.filter(|_| region.len() >= 3 && is_nakade_shape(&region))
     }
 
     /// Whether the chain of a stone just played, left with two liberties, dies in a ladder.
@@ -184,7 +185,7 @@ impl Board {
         *steps -= 1;
         let mut board = Box::new(self.clone());
         board.play(atari.into());
-        let mut rescues = Few::NONE;
+        let mut rescues = PointList::EMPTY;
         board.add_rescues(prey, &mut rescues);
         match rescues[..] {
             _ if !board.liberties(prey).in_atari() => false,
@@ -204,7 +205,7 @@ fn links(shape: &[Point], point: Point) -> usize {
 
 /// Whether an eye space of up to six points can be reduced to one eye: all its points touch one of them, except
 /// for one that completes a square.
-pub fn makes_one_eye(shape: &[Point]) -> bool {
+pub fn is_nakade_shape(shape: &[Point]) -> bool {
     let most_links = shape.iter().map(|&point| links(shape, point)).max().unwrap_or(0);
     let has_square = shape.iter().map(|&point| links(shape, point)).sum::<usize>() == 2 * shape.len();
     most_links + 1 + usize::from(has_square) >= shape.len()
@@ -219,11 +220,14 @@ mod tests {
 
     #[test]
     fn liberty_shortcuts_agree_with_playing_and_counting() {
+        let mut two_liberty_chains = 0;
+        let mut self_ataris = 0;
         for seed in 0..60 {
             let slow = position(&random_game(rules("japanese 7"), 20 + seed as usize, seed));
             let board = Board::from(&slow);
             for chain in go::regions(slow.cells(), slow.size()).iter().filter(|chain| chain.cell != Cell::Empty) {
                 let mut found = board.two_liberties(chain.points[0]).map(Vec::from);
+                two_liberty_chains += usize::from(found.is_some());
                 found.iter_mut().for_each(|both| both.sort());
                 assert_eq!(found, Some(chain.border(slow.cells(), Cell::Empty)).filter(|all| all.len() == 2));
             }
@@ -231,12 +235,14 @@ mod tests {
                 let mut after = board.clone();
                 after.play(point.into());
                 let in_atari = after.state().captured == 0 && after.liberties(point).in_atari();
+                self_ataris += usize::from(in_atari);
                 assert_eq!(
                     board.self_atari(point),
                     in_atari.then(|| (after.chain_size(point), after.liberties(point).last()))
                 );
             }
         }
+        assert!(two_liberty_chains > 10 && self_ataris > 10, "{two_liberty_chains} {self_ataris}");
     }
 
     #[test]
@@ -256,7 +262,7 @@ mod tests {
 
     #[test]
     fn only_killing_shapes_are_worth_a_sacrifice() {
-        assert!(!pictured("...... OOOOO. .XX.O.").is_pointless_sacrifice(point("a1")));
-        assert!(pictured("...... OOOOOO .XXX.O").is_pointless_sacrifice(point("a1")));
+        assert!(!pictured("...... OOOOO. .XX.O.").is_bad_self_atari(point("a1")));
+        assert!(pictured("...... OOOOOO .XXX.O").is_bad_self_atari(point("a1")));
     }
 }

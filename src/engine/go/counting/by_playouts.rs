@@ -1,8 +1,8 @@
 //! Monte Carlo ownership: who has each point at the end of many playouts.
 
-use super::Survey;
+use super::FinalStatus;
 use crate::engine::go::board::Board;
-use crate::engine::go::playout::Policy;
+use crate::engine::go::playout::PlayoutPolicy;
 use crate::grid::{Move, PointMap};
 use crate::rules::{Position, go};
 
@@ -12,9 +12,12 @@ pub fn by_playouts<'a>(
     start: &Board,
     seed: u64,
     more: impl Fn(u32) -> bool,
-) -> (Survey<'a>, u32) {
-    let (mut playouts, mut lead, mut unowned) = (0, PointMap::filled(0), PointMap::filled(0));
-    let (mut board, mut policy) = (start.clone(), Policy::new(seed));
+) -> (FinalStatus<'a>, u32) {
+    let mut playouts = 0;
+    let mut lead = PointMap::filled(0);
+    let mut unowned = PointMap::filled(0);
+    let mut board = start.clone();
+    let mut policy = PlayoutPolicy::new(seed);
     while more(playouts) {
         board.copy_from(start);
         // The players take turns to begin, so that the move itself favours neither.
@@ -30,10 +33,11 @@ pub fn by_playouts<'a>(
         }
         playouts += 1;
     }
-    let mut survey = Survey { position, shares: PointMap::filled(0.0), neutral: PointMap::filled(false) };
+    let mut final_status =
+        FinalStatus { position, black_ownership: PointMap::filled(0.0), neutral: PointMap::filled(false) };
     for point in position.size().points() {
-        survey.shares[point] = lead[point] as f32 / playouts.max(1) as f32;
-        survey.neutral[point] = 2 * unowned[point] > playouts;
+        final_status.black_ownership[point] = lead[point] as f32 / playouts.max(1) as f32;
+        final_status.neutral[point] = 2 * unowned[point] > playouts;
     }
-    (survey, playouts)
+    (final_status, playouts)
 }

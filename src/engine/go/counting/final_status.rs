@@ -7,17 +7,17 @@ use crate::rules::{Position, Status, go};
 pub const DEAD: f32 = -0.2;
 
 /// An estimate of who will own each point when the game ends.
-pub struct Survey<'a> {
+pub struct FinalStatus<'a> {
     pub position: &'a go::Board,
     /// From -1 to 1.
-    pub shares: PointMap<f32>,
+    pub black_ownership: PointMap<f32>,
     /// Whether neither player dares to fill the point: a liberty shared in a seki.
     pub neutral: PointMap<bool>,
 }
 
-impl Survey<'_> {
+impl FinalStatus<'_> {
     pub fn ownership(&self, player: Color, point: Point) -> f32 {
-        self.shares[point] * player.sign() as f32
+        self.black_ownership[point] * player.sign() as f32
     }
 
     pub fn status(&self) -> PointMap<Status> {
@@ -26,12 +26,12 @@ impl Survey<'_> {
         for chain in go::regions(cells, self.position.size()) {
             let Some(color) = chain.cell.stone() else { continue };
             let ownership = chain.points.iter().map(|&stone| self.ownership(color, stone)).sum::<f32>();
-            let verdict = match ownership / chain.points.len() as f32 {
+            let chain_status = match ownership / chain.points.len() as f32 {
                 ..DEAD => Status::Dead,
                 _ if chain.around().any(|next| cells[next] == Cell::Empty && self.neutral[next]) => Status::Seki,
                 _ => Status::Alive,
             };
-            chain.points.iter().for_each(|&stone| status[stone] = verdict);
+            chain.points.iter().for_each(|&stone| status[stone] = chain_status);
         }
         status
     }

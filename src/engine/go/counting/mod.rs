@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 pub use by_network::by_network;
 pub use by_playouts::by_playouts;
-pub use final_status::Survey;
+pub use final_status::FinalStatus;
 
 use crate::engine::go::net::Evaluator;
 use crate::grid::PointMap;
@@ -29,11 +29,11 @@ pub fn stone_status(position: &go::Board, network: Option<Arc<Network>>) -> Poin
 
 /// How surely each point will be Black's, from -1 to 1.
 pub fn ownership(position: &go::Board, network: Option<Arc<Network>>) -> PointMap<f32> {
-    estimate(position, network).shares
+    estimate(position, network).black_ownership
 }
 
 /// The same position always gets the same answer.
-fn estimate(position: &go::Board, network: Option<Arc<Network>>) -> Survey<'_> {
+fn estimate(position: &go::Board, network: Option<Arc<Network>>) -> FinalStatus<'_> {
     match network {
         Some(network) => by_network(&mut Evaluator::new(network), position, || true),
         None => by_playouts(position, &position.into(), 0, |playouts| playouts < PLAYOUTS_TO_SCORE).0,

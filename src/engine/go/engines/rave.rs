@@ -5,9 +5,9 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use crate::engine::go::board::Board;
-use crate::engine::go::mcts::{Finals, Pace, Search, Tree};
+use crate::engine::go::mcts::{OwnershipSums, Pace, Search, Tree};
 use crate::engine::go::passing::RavePassing;
-use crate::engine::go::playout::{Amaf, Playouts, add_priors, area_komi};
+use crate::engine::go::playout::{RaveGuide, RaveStats, add_priors, area_komi};
 use crate::engine::{Engine, Job};
 use crate::grid::keys;
 use crate::random::Random;
@@ -15,7 +15,7 @@ use crate::rules::{Position, go};
 use crate::search::{Analysis, Purpose, Report, prove};
 
 pub struct RaveEngine {
-    tree: Tree<Amaf>,
+    tree: Tree<RaveStats>,
 }
 
 impl RaveEngine {
@@ -24,8 +24,9 @@ impl RaveEngine {
     }
 
     fn grow(&mut self, job: &Job, position: &go::Board, report: Report) -> Analysis {
-        let (legal, root) = (job.shuffled(position.legal_moves()), Board::from(position));
-        self.tree.follow(job);
+        let legal = job.shuffled(position.legal_moves());
+        let root = Board::from(position);
+        self.tree.reuse_for(job);
         // Inside the tree only simple ko is known, so a kept root may offer a move that superko forbids.
         if self.tree.children(self.tree.root()).iter().any(|child| !legal.contains(&child.mv())) {
             self.tree.clear();
@@ -35,11 +36,12 @@ impl RaveEngine {
             moves.retain(|(mv, _)| legal.contains(mv));
             Random::new(job.seed).shuffle(moves);
         });
-        let guide = |thread: usize| Playouts::new(&root, area_komi(position), keys::mix(job.seed) ^ thread as u64);
+        let guide = |thread: usize| RaveGuide::new(&root, area_komi(position), keys::mix(job.seed) ^ thread as u64);
         let area = root.size().area();
-        let (clock, every) = (if area > 100 { 1 } else { 4 }, if job.focus.detailed { 64 } else { 1024 });
+        let clock = if area > 100 { 1 } else { 4 };
+        let every = if job.focus.detailed { 64 } else { 1024 };
         let pace = Pace { clock, report: every, visit_time: Duration::ZERO, needs_room: false };
-        let search = Search { tree: &self.tree, job, pace, finals: &Mutex::new(Finals::new(area)) };
+        let search = Search { tree: &self.tree, job, pace, sums: &Mutex::new(OwnershipSums::new(area)) };
         search.run(&mut (0..job.threads).map(guide).collect::<Vec<_>>(), report);
         search.analysis()
     }

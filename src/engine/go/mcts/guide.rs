@@ -1,4 +1,4 @@
-//! What the tree search knows about Go: which moves look good, and who is winning.
+//! What MCTS leaves to each engine: selection, expansion and evaluation, and the node statistics that these need.
 
 use super::tree::{Node, Tree};
 use crate::search::Candidate;
@@ -6,33 +6,33 @@ use crate::search::Candidate;
 /// The nodes of one visit, from the root on.
 pub type Path<'a, N> = [&'a Node<N>];
 
-/// One search thread's adviser. It follows each visit on a board of its own.
+/// One search thread's tree policy and leaf evaluation. It follows each visit on a board of its own.
 pub trait Guide {
-    type Notes: Notes;
+    type NodeStats: NodeStats;
 
     /// Goes back to the root's position.
     fn restart(&mut self);
-    /// Chooses a child of the path's last node and plays its move; `None` if the visit ends here.
-    fn advance<'a>(
+    /// Selection: chooses a child of the path's last node and plays its move; `None` if the visit ends here.
+    fn select<'a>(
         &mut self,
-        tree: &'a Tree<Self::Notes>,
-        path: &Path<'a, Self::Notes>,
-    ) -> Option<&'a Node<Self::Notes>>;
-    /// Black's reward from 0 to 1 at the end of the path, along which it takes its notes. `None` if another thread
-    /// is judging the same position.
-    fn judge(&mut self, tree: &Tree<Self::Notes>, path: &Path<Self::Notes>) -> Option<f32>;
-    /// Black's margin as just judged, and adds to each point how surely it is Black's; `None` if it does not know.
-    fn foresee(&self, ownership: &mut [f32]) -> Option<f32>;
+        tree: &'a Tree<Self::NodeStats>,
+        path: &Path<'a, Self::NodeStats>,
+    ) -> Option<&'a Node<Self::NodeStats>>;
+    /// Black's utility from 0 to 1 at the end of the path, along which it backs up its own statistics. `None` is a
+    /// collision: another thread is evaluating the same leaf.
+    fn evaluate(&mut self, tree: &Tree<Self::NodeStats>, path: &Path<Self::NodeStats>) -> Option<f32>;
+    /// Adds Black's ownership at the leaf just evaluated, and returns Black's lead there; `None` if it does not know.
+    fn add_ownership(&self, ownership: &mut [f32]) -> Option<f32>;
 }
 
-/// What a kind of guide keeps in each node, beside the rewards.
-pub trait Notes: bytemuck::Zeroable + Send + Sync + Sized {
+/// The node statistics that a kind of guide keeps, beside the visits and their utilities.
+pub trait NodeStats: bytemuck::Zeroable + Send + Sync + Sized {
     /// What it thinks of a move before the first visit.
     type Prior: Copy + Default;
 
-    fn start(&self, prior: Self::Prior);
+    fn reset(&self, prior: Self::Prior);
     /// Puts the best of some siblings first.
     fn rank(siblings: &mut [&Node<Self>]);
     /// A node's move and values.
-    fn describe(node: &Node<Self>) -> Candidate;
+    fn candidate(node: &Node<Self>) -> Candidate;
 }

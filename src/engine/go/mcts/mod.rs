@@ -6,6 +6,6 @@ mod guide;
 mod search;
 mod tree;
 
-pub use guide::{Guide, Notes, Path};
-pub use search::{Finals, Pace, Search};
-pub use tree::{Node, Tally, Tree};
+pub use guide::{Guide, NodeStats, Path};
+pub use search::{OwnershipSums, Pace, Search};
+pub use tree::{Node, Tree, VisitTotals};

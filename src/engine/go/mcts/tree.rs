@@ -1,4 +1,4 @@
-//! The search tree: one array of nodes that threads share without locks. A node's children lie side by side.
+//! The MCTS tree: one array of nodes that threads share without locks. A node's children lie side by side.
 
 use std::ops::Range;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -6,66 +6,68 @@ use std::sync::atomic::{AtomicU16, AtomicU32, AtomicU64, AtomicUsize};
 
 use bytemuck::Zeroable;
 
-use super::guide::Notes;
+use super::guide::NodeStats;
 use crate::engine::Job;
 use crate::grid::{Color, Move, Point};
 use crate::platform::Zeroed;
 use crate::rules::Game;
 
-/// A count of games and the sum of their rewards, in one word so that they change together.
+/// A visit count and the sum of the visits' values, each from 0 to 1, in one word so that they change together.
 #[derive(Zeroable)]
-pub struct Tally(AtomicU64);
+pub struct VisitTotals(AtomicU64);
 
-impl Tally {
+impl VisitTotals {
     /// Half of what the count can hold, which leaves room for threads that are still on their way.
-    pub const MOST_GAMES: u32 = 1 << 25;
-    const GAME: u64 = 1 << 38;
-    const WIN: f32 = 4096.0;
+    pub const MOST_VISITS: u32 = 1 << 25;
+    const VISIT: u64 = 1 << 38;
+    const ONE: f32 = 4096.0;
 
     #[inline]
-    pub fn games(&self) -> u32 {
-        (self.0.load(Relaxed) / Tally::GAME) as u32
+    pub fn visits(&self) -> u32 {
+        (self.0.load(Relaxed) / VisitTotals::VISIT) as u32
     }
 
-    /// Games and wins.
+    /// The visits, and the sum of their values.
     #[inline]
     pub fn read(&self) -> (f32, f32) {
         let word = self.0.load(Relaxed);
-        ((word / Tally::GAME) as f32, (word % Tally::GAME) as i64 as f32 / Tally::WIN)
+        ((word / VisitTotals::VISIT) as f32, (word % VisitTotals::VISIT) as i64 as f32 / VisitTotals::ONE)
     }
 
-    /// Counts a game as lost until its reward arrives, which steers other threads elsewhere ("virtual loss").
+    /// Counts a visit as lost until its value is backed up, which steers other threads elsewhere.
     #[inline]
-    pub fn begin(&self) {
-        self.0.fetch_add(Tally::GAME, Relaxed);
+    pub fn add_virtual_loss(&self) {
+        self.0.fetch_add(VisitTotals::VISIT, Relaxed);
     }
 
+    /// Turns a virtual loss into a real visit.
     #[inline]
-    pub fn finish(&self, reward: f32) {
-        self.0.fetch_add((reward * Tally::WIN) as u64, Relaxed);
+    pub fn back_up(&self, value: f32) {
+        self.0.fetch_add((value * VisitTotals::ONE) as u64, Relaxed);
     }
 
-    /// Takes back a game that has begun.
-    pub fn cancel(&self) {
-        self.0.fetch_sub(Tally::GAME, Relaxed);
+    /// For a visit that is given up.
+    pub fn remove_virtual_loss(&self) {
+        self.0.fetch_sub(VisitTotals::VISIT, Relaxed);
     }
 
     pub fn clear(&self) {
         self.0.store(0, Relaxed);
     }
 
-    /// Counts a whole game cheaply. A race may lose one, which does no harm among so many.
+    /// Counts a whole visit cheaply, with no virtual loss. A race may lose one, which does no harm among so many.
     #[inline]
-    pub fn note(&self, reward: f32) {
-        self.0.store(self.0.load(Relaxed) + Tally::GAME + u64::from((reward * Tally::WIN) as u32), Relaxed);
+    pub fn add_visit(&self, value: f32) {
+        self.0.store(self.0.load(Relaxed) + VisitTotals::VISIT + u64::from((value * VisitTotals::ONE) as u32), Relaxed);
     }
 }
 
-/// A move, with rewards for the player who makes it.
+/// A move, with statistics for the player who makes it.
 #[derive(Zeroable)]
 pub struct Node<N> {
-    pub results: Tally,
-    pub notes: N,
+    /// Of utilities, virtual losses included.
+    pub totals: VisitTotals,
+    pub stats: N,
     /// Zero for a leaf. Written last, so that whoever sees it sees the children.
     first_child: AtomicU32,
     child_count: AtomicU16,
@@ -75,7 +77,7 @@ pub struct Node<N> {
 /// In `first_child`: one thread is making the children.
 const EXPANDING: u32 = u32::MAX;
 
-impl<N: Notes> Node<N> {
+impl<N: NodeStats> Node<N> {
     /// [`Point::NOWHERE`] for a pass.
     #[inline]
     pub fn point(&self) -> Point {
@@ -88,8 +90,8 @@ impl<N: Notes> Node<N> {
     }
 
     fn reset(&self, mv: Move, prior: N::Prior) {
-        self.results.clear();
-        self.notes.start(prior);
+        self.totals.clear();
+        self.stats.reset(prior);
         self.first_child.store(0, Relaxed);
         self.child_count.store(0, Relaxed);
         self.point.store(mv.packed().index() as u16, Relaxed);
@@ -111,7 +113,7 @@ pub struct Tree<N> {
     origin: Option<(Game, Color)>,
 }
 
-impl<N: Notes> Tree<N> {
+impl<N: NodeStats> Tree<N> {
     pub fn new(bytes: usize) -> Tree<N> {
         // Room for the root's children a few times over, and for no more nodes than an index can name.
         let node = size_of::<Node<N>>();
@@ -137,7 +139,8 @@ impl<N: Notes> Tree<N> {
         *self.used.get_mut() = 1;
     }
 
-    /// Gives a leaf the children that `make` lists in `scratch`, unless another thread is at it or the tree is full.
+    /// Expansion: gives a leaf the children that `make` lists in `scratch`, unless another thread is at it or the tree
+    /// is full.
     pub fn expand(
         &self,
         leaf: &Node<N>,
@@ -159,9 +162,9 @@ impl<N: Notes> Tree<N> {
     }
 
     /// Gives the root exactly these children. Those that it had already keep all that is known of them.
-    pub fn renew_root(&mut self, moves: &[(Move, N::Prior)]) {
+    pub fn set_root_children(&mut self, moves: &[(Move, N::Prior)]) {
         if *self.used.get_mut() + moves.len() >= self.nodes.len() {
-            self.make_room();
+            self.prune();
         }
         let old = self.root().child_range();
         self.root().first_child.store(0, Relaxed);
@@ -173,14 +176,14 @@ impl<N: Notes> Tree<N> {
         }
     }
 
-    /// Keeps only the part of the tree that the moves since the last search lead to.
-    pub fn follow(&mut self, job: &Job) {
+    /// Tree reuse: keeps only the part of the tree that the moves since the last search lead to.
+    pub fn reuse_for(&mut self, job: &Job) {
         let path = self.origin.take().and_then(|(earlier, mut to_move)| {
             let turns = job.game.moves_since(&earlier)?;
             let alternate = turns.iter().all(|turn| turn.color == std::mem::replace(&mut to_move, !turn.color));
             (alternate && to_move == job.color).then(|| turns.iter().map(|turn| turn.mv).collect::<Vec<_>>())
         });
-        if !path.is_some_and(|path| self.descend(&path)) {
+        if !path.is_some_and(|path| self.reroot(&path)) {
             self.clear();
         }
         // A root that lacks some of its moves is of no use to a later search.
@@ -188,56 +191,54 @@ impl<N: Notes> Tree<N> {
     }
 
     /// Makes the node at the end of a path the root, and frees all that is not below it. False if there is none.
-    fn descend(&mut self, path: &[Move]) -> bool {
+    fn reroot(&mut self, path: &[Move]) -> bool {
         let step =
             |index: usize, mv: &Move| self.nodes[index].child_range().find(|&child| self.nodes[child].mv() == *mv);
         let Some(root) = path.iter().try_fold(0, step) else { return false };
         if root != 0 {
-            self.keep(root, self.families(root, 0));
+            self.keep(root, self.sibling_groups(root, 0));
         }
         true
     }
 
     /// Frees half of the tree at least. The nodes with the fewest visits become leaves again, and keep their values.
-    pub fn make_room(&mut self) {
+    pub fn prune(&mut self) {
         let mut least_visits = 2;
-        let families = loop {
-            let families = self.families(0, least_visits);
-            if 2 * families.iter().map(Range::len).sum::<usize>() <= self.nodes.len() {
-                break families;
+        let groups = loop {
+            let groups = self.sibling_groups(0, least_visits);
+            if 2 * groups.iter().map(Range::len).sum::<usize>() <= self.nodes.len() {
+                break groups;
             }
             least_visits *= 2;
         };
-        self.keep(0, families);
+        self.keep(0, groups);
     }
 
     /// The children of `root`, and of every node below it that has so many visits.
-    fn families(&self, root: usize, least_visits: u32) -> Vec<Range<usize>> {
-        let mut families = vec![self.nodes[root].child_range()];
+    fn sibling_groups(&self, root: usize, least_visits: u32) -> Vec<Range<usize>> {
+        let mut groups = vec![self.nodes[root].child_range()];
         let mut done = 0;
-        while let Some(family) = families.get(done).cloned() {
-            let parents = self.nodes[family].iter().filter(|node| node.results.games() >= least_visits);
-            families.extend(parents.map(Node::child_range).filter(|children| !children.is_empty()));
+        while let Some(group) = groups.get(done).cloned() {
+            let parents = self.nodes[group].iter().filter(|node| node.totals.visits() >= least_visits);
+            groups.extend(parents.map(Node::child_range).filter(|children| !children.is_empty()));
             done += 1;
         }
-        families
+        groups
     }
 
-    /// Moves a root and these families to the front. They keep their order as they slide, so none overwrites one
-    /// that has yet to move.
-    fn keep(&mut self, root: usize, mut families: Vec<Range<usize>>) {
-        families.sort_unstable_by_key(|family| family.start);
-        let starts: Vec<u32> = families
-            .iter()
-            .scan(1, |next, family| Some(std::mem::replace(next, *next + family.len() as u32)))
-            .collect();
+    /// Moves a root and these groups of siblings to the front. They keep their order as they slide, so none
+    /// overwrites one that has yet to move.
+    fn keep(&mut self, root: usize, mut groups: Vec<Range<usize>>) {
+        groups.sort_unstable_by_key(|group| group.start);
+        let starts: Vec<u32> =
+            groups.iter().scan(1, |next, group| Some(std::mem::replace(next, *next + group.len() as u32))).collect();
         let mut used = 0;
-        for old in std::iter::once(root).chain(families.iter().cloned().flatten()) {
+        for old in std::iter::once(root).chain(groups.iter().cloned().flatten()) {
             self.nodes.swap(used, old);
             let children = self.nodes[used].child_range();
             if !children.is_empty() {
-                let family = families.binary_search_by_key(&children.start, |family| family.start);
-                *self.nodes[used].first_child.get_mut() = family.map_or(0, |family| starts[family]);
+                let group = groups.binary_search_by_key(&children.start, |group| group.start);
+                *self.nodes[used].first_child.get_mut() = group.map_or(0, |group| starts[group]);
             }
             used += 1;
         }
@@ -252,65 +253,71 @@ mod tests {
     use crate::search::{Candidate, Value};
 
     /// The tree's own work needs no statistics.
-    impl Notes for () {
+    impl NodeStats for () {
         type Prior = ();
 
-        fn start(&self, (): ()) {}
+        fn reset(&self, (): ()) {}
 
         fn rank(_: &mut [&Node<()>]) {}
 
-        fn describe(node: &Node<()>) -> Candidate {
+        fn candidate(node: &Node<()>) -> Candidate {
             Candidate::new(node.mv(), Value::Unknown)
         }
     }
 
     fn outline(tree: &Tree<()>, node: &Node<()>) -> String {
         let children: String = tree.children(node).iter().map(|child| outline(tree, child)).collect();
-        format!("({} {} {children})", node.mv(), node.results.games())
+        format!("({} {} {children})", node.mv(), node.totals.visits())
     }
 
     fn grow(tree: &Tree<()>, random: &mut Random) {
         let mut node = tree.root();
-        while !tree.children(node).is_empty() {
+        for depth in 0.. {
+            if tree.children(node).is_empty() {
+                break;
+            }
+            assert!(depth < tree.nodes.len(), "the tree has a cycle");
             node = &tree.children(node)[random.below(3)];
-            node.results.begin();
+            node.totals.add_virtual_loss();
         }
-        let family = (0..3).map(|column| (Point::at(column, 0).into(), ()));
-        tree.expand(node, &mut Vec::new(), |out| out.extend(family));
+        let group = (0..3).map(|column| (Point::at(column, 0).into(), ()));
+        tree.expand(node, &mut Vec::new(), |out| out.extend(group));
     }
 
     #[test]
-    fn descending_keeps_the_subtree_and_frees_the_rest_even_when_full() {
-        let (mut tree, mut random) = (Tree::new(0), Random::new(2));
+    fn rerooting_keeps_the_subtree_and_frees_the_rest_even_when_full() {
+        let mut tree = Tree::new(0);
+        let mut random = Random::new(2);
         for column in [1, 0, 2, 2, 1] {
             (0..1000).for_each(|_| grow(&tree, &mut random));
             assert!(*tree.used.get_mut() >= tree.nodes.len());
             let expected = outline(&tree, &tree.children(tree.root())[column]);
-            assert!(tree.descend(&[Point::at(column, 0).into()]));
+            assert!(tree.reroot(&[Point::at(column, 0).into()]));
             assert_eq!(outline(&tree, tree.root()), expected);
             assert_eq!(*tree.used.get_mut(), expected.matches('(').count());
         }
-        assert!(!tree.descend(&[Move::Pass]));
+        assert!(!tree.reroot(&[Move::Pass]));
     }
 
     #[test]
-    fn making_room_and_renewing_the_root_keep_the_visits_of_the_main_lines() {
-        let (mut tree, mut random) = (Tree::new(0), Random::new(3));
+    fn pruning_and_setting_the_roots_children_keep_the_visits_of_the_main_lines() {
+        let mut tree = Tree::new(0);
+        let mut random = Random::new(3);
         let visits = |tree: &Tree<()>, child: usize| {
             let child = &tree.children(tree.root())[child];
-            [child].into_iter().chain(tree.children(child)).map(|node| node.results.games()).collect::<Vec<_>>()
+            [child].into_iter().chain(tree.children(child)).map(|node| node.totals.visits()).collect::<Vec<_>>()
         };
         for _ in 0..3 {
             (0..1000).for_each(|_| grow(&tree, &mut random));
             let before = visits(&tree, 1);
             assert!(tree.is_full() && before.len() == 4);
-            tree.make_room();
+            tree.prune();
             assert!((100..=1 + tree.nodes.len() / 2).contains(tree.used.get_mut()));
             assert_eq!(visits(&tree, 1), before);
         }
         (0..1000).for_each(|_| grow(&tree, &mut random));
         let before = visits(&tree, 1);
-        tree.renew_root(&[Point::at(1, 0).into(), Move::Pass].map(|mv| (mv, ())));
+        tree.set_root_children(&[Point::at(1, 0).into(), Move::Pass].map(|mv| (mv, ())));
         assert_eq!((visits(&tree, 0), visits(&tree, 1)), (before, vec![0]));
     }
 }

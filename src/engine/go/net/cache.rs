@@ -1,4 +1,4 @@
-//! The part of an evaluation that the tree needs, and a table of those that threads share without locks.
+//! The evaluation cache: network outputs in a hash table that threads share without locks.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -11,12 +11,12 @@ use crate::platform::Zeroed;
 /// Below the root, a node has only its likeliest moves. That makes the tree many times smaller on a large board.
 const MOST_MOVES: usize = 36;
 const LEAST_PRIOR: f32 = 2e-4;
-const WORDS: usize = size_of::<Verdict>() / 8;
+const WORDS: usize = size_of::<CompactOutput>() / 8;
 
-/// For the side to move.
+/// The part of a network output that the tree needs, for the side to move.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
-pub struct Verdict {
+pub struct CompactOutput {
     pub win_rate: f32,
     pub lead: f32,
     pub score: f32,
@@ -25,9 +25,9 @@ pub struct Verdict {
     moves: [[u16; 2]; MOST_MOVES],
 }
 
-impl Verdict {
+impl CompactOutput {
     /// A pass that would end the game is kept however unlikely it looks.
-    pub fn new(evaluation: &Evaluation, follows_pass: bool) -> Verdict {
+    pub fn new(evaluation: &Evaluation, follows_pass: bool) -> CompactOutput {
         let Evaluation { lead, score, score_square, .. } = *evaluation;
         let worth = |&(mv, prior): &(Move, f32)| if follows_pass && mv == Move::Pass { prior.max(0.03) } else { prior };
         let choices = evaluation.policy.iter().map(|choice| (choice.0, worth(choice)));
@@ -38,13 +38,13 @@ impl Verdict {
             *packed = [mv.packed().index() as u16, (prior * f32::from(u16::MAX)) as u16];
         }
         let score_variance = (score_square - score * score).max(0.0);
-        Verdict { win_rate: evaluation.win_rate(), lead, score, score_variance, moves }
+        CompactOutput { win_rate: evaluation.win_rate(), lead, score, score_variance, moves }
     }
 
     /// Of a game that has been counted.
-    pub fn exact(margin: f32) -> Verdict {
+    pub fn exact(margin: f32) -> CompactOutput {
         let win_rate = (1.0 + f32::from(margin > 0.0) - f32::from(margin < 0.0)) / 2.0;
-        Verdict { win_rate, lead: margin, score: margin, ..Verdict::zeroed() }
+        CompactOutput { win_rate, lead: margin, score: margin, ..CompactOutput::zeroed() }
     }
 
     pub fn moves(&self) -> impl Iterator<Item = (Move, f32)> {
@@ -76,14 +76,15 @@ impl Cache {
         &self.0[(key % self.0.len() as u64) as usize]
     }
 
-    pub fn get(&self, key: u64) -> Option<Verdict> {
+    pub fn get(&self, key: u64) -> Option<CompactOutput> {
         let entry = self.entry(key);
         let words = entry.words.each_ref().map(|word| word.load(Relaxed));
         (entry.check.load(Relaxed) == check(key, &words)).then(|| bytemuck::cast(words))
     }
 
-    pub fn put(&self, key: u64, verdict: Verdict) {
-        let (entry, words) = (self.entry(key), bytemuck::cast::<_, [u64; WORDS]>(verdict));
+    pub fn put(&self, key: u64, output: CompactOutput) {
+        let entry = self.entry(key);
+        let words = bytemuck::cast::<_, [u64; WORDS]>(output);
         entry.words.iter().zip(words).for_each(|(place, word)| place.store(word, Relaxed));
         entry.check.store(check(key, &words), Relaxed);
     }

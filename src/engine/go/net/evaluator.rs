@@ -1,10 +1,10 @@
-//! A network's opinion of a position, in Go's own terms.
+//! Network evaluation: runs a network on a position, and decodes its policy head and value head into Go's own terms.
 
 use std::sync::Arc;
 
-use super::history::{Choices, Trail};
+use super::history::{Choices, PositionHistory};
 use super::inputs::{inputs, viewed};
-use crate::engine::go::board::ladders::Reader;
+use crate::engine::go::board::ladders::LadderReader;
 use crate::grid::{Move, Point, PointMap};
 use crate::nn::{Inputs, Network, Workspace};
 use crate::random::Random;
@@ -12,7 +12,7 @@ use crate::rules::go::Repetition;
 
 pub const SYMMETRIES: usize = 8;
 
-/// For the side to move.
+/// A network output, for the side to move.
 #[derive(Clone)]
 pub struct Evaluation {
     pub win: f32,
@@ -24,10 +24,10 @@ pub struct Evaluation {
     /// The means of the final margin and of its square.
     pub score: f32,
     pub score_square: f32,
-    /// Every legal move, with shares that add up to 1.
+    /// Every legal move, with priors that add up to 1.
     pub policy: Vec<(Move, f32)>,
     /// Before the tanh, which most evaluations never need.
-    owners: Box<PointMap<f32>>,
+    raw_ownership: Box<PointMap<f32>>,
 }
 
 impl Evaluation {
@@ -40,7 +40,7 @@ impl Evaluation {
     }
 
     /// A move at random, with a chance in proportion to this power of its prior.
-    pub fn draw(&self, power: f32, random: &mut Random) -> Move {
+    pub fn sample_move(&self, power: f32, random: &mut Random) -> Move {
         let weights: Vec<f32> = self.policy.iter().map(|choice| choice.1.powf(power)).collect();
         let mut left = weights.iter().sum::<f32>() * random.below(1 << 24) as f32 / (1 << 24) as f32;
         let drawn = weights.iter().position(|weight| {
@@ -52,7 +52,7 @@ impl Evaluation {
 
     /// From -1 to 1.
     pub fn ownership(&self, point: Point) -> f32 {
-        self.owners[point].tanh()
+        self.raw_ownership[point].tanh()
     }
 }
 
@@ -60,7 +60,7 @@ impl Evaluation {
 pub struct Evaluator {
     network: Arc<Network>,
     workspace: Workspace,
-    ladders: Reader,
+    ladders: LadderReader,
     views: [Vec<Point>; SYMMETRIES],
     /// How often the network has run.
     pub evals: u64,
@@ -69,36 +69,39 @@ pub struct Evaluator {
 impl Evaluator {
     pub fn new(network: Arc<Network>) -> Evaluator {
         let views = std::array::from_fn(|symmetry| viewed(network.size(), symmetry));
-        Evaluator { workspace: network.workspace(), network, ladders: Reader::new(), views, evals: 0 }
+        Evaluator { workspace: network.workspace(), network, ladders: LadderReader::new(), views, evals: 0 }
     }
 
-    pub fn evaluate(&mut self, trail: &Trail, symmetry: usize) -> Evaluation {
-        self.evaluate_choices(trail, &trail.choices(), symmetry)
+    pub fn evaluate(&mut self, history: &PositionHistory, symmetry: usize) -> Evaluation {
+        self.evaluate_choices(history, &history.choices(), symmetry)
     }
 
-    pub fn evaluate_choices(&mut self, trail: &Trail, choices: &Choices, symmetry: usize) -> Evaluation {
-        let (model, view) = (self.network.model(), &self.views[symmetry]);
-        let inputs = inputs(trail, choices, view, &mut self.ladders, model.assumes_suicide);
+    pub fn evaluate_choices(&mut self, history: &PositionHistory, choices: &Choices, symmetry: usize) -> Evaluation {
+        let model = self.network.model();
+        let view = &self.views[symmetry];
+        let inputs = inputs(history, choices, view, &mut self.ladders, model.assumes_suicide);
         let outputs = self.network.run(&inputs, &mut self.workspace);
         self.evals += 1;
 
-        let (mut logits, mut owners) = (PointMap::filled(0.0), Box::new(PointMap::filled(0.0)));
+        let mut logits = PointMap::filled(0.0);
+        let mut raw_ownership = Box::new(PointMap::filled(0.0));
         for (index, &point) in view.iter().enumerate() {
-            (logits[point], owners[point]) = (outputs.policy[index], tamed(outputs.ownership[index]));
+            logits[point] = outputs.policy[index];
+            raw_ownership[point] = sanitised(outputs.ownership[index]);
         }
         let logit = |mv: &Move| mv.point().map_or(outputs.policy[view.len()], |point| logits[point]);
         let policy = choices.legal.iter().copied().zip(softmax(choices.legal.iter().map(logit).collect())).collect();
-        let may_cycle = trail.rule_set().repetition() == Repetition::SimpleKo;
+        let may_cycle = history.rule_set().repetition() == Repetition::SimpleKo;
         let outcome = softmax(outputs.outcome[..if may_cycle { 3 } else { 2 }].to_vec());
         let (win, loss, no_result) = (outcome[0], outcome[1], outcome.get(2).copied().unwrap_or(0.0));
-        let [score, spread, lead] = model.points(&outputs).map(tamed);
-        let [lead, score, score_square] = [lead, score, score * score + spread * spread].map(|x| x * (1.0 - no_result));
-        Evaluation { win, loss, no_result, lead, score, score_square, policy, owners }
+        let [score, stdev, lead] = model.points(&outputs).map(sanitised);
+        let [lead, score, score_square] = [lead, score, score * score + stdev * stdev].map(|x| x * (1.0 - no_result));
+        Evaluation { win, loss, no_result, lead, score, score_square, policy, raw_ownership }
     }
 
     /// What a network that is being trained is shown.
-    pub fn plain_inputs(&mut self, trail: &Trail) -> Inputs {
-        inputs(trail, &trail.choices(), &self.views[0], &mut self.ladders, false)
+    pub fn plain_inputs(&mut self, history: &PositionHistory) -> Inputs {
+        inputs(history, &history.choices(), &self.views[0], &mut self.ladders, false)
     }
 
     /// The multiplications of one evaluation, without Winograd's saving.
@@ -108,13 +111,13 @@ impl Evaluator {
 }
 
 /// A file of wild weights can make any number, and must not make the search fail.
-fn tamed(x: f32) -> f32 {
+fn sanitised(x: f32) -> f32 {
     if x.is_nan() { 0.0 } else { x.clamp(-1e4, 1e4) }
 }
 
 fn softmax(mut logits: Vec<f32>) -> Vec<f32> {
-    let largest = logits.iter().copied().map(tamed).fold(f32::MIN, f32::max);
-    logits.iter_mut().for_each(|logit| *logit = (tamed(*logit) - largest).max(-60.0).exp());
+    let largest = logits.iter().copied().map(sanitised).fold(f32::MIN, f32::max);
+    logits.iter_mut().for_each(|logit| *logit = (sanitised(*logit) - largest).max(-60.0).exp());
     let sum: f32 = logits.iter().sum();
     logits.iter_mut().for_each(|share| *share /= sum);
     logits

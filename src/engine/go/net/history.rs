@@ -1,4 +1,4 @@
-//! A position with as much of its past as a network and the full rules need.
+//! The position history: a position with as much of its past as a network's inputs and superko need.
 
 use crate::engine::go::board::Board;
 use crate::grid::{Cell, Color, Move, Point, PointSet, keys};
@@ -10,7 +10,7 @@ const RECENT_MOVES: usize = 5;
 pub const BOARDS: usize = 3;
 
 #[derive(Clone)]
-pub struct Trail {
+pub struct PositionHistory {
     rule_set: RuleSet,
     white_bonus: f32,
     /// A ring, and the key of each board's stones.
@@ -42,30 +42,30 @@ pub struct Choices {
     pub banned: Vec<Point>,
 }
 
-impl Trail {
-    pub fn new(game: &Game) -> Trail {
+impl PositionHistory {
+    pub fn new(game: &Game) -> PositionHistory {
         let rule_set = game.rules().variant().go_rules().expect("only Go has a network");
-        Trail::after(game, rule_set)
+        PositionHistory::after(game, rule_set)
     }
 
     /// The position after a game's last move, under any rules.
-    pub fn after(game: &Game, rule_set: RuleSet) -> Trail {
-        let mut trail = Trail::before(game, rule_set);
+    pub fn after(game: &Game, rule_set: RuleSet) -> PositionHistory {
+        let mut history = PositionHistory::before(game, rule_set);
         for turn in game.history() {
-            trail.give_turn(turn.color);
-            trail.play(turn.mv);
+            history.give_turn(turn.color);
+            history.play(turn.mv);
         }
-        trail
+        history
     }
 
     /// The position before a game's first move, under any rules.
-    pub fn before(game: &Game, rule_set: RuleSet) -> Trail {
+    pub fn before(game: &Game, rule_set: RuleSet) -> PositionHistory {
         let start = go::Board::new(game.size(), rule_set, game.rules().komi(), game.setup()).expect("a valid setup");
-        Trail::starting_at(&start, rule_set, start.white_bonus() as f32)
+        PositionHistory::starting_at(&start, rule_set, start.white_bonus() as f32)
     }
 
     /// A position without a past, under any rules.
-    pub fn starting_at(position: &go::Board, rule_set: RuleSet, white_bonus: f32) -> Trail {
+    pub fn starting_at(position: &go::Board, rule_set: RuleSet, white_bonus: f32) -> PositionHistory {
         let key = position.stones().fold(0, |key, (color, point)| key ^ keys::stone(color, point));
         let now = Now {
             newest: 0,
@@ -77,13 +77,14 @@ impl Trail {
         };
         let board = Board::from(position);
         let boards = std::array::from_fn(|_| (board.clone(), key));
-        let mut trail = Trail { rule_set, white_bonus, boards, now, seen: Vec::new(), passed_in: Vec::new() };
-        trail.seen.push(trail.repetition_key(key, position.to_move()));
-        trail
+        let mut history =
+            PositionHistory { rule_set, white_bonus, boards, now, seen: Vec::new(), passed_in: Vec::new() };
+        history.seen.push(history.repetition_key(key, position.to_move()));
+        history
     }
 
     /// Takes back the moves that have been played since this was a copy of `root`.
-    pub fn return_to(&mut self, root: &Trail) {
+    pub fn return_to(&mut self, root: &PositionHistory) {
         for ((board, key), (original, original_key)) in self.boards.iter_mut().zip(&root.boards) {
             board.copy_from(original);
             *key = *original_key;
@@ -166,7 +167,8 @@ impl Trail {
 
     /// Plays a pass, or a move on any empty point.
     pub fn play(&mut self, mv: Move) {
-        let (player, mut key) = (self.to_move(), self.earlier(0).1);
+        let player = self.to_move();
+        let mut key = self.earlier(0).1;
         let ends_play = mv == Move::Pass && self.pass_would_end();
         if let Move::Place(point) = mv {
             key = self.key_after(point);
@@ -185,7 +187,8 @@ impl Trail {
         let [(old, _), (board, board_key)] = self.boards.get_disjoint_mut([old, new]).expect("two places of the ring");
         board.copy_from(old);
         board.play_even_suicide(mv);
-        (*board_key, self.now.newest) = (key, new);
+        *board_key = key;
+        self.now.newest = new;
         self.seen.push(self.repetition_key(key, !player));
     }
 
@@ -222,7 +225,9 @@ impl Trail {
 
     /// The key of the stones after a move on an empty point.
     fn key_after(&self, point: Point) -> u64 {
-        let ((board, key), player, sides) = (self.earlier(0), self.to_move(), point.neighbours());
+        let (board, key) = self.earlier(0);
+        let player = self.to_move();
+        let sides = point.neighbours();
         let is_suicide = !board.is_legal(point) && point != board.state().ko;
         let (loser, key) = if is_suicide { (player, key) } else { (!player, key ^ keys::stone(player, point)) };
         let is_taken = |&side: &usize| {

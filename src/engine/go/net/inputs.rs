@@ -1,10 +1,10 @@
-//! What a network sees of a position: version 7 of KataGo's inputs, always for the side to move.
+//! A network's input features: version 7 of KataGo's inputs, always for the side to move.
 //!
 //! The planes and numbers that are left at zero are for rules that papan does not have.
 
-use super::history::{BOARDS, Choices, Trail};
+use super::history::{BOARDS, Choices, PositionHistory};
 use crate::engine::go::board::Board;
-use crate::engine::go::board::ladders::Reader;
+use crate::engine::go::board::ladders::LadderReader;
 use crate::engine::go::board::pass_alive::area;
 use crate::grid::{Move, Point, PointMap, Size, Symmetry};
 use crate::nn::{GLOBALS, Inputs};
@@ -50,14 +50,22 @@ pub fn viewed(size: Size, symmetry: usize) -> Vec<Point> {
     seen.filter_map(|point| Some(turned?.apply(point))).collect()
 }
 
-pub fn inputs(trail: &Trail, choices: &Choices, view: &[Point], ladders: &mut Reader, assume_suicide: bool) -> Inputs {
-    let (board, rule_set) = (trail.board(), trail.rule_set());
+pub fn inputs(
+    history: &PositionHistory,
+    choices: &Choices,
+    view: &[Point],
+    ladders: &mut LadderReader,
+    assume_suicide: bool,
+) -> Inputs {
+    let board = history.board();
+    let rule_set = history.rule_set();
     // Where dead stones come off unplayed, a second pass is not the end that the network was trained to fear, which
     // is a count of the board as it stands. So it is not shown the first.
-    let hides_pass = trail.passes() == 1 && rule_set.counts_area() && rule_set.removes_dead_stones();
-    let recent = if hides_pass { &[] } else { trail.recent() };
+    let hides_pass = history.passes() == 1 && rule_set.counts_area() && rule_set.removes_dead_stones();
+    let recent = if hides_pass { &[] } else { history.recent() };
 
-    let (mut planes, mut globals) = (stones(board), [0.0; GLOBALS]);
+    let mut planes = stones(board);
+    let mut globals = [0.0; GLOBALS];
     let mut set = |point: Point, plane: usize| planes[point] |= 1 << plane;
     choices.banned.iter().for_each(|&point| set(point, plane::KO));
     for (age, mv) in recent.iter().enumerate() {
@@ -67,7 +75,7 @@ pub fn inputs(trail: &Trail, choices: &Choices, view: &[Point], ladders: &mut Re
         }
     }
     for age in 0..BOARDS {
-        let (board, key) = trail.earlier(age.min(recent.len()));
+        let (board, key) = history.earlier(age.min(recent.len()));
         let found = ladders.read(board, key);
         found.caught.for_each(|stone| set(stone, plane::LADDERS + age));
         if age == 0 {
@@ -77,11 +85,11 @@ pub fn inputs(trail: &Trail, choices: &Choices, view: &[Point], ladders: &mut Re
     if rule_set.counts_area() {
         let area = area(board, rule_set.allows_suicide() || assume_suicide);
         for (point, owner) in view.iter().filter_map(|&point| Some((point, area[point]?))) {
-            set(point, plane::AREA + usize::from(owner != trail.to_move()));
+            set(point, plane::AREA + usize::from(owner != history.to_move()));
         }
     }
-    globals[global::PASS_ENDS] = f32::from(trail.pass_would_end() && !hides_pass);
-    add_rules(trail, &mut globals);
+    globals[global::PASS_ENDS] = f32::from(history.pass_would_end() && !hides_pass);
+    add_rules(history, &mut globals);
     Inputs { points: view.iter().map(|&point| planes[point]).collect(), globals }
 }
 
@@ -103,9 +111,10 @@ fn stones(board: &Board) -> PointMap<u32> {
     planes
 }
 
-fn add_rules(trail: &Trail, globals: &mut [f32; GLOBALS]) {
-    let (rule_set, area) = (trail.rule_set(), trail.board().size().area() as f32);
-    let komi = trail.own_komi().clamp(-area - 20.0, area + 20.0);
+fn add_rules(history: &PositionHistory, globals: &mut [f32; GLOBALS]) {
+    let rule_set = history.rule_set();
+    let area = history.board().size().area() as f32;
+    let komi = history.own_komi().clamp(-area - 20.0, area + 20.0);
     globals[global::KOMI] = komi / 20.0;
     (globals[global::SUPERKO], globals[global::POSITIONAL]) = match rule_set.repetition() {
         Repetition::SimpleKo => (0.0, 0.0),

@@ -14,10 +14,11 @@ mod weights;
 
 pub use cache::Cache;
 pub use evaluator::{Evaluation, Evaluator, SYMMETRIES};
-pub use history::Trail;
+pub use history::PositionHistory;
 pub use inputs::viewed;
-pub use puct::{Aim, Outlook, Puct};
+pub use puct::{PuctGuide, PuctStats, Utility};
 pub use weights::Weights;
 
-// The path by which `engine/method.rs` knows it.
+// The names by which `engine/method.rs` and `protocol/gtp/network.rs` know these.
 pub use crate::engine::go::NetEngine;
+pub use PositionHistory as Trail;

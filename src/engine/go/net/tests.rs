@@ -1,8 +1,8 @@
-use super::cache::{Cache, Verdict};
+use super::cache::{Cache, CompactOutput};
 use super::inputs::{inputs, viewed};
-use super::{Evaluator, Trail, Weights};
-use crate::engine::go::board::ladders::Reader;
-use crate::engine::go::board::pass_alive::plain_margin;
+use super::{Evaluator, PositionHistory, Weights};
+use crate::engine::go::board::ladders::LadderReader;
+use crate::engine::go::board::pass_alive::tromp_taylor_margin;
 use crate::engine::go::board::tests::{names, position};
 use crate::grid::{Move, PointMap};
 use crate::nn::{Precision, testing};
@@ -10,14 +10,17 @@ use crate::rules::testing::{game, mv, point, random_game, rules};
 use crate::rules::{Game, IllegalMove, Position, Status};
 
 #[test]
-fn a_trail_agrees_with_the_rules_on_suicide_superko_and_the_count() {
+fn a_position_history_agrees_with_the_rules_on_suicide_superko_and_the_count() {
     let mut superkos = 0;
     for (seed, name) in (0..).zip(["tromp-taylor 3", "chinese 3x2", "new-zealand 3", "aga 4", "japanese 5"].repeat(40))
     {
         let whole = random_game(rules(name), 80, seed);
-        let (mut game, mut trail) = (Game::new(whole.rules()), Trail::new(&Game::new(whole.rules())));
+        let mut game = Game::new(whole.rules());
+        let mut history = PositionHistory::new(&Game::new(whole.rules()));
         for turn in whole.history() {
-            let (slow, choices, color) = (position(&game), trail.choices(), turn.color);
+            let slow = position(&game);
+            let choices = history.choices();
+            let color = turn.color;
             let is_lone_suicide = |mv: &Move| {
                 let mut after = slow.clone();
                 after.play(*mv);
@@ -28,14 +31,14 @@ fn a_trail_agrees_with_the_rules_on_suicide_superko_and_the_count() {
                 slow.legal_moves().into_iter().filter(|mv| !is_lone_suicide(mv)).collect::<Vec<_>>()
             );
             for &point in &choices.banned {
-                let verdict = game.judge(color, point.into());
-                assert!(matches!(verdict, Err(IllegalMove::Ko | IllegalMove::Superko)));
-                superkos += usize::from(verdict == Err(IllegalMove::Superko));
+                let legality = game.judge(color, point.into());
+                assert!(matches!(legality, Err(IllegalMove::Ko | IllegalMove::Superko)));
+                superkos += usize::from(legality == Err(IllegalMove::Superko));
             }
             let counted = slow.count(&PointMap::filled(Status::Alive)).margin_for(color) as f32;
-            assert_eq!(plain_margin(trail.board()) as f32 + trail.own_komi(), counted, "{name} {seed}");
+            assert_eq!(tromp_taylor_margin(history.board()) as f32 + history.own_komi(), counted, "{name} {seed}");
             game.play(color, turn.mv).unwrap();
-            trail.play(turn.mv);
+            history.play(turn.mv);
         }
     }
     assert!(superkos > 10);
@@ -44,8 +47,9 @@ fn a_trail_agrees_with_the_rules_on_suicide_superko_and_the_count() {
 #[test]
 fn the_inputs_show_liberties_ko_history_and_the_rules() {
     let seen = |game: &Game| {
-        let (trail, view) = (Trail::new(game), viewed(game.size(), 0));
-        let inputs = inputs(&trail, &trail.choices(), &view, &mut Reader::new(), false);
+        let history = PositionHistory::new(game);
+        let view = viewed(game.size(), 0);
+        let inputs = inputs(&history, &history.choices(), &view, &mut LadderReader::new(), false);
         let plane = |plane: u32| view.iter().zip(&inputs.points).filter(move |(_, bits)| *bits >> plane & 1 != 0);
         ([1, 3, 6, 9, 10, 13].map(|index| names(plane(index).map(|(&point, _)| point).collect())), inputs.globals)
     };
@@ -64,11 +68,12 @@ fn a_mirrored_game_looks_the_same_under_the_mirrored_view() {
     let (straight, mirrored) = (game("aga 7x5", "b2 c4 f3"), game("aga 7x5", "f2 e4 b3"));
     let mut evaluator = Evaluator::new(Weights::from(testing::model(15)).network(straight.size(), Precision::Fast));
     let [a, b, c] = [(&straight, 0), (&mirrored, 2), (&mirrored, 0)]
-        .map(|(game, view)| evaluator.evaluate(&Trail::new(game), view));
+        .map(|(game, view)| evaluator.evaluate(&PositionHistory::new(game), view));
     assert_eq!((a.win, a.ownership(point("a5"))), (b.win, b.ownership(point("g5"))));
     assert!((a.prior(mv("a5")).unwrap() - b.prior(mv("g5")).unwrap()).abs() < 1e-6 && a.win != c.win);
 
-    let (cache, verdict) = (Cache::new(0), Verdict::new(&a, false));
-    cache.put(5, verdict);
-    assert_eq!([cache.get(5), cache.get(6)], [Some(verdict), None]);
+    let cache = Cache::new(0);
+    let output = CompactOutput::new(&a, false);
+    cache.put(5, output);
+    assert_eq!([cache.get(5), cache.get(6)], [Some(output), None]);
 }

@@ -10,7 +10,7 @@ pub use net::NetPassing;
 pub use rave::RavePassing;
 
 use crate::engine::Job;
-use crate::engine::go::counting::Survey;
+use crate::engine::go::counting::FinalStatus;
 use crate::grid::{Move, Point, PointMap};
 use crate::rules::{Outcome, Position, Status, go};
 use crate::search::{Analysis, Candidate, Purpose, Value};
@@ -31,38 +31,39 @@ fn won_by_passing(position: &go::Board) -> Option<Outcome> {
 }
 
 /// The result of counting now, if the game is settled enough to pass.
-fn settled(survey: &Survey, job: &Job) -> Option<Outcome> {
-    let position = survey.position;
-    let status = survey.status();
+fn settled(final_status: &FinalStatus, job: &Job) -> Option<Outcome> {
+    let position = final_status.position;
+    let status = final_status.status();
     let outcome = position.count(&status);
-    let open = open_points(survey, &status);
+    let open = open_points(final_status, &status);
     // After the opponent's pass, a few open points do not matter if they could not change the result.
     let out_of_reach = outcome.margin_for(job.color) > 2.0 * open as f64 && 12 * open <= position.size().area();
-    (to_capture(survey, job).is_empty() && (open == 0 || (position.follows_pass() && out_of_reach))).then_some(outcome)
+    (to_capture(final_status, job).is_empty() && (open == 0 || (position.follows_pass() && out_of_reach)))
+        .then_some(outcome)
 }
 
 /// Whether anything is left to play for, apart from capturing dead stones.
-fn is_open(survey: &Survey) -> bool {
-    open_points(survey, &survey.status()) > 0
+fn is_open(final_status: &FinalStatus) -> bool {
+    open_points(final_status, &final_status.status()) > 0
 }
 
 /// The points where counting now and playing on would disagree.
-fn open_points(survey: &Survey, status: &PointMap<Status>) -> usize {
-    let position = survey.position;
+fn open_points(final_status: &FinalStatus, status: &PointMap<Status>) -> usize {
+    let position = final_status.position;
     let owners = go::owners(position, status);
     let in_seki = |point: Point| point.neighbours().iter().any(|&next| status[next] == Status::Seki);
     let is_open = |point: Point| match owners[point] {
-        Some(owner) => survey.ownership(owner, point) < SAFE,
-        None if position.rule_set().counts_area() => !survey.neutral[point],
-        None => !survey.neutral[point] && !in_seki(point),
+        Some(owner) => final_status.ownership(owner, point) < SAFE,
+        None if position.rule_set().counts_area() => !final_status.neutral[point],
+        None => !final_status.neutral[point] && !in_seki(point),
     };
     position.size().points().filter(|&point| is_open(point)).count()
 }
 
 /// The opponent's dead stones, if the job or the rules want them captured.
-fn to_capture(survey: &Survey, job: &Job) -> Vec<Point> {
-    let position = survey.position;
-    let status = survey.status();
+fn to_capture(final_status: &FinalStatus, job: &Job) -> Vec<Point> {
+    let position = final_status.position;
+    let status = final_status.status();
     let must_capture = job.purpose == Purpose::CleanUp || !position.rule_set().removes_dead_stones();
     let is_dead = |&point: &Point| status[point] == Status::Dead && position.stone(point) == Some(!job.color);
     position.size().points().filter(|point| must_capture && is_dead(point)).collect()

@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::{is_open, settled, to_capture, winning_pass, won_by_passing};
 use crate::engine::Job;
 use crate::engine::go::board::Board;
-use crate::engine::go::counting::{Survey, by_network};
+use crate::engine::go::counting::{FinalStatus, by_network};
 use crate::engine::go::net::{Evaluation, Evaluator};
 use crate::grid::{Cell, Color, Move, Point};
 use crate::rules::{Game, Position, go};
@@ -19,7 +19,7 @@ use crate::search::{Analysis, Candidate};
 const SLACK: f32 = 1.5;
 /// A move does harm if it is this many points worse than a pass, or is never tried and has no more prior than this.
 const HARM: f32 = 0.5;
-const UNTHINKABLE: f32 = 0.02;
+const NEGLIGIBLE_PRIOR: f32 = 0.02;
 /// While dead stones must be captured, a pass must be this many points better than any move, and a capture may seem
 /// to cost this much of the chance of winning. A small network's values are rough in such positions.
 const CLEAN_UP_HARM: f32 = 3.0;
@@ -33,7 +33,7 @@ const EVALS_AT_ANY_LEVEL: u64 = 400;
 /// What was found before a search, for the decision after it.
 pub struct NetPassing<'a> {
     /// Only if a move is wanted, and the end may be near.
-    survey: Option<Survey<'a>>,
+    final_status: Option<FinalStatus<'a>>,
 }
 
 impl<'a> NetPassing<'a> {
@@ -50,7 +50,7 @@ impl<'a> NetPassing<'a> {
         evaluator: &mut Evaluator,
         visit_time: Duration,
     ) -> NetPassing<'a> {
-        let survey = (job.purpose.is_to_play() && is_in_question(position, root)).then(|| {
+        let final_status = (job.purpose.is_to_play() && is_in_question(position, root)).then(|| {
             // It may take half of the time. Under a limit of visits it takes about as many evaluations as they do.
             let limits = job.budget.limits;
             let evals = cell::Cell::new(0);
@@ -60,18 +60,18 @@ impl<'a> NetPassing<'a> {
                 evals.replace(evals.get() + 1) < most_evals && job.budget.has_time_for(half + visit_time)
             })
         });
-        NetPassing { survey }
+        NetPassing { final_status }
     }
 
     /// The moves that the search must try, whatever their priors.
     pub fn moves_to_try(&self, job: &Job) -> Vec<Move> {
-        self.survey.as_ref().map(|survey| clean_up_moves(job, survey)).unwrap_or_default()
+        self.final_status.as_ref().map(|final_status| clean_up_moves(job, final_status)).unwrap_or_default()
     }
 
     /// Puts the move to play first, and says whether the game is hopeless.
     pub fn after_search(self, job: &Job, analysis: &mut Analysis) {
         if job.purpose.is_to_play() {
-            decide(analysis, job, self.survey.as_ref());
+            decide(analysis, job, self.final_status.as_ref());
         }
     }
 }
@@ -79,36 +79,41 @@ impl<'a> NetPassing<'a> {
 /// Whether the game may be near enough to its end for the final status to be worth its time.
 fn is_in_question(position: &go::Board, root: &Evaluation) -> bool {
     let unsure = || position.size().points().filter(|&point| root.ownership(point).abs() < 0.6).count();
-    position.follows_pass() || root.prior(Move::Pass) > Some(UNTHINKABLE) || 12 * unsure() <= position.size().area()
+    position.follows_pass()
+        || root.prior(Move::Pass) > Some(NEGLIGIBLE_PRIOR)
+        || 12 * unsure() <= position.size().area()
 }
 
 /// The moves that begin to capture dead stones, if that is wanted and all that is left to do.
-fn clean_up_moves(job: &Job, survey: &Survey) -> Vec<Move> {
-    let dead = if is_open(survey) { Vec::new() } else { to_capture(survey, job) };
-    let (board, around) = (Board::from(survey.position), dead.into_iter().flat_map(Point::neighbours));
-    let is_sound =
-        |point| board.cell(point) == Cell::Empty && board.is_legal(point) && !board.is_pointless_sacrifice(point);
+fn clean_up_moves(job: &Job, final_status: &FinalStatus) -> Vec<Move> {
+    let dead = if is_open(final_status) { Vec::new() } else { to_capture(final_status, job) };
+    let board = Board::from(final_status.position);
+    let around = dead.into_iter().flat_map(Point::neighbours);
+    let is_sound = |point| board.cell(point) == Cell::Empty && board.is_legal(point) && !board.is_bad_self_atari(point);
     around.filter(|&point| is_sound(point)).map(Move::Place).collect()
 }
 
-fn decide(analysis: &mut Analysis, job: &Job, survey: Option<&Survey>) {
+fn decide(analysis: &mut Analysis, job: &Job, final_status: Option<&FinalStatus>) {
     let Some(best) = analysis.best() else { return };
-    let (lead, win_rate) = (best.lead.unwrap_or(0.0), best.value.win_rate());
-    let (mut is_settled, mut count_is_fair, mut harm) = (false, false, HARM);
+    let lead = best.lead.unwrap_or(0.0);
+    let win_rate = best.value.win_rate();
+    let mut is_settled = false;
+    let mut count_is_fair = false;
+    let mut harm = HARM;
     let candidates = &mut analysis.candidates;
-    if let Some(survey) = survey.filter(|survey| !to_capture(survey, job).is_empty()) {
-        let wanted = clean_up_moves(job, survey);
+    if let Some(final_status) = final_status.filter(|final_status| !to_capture(final_status, job).is_empty()) {
+        let wanted = clean_up_moves(job, final_status);
         let is_safe = |mv: &Candidate| mv.nodes == 0 || mv.value.win_rate() > win_rate - CLEAN_UP_RISK;
         if let Some(capture) = candidates.iter().position(|mv| wanted.contains(&mv.mv) && is_safe(mv)) {
             candidates[..=capture].rotate_right(1);
         }
         harm = CLEAN_UP_HARM;
-    } else if let Some(survey) = survey {
-        let status = analysis.assumed.insert(Box::new(survey.counted_status()));
-        let margin = survey.position.count(status).margin_for(job.color) as f32;
+    } else if let Some(final_status) = final_status {
+        let status = analysis.assumed.insert(Box::new(final_status.counted_status()));
+        let margin = final_status.position.count(status).margin_for(job.color) as f32;
         let loses_a_chance = margin <= 0.0 && win_rate > if margin == 0.0 { 0.7 } else { 0.3 };
         count_is_fair = margin >= lead - SLACK && !loses_a_chance;
-        is_settled = settled(survey, job).is_some() && !loses_a_chance;
+        is_settled = settled(final_status, job).is_some() && !loses_a_chance;
     }
     match candidates.iter().position(|candidate| candidate.mv == Move::Pass) {
         Some(pass) if is_settled => candidates[..=pass].rotate_right(1),
@@ -121,7 +126,7 @@ fn decide(analysis: &mut Analysis, job: &Job, survey: Option<&Survey>) {
 }
 
 fn does_harm(mv: &Candidate, least_lead: f32) -> bool {
-    mv.lead.map_or(mv.prior < Some(UNTHINKABLE), |lead| lead < least_lead)
+    mv.lead.map_or(mv.prior < Some(NEGLIGIBLE_PRIOR), |lead| lead < least_lead)
 }
 
 fn is_lost(job: &Job, lead: f32, win_rate: f32) -> bool {

@@ -56,9 +56,9 @@ fn count_if_settled(position: &go::Board, job: &Job) -> Option<(Outcome, PointMa
         return None;
     }
     let in_time = || job.budget.limits.time.is_none_or(|time| job.budget.elapsed() < time.target / 3);
-    let (survey, playouts) =
+    let (final_status, playouts) =
         by_playouts(position, &position.into(), job.seed, |playouts| playouts < PLAYOUTS_TO_PASS && in_time());
-    (playouts >= FEWEST_PLAYOUTS).then(|| Some((settled(&survey, job)?, survey.counted_status())))?
+    (playouts >= FEWEST_PLAYOUTS).then(|| Some((settled(&final_status, job)?, final_status.counted_status())))?
 }
 
 /// Playouts finish every game, so to the tree a pass often looks as good as any move. It goes first only if the

@@ -8,6 +8,6 @@ mod policy;
 mod priors;
 mod rave;
 
-pub use policy::{Policy, light_playouts};
+pub use policy::{PlayoutPolicy, light_playouts};
 pub use priors::add_priors;
-pub use rave::{Amaf, Playouts, area_komi};
+pub use rave::{RaveGuide, RaveStats, area_komi};

@@ -1,4 +1,4 @@
-//! Contact fights, recognised from the eight points around a move: hane, cuts, and blocks on the edge.
+//! MoGo's 3x3 patterns, for contact fights: hane, cuts, and blocks on the edge.
 //!
 //! Answering locally with such shapes is what makes a playout look like Go (Gelly, Wang, Munos and Teytaud, 2006).
 //! A point that is urgent for one player is urgent for the other, so colours are interchangeable.

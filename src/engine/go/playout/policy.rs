@@ -1,12 +1,12 @@
-//! Playing a game out to the end, fast.
+//! The playout policy: playing a game out to the end, fast.
 //!
 //! A light playout picks any legal move that fills no own eye. A heavy one first looks for an answer to the last
-//! move: a capture or rescue, a vital point, a fight for liberties, a pattern. Each is tried only most of the time,
+//! move: a capture or rescue, a nakade, a fight for liberties, a 3x3 pattern. Each is tried only most of the time,
 //! so that no blind spot repeats in every playout.
 
 use super::patterns::Patterns;
 use crate::engine::go::board::Board;
-use crate::engine::go::board::tactics::Few;
+use crate::engine::go::board::tactics::PointList;
 use crate::grid::{Cell, Color, Move, Point};
 use crate::random::Random;
 use crate::rules::go;
@@ -33,7 +33,8 @@ pub fn play_out(board: &mut Board, mut choose: impl FnMut(&Board) -> Option<Poin
 
 /// Runs light playouts from a position, as a measure of the board's speed. Returns how many Black wins.
 pub fn light_playouts(position: &go::Board, count: u64, seed: u64) -> u64 {
-    let (start, mut random) = (Board::from(position), Random::new(seed));
+    let start = Board::from(position);
+    let mut random = Random::new(seed);
     let mut board = start.clone();
     let mut black_wins = || {
         board.copy_from(&start);
@@ -59,25 +60,25 @@ fn any_move(board: &Board, random: &mut Random, acceptable: impl Fn(Point) -> bo
 }
 
 /// Chooses the moves of heavy playouts.
-pub struct Policy {
+pub struct PlayoutPolicy {
     patterns: &'static Patterns,
     random: Random,
 }
 
-impl Policy {
-    pub fn new(seed: u64) -> Policy {
-        Policy { patterns: Patterns::get(), random: Random::new(seed) }
+impl PlayoutPolicy {
+    pub fn new(seed: u64) -> PlayoutPolicy {
+        PlayoutPolicy { patterns: Patterns::get(), random: Random::new(seed) }
     }
 
-    /// Plays a game out, and shows each move to `witness`.
-    pub fn play_out(&mut self, board: &mut Board, mut witness: impl FnMut(Color, Point)) {
-        play_out(board, |board| self.choose(board).inspect(|&point| witness(board.state().to_move, point)));
+    /// Plays a game out, and shows each move to `on_move`.
+    pub fn play_out(&mut self, board: &mut Board, mut on_move: impl FnMut(Color, Point)) {
+        play_out(board, |board| self.choose(board).inspect(|&point| on_move(board.state().to_move, point)));
     }
 
     #[inline]
     fn choose(&mut self, board: &Board) -> Option<Point> {
         let last = board.state().last;
-        let mut moves = Few::NONE;
+        let mut moves = PointList::EMPTY;
         if last != Point::NOWHERE {
             if board.state().captured >= 3 || self.random.percent(VITAL_POINT) {
                 add_vital_points(board, last, &mut moves);
@@ -86,7 +87,7 @@ impl Policy {
                 add_atari_answers(board, last, &mut moves);
             }
             if moves.is_empty() && self.random.percent(TWO_LIBERTIES) {
-                add_liberty_fights(board, last, &mut moves);
+                add_two_liberty_moves(board, last, &mut moves);
             }
             if moves.is_empty() && self.random.percent(PATTERN) {
                 self.add_patterns(board, last, &mut moves);
@@ -99,13 +100,11 @@ impl Policy {
                 add_capture(board, next, &mut moves);
             }
         }
-        self.random
-            .pick(&moves)
-            .or_else(|| any_move(board, &mut self.random, |point| !board.is_pointless_sacrifice(point)))
+        self.random.pick(&moves).or_else(|| any_move(board, &mut self.random, |point| !board.is_bad_self_atari(point)))
     }
 
     #[inline]
-    fn add_patterns(&self, board: &Board, last: Point, moves: &mut Few) {
+    fn add_patterns(&self, board: &Board, last: Point, moves: &mut PointList) {
         for points in [last.neighbours(), last.diagonals()] {
             for point in points {
                 if board.cell(point) == Cell::Empty && self.patterns.matches(board, point) && board.is_safe(point) {
@@ -117,7 +116,7 @@ impl Policy {
 }
 
 #[inline]
-fn add_capture(board: &Board, enemy: Point, moves: &mut Few) {
+fn add_capture(board: &Board, enemy: Point, moves: &mut PointList) {
     let liberties = board.liberties(enemy);
     if liberties.in_atari() && board.is_legal(liberties.last()) {
         moves.add(liberties.last());
@@ -126,7 +125,7 @@ fn add_capture(board: &Board, enemy: Point, moves: &mut Few) {
 
 /// Takes the last stone if it is in atari, and rescues the chains that it put in atari.
 #[inline]
-fn add_atari_answers(board: &Board, last: Point, moves: &mut Few) {
+fn add_atari_answers(board: &Board, last: Point, moves: &mut PointList) {
     if board.cell(last) == board.enemy() {
         add_capture(board, last, moves);
     }
@@ -138,7 +137,7 @@ fn add_atari_answers(board: &Board, last: Point, moves: &mut Few) {
 }
 
 #[inline]
-pub fn add_vital_points(board: &Board, last: Point, moves: &mut Few) {
+pub fn add_vital_points(board: &Board, last: Point, moves: &mut PointList) {
     // A point beside the last stone with three empty neighbours is in the open, unless stones were just taken there.
     let enclosed = |point: Point| board.state().captured >= 3 || board.empty_neighbours(point) < 3;
     for start in last.neighbours().into_iter().filter(|&next| board.cell(next) == Cell::Empty && enclosed(next)) {
@@ -150,7 +149,7 @@ pub fn add_vital_points(board: &Board, last: Point, moves: &mut Few) {
 
 /// Gives atari to the last stone's chain where it would gain room, and makes room for own chains next to it.
 #[inline]
-fn add_liberty_fights(board: &Board, last: Point, moves: &mut Few) {
+fn add_two_liberty_moves(board: &Board, last: Point, moves: &mut PointList) {
     let [a, b, c, d] = last.neighbours();
     for (stone, wanted) in
         [(last, board.enemy()), (a, board.own()), (b, board.own()), (c, board.own()), (d, board.own())]

@@ -1,12 +1,12 @@
-//! First impressions of moves, given to the tree as imagined wins and losses that real playouts soon outweigh.
+//! Heuristic priors: prior knowledge of each move, as wins and losses that real playouts soon outweigh.
 
 use super::patterns::Patterns;
 use super::policy::add_vital_points;
 use crate::engine::go::board::Board;
-use crate::engine::go::board::tactics::Few;
+use crate::engine::go::board::tactics::PointList;
 use crate::grid::{Cell, Move, Point, PointMap, Step};
 
-/// A belief about a move, as imagined games.
+/// Equivalent experience: the playouts that a move is credited with before its first visit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Prior {
     pub wins: u16,
@@ -40,7 +40,8 @@ const OPEN_LINE: [i16; 5] = [0, -20, -12, 10, 10];
 /// Appends each legal move with its prior.
 pub fn add_priors(board: &Board, out: &mut Vec<(Move, Prior)>) {
     let tactics = tactics(board);
-    let (last, patterns) = (board.state().last, Patterns::get());
+    let last = board.state().last;
+    let patterns = Patterns::get();
     for &point in board.empties().iter().filter(|&&point| board.is_legal(point)) {
         let mut prior = Prior { wins: EVEN, losses: EVEN };
         prior.add(tactics[point]);
@@ -79,7 +80,7 @@ fn tactics(board: &Board) -> PointMap<i16> {
                 }
             }
             (true, true) => {
-                let mut rescues = Few::NONE;
+                let mut rescues = PointList::EMPTY;
                 board.add_rescues(chain, &mut rescues);
                 for &point in rescues.iter() {
                     let doomed = point == liberties.last() && board.runs_into_ladder(point);
@@ -89,7 +90,7 @@ fn tactics(board: &Board) -> PointMap<i16> {
             (true, false) => {}
         }
     }
-    let mut vital = Few::NONE;
+    let mut vital = PointList::EMPTY;
     add_vital_points(board, board.state().last, &mut vital);
     vital.iter().for_each(|&point| worth[point] += VITAL_POINT);
     worth

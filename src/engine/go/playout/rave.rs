@@ -1,66 +1,68 @@
-//! The guide without a network: rules of thumb for priors, one heavy playout for a value, and RAVE (Gelly and
-//! Silver, 2011), which credits a result also to every sibling that the same player played later on.
+//! RAVE, rapid action value estimation (Gelly and Silver, 2011): a playout's result is backed up also to every sibling
+//! whose move the same player made later on. Priors are rules of thumb, and a leaf's value is one heavy playout.
 
 use std::cmp::Reverse;
 use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 
 use bytemuck::Zeroable;
 
-use super::policy::Policy;
+use super::policy::PlayoutPolicy;
 use super::priors::{Prior, add_priors};
 use crate::engine::go::board::Board;
-use crate::engine::go::mcts::{Guide, Node, Notes, Path, Tally, Tree};
+use crate::engine::go::mcts::{Guide, Node, NodeStats, Path, Tree, VisitTotals};
 use crate::grid::{Color, Move, Point, PointMap};
 use crate::rules::{Position, go};
 use crate::search::{Candidate, Value};
 
-/// A leaf gets children on this visit.
+/// The expansion threshold: a leaf gets children on this visit.
 const EXPAND_AT: u32 = 6;
 /// After this many visits, a move's own results count as much as its AMAF results.
 const RAVE_EQUIVALENCE: f32 = 3000.0;
-/// The share of a result that depends on the margin, so that a decided game is still played well.
+/// The share of the utility that depends on the margin, so that a decided game is still played well.
 const MARGIN_SHARE: f32 = 0.04;
 
 #[derive(Zeroable)]
-pub struct Amaf {
-    /// Games in which the player made this move at any later time ("all moves as first").
-    games: Tally,
+pub struct RaveStats {
+    /// All moves as first (AMAF): the playouts in which the player made this move at any later time.
+    amaf: VisitTotals,
     prior: [AtomicU16; 2],
 }
 
-impl Notes for Amaf {
+impl NodeStats for RaveStats {
     type Prior = Prior;
 
-    fn start(&self, prior: Prior) {
-        self.games.clear();
+    fn reset(&self, prior: Prior) {
+        self.amaf.clear();
         self.prior[0].store(prior.wins, Relaxed);
         self.prior[1].store(prior.losses, Relaxed);
     }
 
-    fn rank(siblings: &mut [&Node<Amaf>]) {
-        siblings.sort_by_cached_key(|node| Reverse((node.results.games(), (urgency(node) * 1e6) as u32)));
+    fn rank(siblings: &mut [&Node<RaveStats>]) {
+        siblings.sort_by_cached_key(|node| Reverse((node.totals.visits(), (rave_value(node) * 1e6) as u32)));
     }
 
-    fn describe(node: &Node<Amaf>) -> Candidate {
-        let (games, wins) = node.results.read();
-        Candidate::new(node.mv(), if games > 0.0 { Value::WinRate(wins / games) } else { Value::Unknown })
+    fn candidate(node: &Node<RaveStats>) -> Candidate {
+        let (visits, wins) = node.totals.read();
+        Candidate::new(node.mv(), if visits > 0.0 { Value::WinRate(wins / visits) } else { Value::Unknown })
     }
 }
 
-pub struct Playouts<'a> {
+/// One thread's guide.
+pub struct RaveGuide<'a> {
     root: &'a Board,
     board: Board,
-    policy: Policy,
+    policy: PlayoutPolicy,
     komi: f32,
     /// Who played first on each point, from some position on.
     played: PointMap<Option<Color>>,
     scratch: Vec<(Move, Prior)>,
 }
 
-impl<'a> Playouts<'a> {
-    pub fn new(root: &'a Board, komi: f32, seed: u64) -> Playouts<'a> {
-        let (policy, played) = (Policy::new(seed), PointMap::filled(None));
-        Playouts { root, board: root.clone(), policy, komi, played, scratch: Vec::new() }
+impl<'a> RaveGuide<'a> {
+    pub fn new(root: &'a Board, komi: f32, seed: u64) -> RaveGuide<'a> {
+        let policy = PlayoutPolicy::new(seed);
+        let played = PointMap::filled(None);
+        RaveGuide { root, board: root.clone(), policy, komi, played, scratch: Vec::new() }
     }
 
     /// Black's margin after a playout.
@@ -77,8 +79,8 @@ pub fn area_komi(position: &go::Board) -> f32 {
     position.white_bonus() as f32 + if position.rule_set().counts_area() { 0.0 } else { extra_stones }
 }
 
-impl Guide for Playouts<'_> {
-    type Notes = Amaf;
+impl Guide for RaveGuide<'_> {
+    type NodeStats = RaveStats;
 
     #[inline]
     fn restart(&mut self) {
@@ -86,19 +88,20 @@ impl Guide for Playouts<'_> {
     }
 
     #[inline]
-    fn advance<'a>(&mut self, tree: &'a Tree<Amaf>, path: &Path<'a, Amaf>) -> Option<&'a Node<Amaf>> {
+    fn select<'a>(&mut self, tree: &'a Tree<RaveStats>, path: &Path<'a, RaveStats>) -> Option<&'a Node<RaveStats>> {
         let node = path.last()?;
         // Two passes end the game, and the playout settles what is dead.
         if matches!(path, [_, .., a, b] if a.mv() == Move::Pass && b.mv() == Move::Pass) {
             return None;
-        } else if tree.children(node).is_empty() && node.results.games() >= EXPAND_AT {
+        } else if tree.children(node).is_empty() && node.totals.visits() >= EXPAND_AT {
             tree.expand(node, &mut self.scratch, |moves| add_priors(&self.board, moves));
         }
-        most_urgent(tree.children(node)).inspect(|child| self.board.play(child.mv()))
+        select_child(tree.children(node)).inspect(|child| self.board.play(child.mv()))
     }
 
-    fn judge(&mut self, tree: &Tree<Amaf>, path: &Path<Amaf>) -> Option<f32> {
-        let (mut to_move, size) = (self.board.state().to_move, self.board.size());
+    fn evaluate(&mut self, tree: &Tree<RaveStats>, path: &Path<RaveStats>) -> Option<f32> {
+        let mut to_move = self.board.state().to_move;
+        let size = self.board.size();
         let played = &mut self.played;
         played.fill(None, size);
         self.policy.play_out(&mut self.board, |color, point: Point| played[point] = played[point].or(Some(color)));
@@ -107,9 +110,9 @@ impl Guide for Playouts<'_> {
         let margin = lead / (lead.abs() + size.area() as f32 / 8.0);
         let for_black = 0.5 + 0.5 * ((1.0 - MARGIN_SHARE) * result + MARGIN_SHARE * margin);
         for node in path.iter().rev() {
-            let reward = if to_move == Color::Black { for_black } else { 1.0 - for_black };
+            let utility = if to_move == Color::Black { for_black } else { 1.0 - for_black };
             for child in tree.children(node).iter().filter(|child| self.played[child.point()] == Some(to_move)) {
-                child.notes.games.note(reward);
+                child.stats.amaf.add_visit(utility);
             }
             to_move = !to_move;
             if let Move::Place(point) = node.mv() {
@@ -119,7 +122,7 @@ impl Guide for Playouts<'_> {
         Some(for_black)
     }
 
-    fn foresee(&self, ownership: &mut [f32]) -> Option<f32> {
+    fn add_ownership(&self, ownership: &mut [f32]) -> Option<f32> {
         for (sum, point) in ownership.iter_mut().zip(self.board.size().points()) {
             *sum += self.board.owner(point).map_or(0, Color::sign) as f32;
         }
@@ -128,24 +131,25 @@ impl Guide for Playouts<'_> {
 }
 
 #[inline]
-fn most_urgent(children: &[Node<Amaf>]) -> Option<&Node<Amaf>> {
+fn select_child(children: &[Node<RaveStats>]) -> Option<&Node<RaveStats>> {
     let mut best = (f32::MIN, None);
     for child in children {
-        let urgency = urgency(child);
-        if urgency > best.0 {
-            best = (urgency, Some(child));
+        let value = rave_value(child);
+        if value > best.0 {
+            best = (value, Some(child));
         }
     }
     best.1
 }
 
-/// A move's win rate, blended with its AMAF rate while its own games are few. The priors do the exploring.
+/// A move's win rate, blended with its AMAF rate while its own visits are few. The priors do the exploring.
 #[inline]
-fn urgency(node: &Node<Amaf>) -> f32 {
-    let ((games, wins), (amaf_games, amaf_wins)) = (node.results.read(), node.notes.games.read());
-    let [prior_wins, prior_losses] = [0, 1].map(|side| node.notes.prior[side].load(Relaxed));
-    let (games, wins) = (games + f32::from(prior_wins + prior_losses), wins + f32::from(prior_wins));
-    // Each AMAF game is worth a real one at first, and less as they pile up.
-    let amaf_weight = RAVE_EQUIVALENCE / (RAVE_EQUIVALENCE + amaf_games);
-    (wins + amaf_weight * amaf_wins) / (games + amaf_weight * amaf_games)
+fn rave_value(node: &Node<RaveStats>) -> f32 {
+    let (visits, wins) = node.totals.read();
+    let (amaf_visits, amaf_wins) = node.stats.amaf.read();
+    let [prior_wins, prior_losses] = [0, 1].map(|side| node.stats.prior[side].load(Relaxed));
+    let (visits, wins) = (visits + f32::from(prior_wins + prior_losses), wins + f32::from(prior_wins));
+    // Each AMAF visit is worth a real one at first, and less as they pile up.
+    let amaf_weight = RAVE_EQUIVALENCE / (RAVE_EQUIVALENCE + amaf_visits);
+    (wins + amaf_weight * amaf_wins) / (visits + amaf_weight * amaf_visits)
 }

@@ -51,7 +51,7 @@ impl Evaluator<go::Board> for GoKnowledge {
 }
 
 impl MoveFilter<go::Board> for GoKnowledge {
-    /// A pass, and the few moves that the playout engine's rules of thumb like best; or at the root, the evaluation.
+    /// A pass, and the few moves that the playout engine's priors rate best; or at the root, the evaluation.
     fn keep_plausible(&self, position: &mut go::Board, moves: &mut Vec<Move>, at_root: bool) {
         moves.retain(|&mv| mv != Move::Pass && !fills_own_eye(position, mv));
         if at_root && position.size().area() <= EVALUATE_ROOT_UP_TO {
@@ -62,14 +62,15 @@ impl MoveFilter<go::Board> for GoKnowledge {
                 for_opponent
             });
         } else {
-            let (mut priors, mut appeal) = (Vec::new(), PointMap::filled(i32::MIN));
+            let mut priors = Vec::new();
+            let mut net_wins = PointMap::filled(i32::MIN);
             add_priors(&Board::from(&*position), &mut priors);
             for (point, prior) in priors.into_iter().filter_map(|(mv, prior)| Some((mv.point()?, prior))) {
-                appeal[point] = i32::from(prior.wins) - i32::from(prior.losses);
+                net_wins[point] = i32::from(prior.wins) - i32::from(prior.losses);
             }
             // Equal moves are scattered by the position's key, or the same corner would always win.
             let scatter = |point: Point| crate::grid::keys::mix(position.key() ^ point.index() as u64);
-            moves.sort_by_cached_key(|mv| mv.point().map(|point| (Reverse(appeal[point]), scatter(point))));
+            moves.sort_by_cached_key(|mv| mv.point().map(|point| (Reverse(net_wins[point]), scatter(point))));
         }
         moves.truncate(if at_root { PLAUSIBLE_AT_ROOT } else { PLAUSIBLE });
         moves.push(Move::Pass);
@@ -107,7 +108,8 @@ pub fn rate_by_area(walk: &mut Walk<go::Board>, mv: Move) -> Option<Rating> {
         return None;
     }
     position.play(mv);
-    let (mut stones, mut territory) = (0, 0);
+    let mut stones = 0;
+    let mut territory = 0;
     for region in regions(position.cells(), position.size()) {
         let surrounded = || region.touches(position.cells(), own) && !region.touches(position.cells(), other);
         if region.cell == own {

@@ -1,7 +1,7 @@
-//! Reading a position: the chains and their fates, the groups and their eyes, and who is nearer to each point.
+//! Static analysis of a position: the chains and their tactical status, the groups and their eyes, and influence.
 
 use crate::engine::go::board::Board;
-use crate::engine::go::board::tactics::{Few, makes_one_eye};
+use crate::engine::go::board::tactics::{PointList, is_nakade_shape};
 use crate::grid::{ByColor, Cell, Color, Point, PointMap, Size};
 use crate::rules::Position;
 use crate::rules::go::{self, Region, regions};
@@ -11,7 +11,7 @@ pub const FAR: u8 = u8::MAX;
 
 /// What short reading says of a chain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fate {
+pub enum TacticalStatus {
     Free,
     /// In atari, with the opponent to move.
     Taken,
@@ -25,9 +25,9 @@ pub enum Fate {
     Seki,
 }
 
-impl Fate {
+impl TacticalStatus {
     pub fn is_lost(self) -> bool {
-        matches!(self, Fate::Taken | Fate::Laddered | Fate::PastSaving)
+        matches!(self, TacticalStatus::Taken | TacticalStatus::Laddered | TacticalStatus::PastSaving)
     }
 }
 
@@ -35,7 +35,7 @@ pub struct Chain {
     pub color: Color,
     pub stones: Vec<Point>,
     pub liberties: Vec<Point>,
-    pub fate: Fate,
+    pub status: TacticalStatus,
     /// The index of the chain that stands for its group.
     pub group: usize,
 }
@@ -56,7 +56,7 @@ impl Group {
     }
 }
 
-pub struct Survey {
+pub struct StaticAnalysis {
     pub size: Size,
     pub cells: PointMap<Cell>,
     pub chains: Vec<Chain>,
@@ -68,19 +68,22 @@ pub struct Survey {
     pub distance: ByColor<PointMap<u8>>,
 }
 
-impl Survey {
-    pub fn of(position: &go::Board) -> Survey {
-        let (size, cells, board) = (position.size(), position.cells().clone(), Board::from(position));
+impl StaticAnalysis {
+    pub fn of(position: &go::Board) -> StaticAnalysis {
+        let size = position.size();
+        let cells = position.cells().clone();
+        let board = Board::from(position);
         let (spaces, chains): (Vec<Region>, Vec<Region>) =
             regions(&cells, size).into_iter().partition(|region| region.cell == Cell::Empty);
         let mut chain_at = PointMap::filled(0);
         let chain = |(index, region): (usize, Region)| {
             region.points.iter().for_each(|&stone| chain_at[stone] = index as u16);
-            let (liberties, fate) = (region.border(&cells, Cell::Empty), fate(&board, region.points[0]));
-            Some(Chain { color: region.cell.stone()?, stones: region.points, liberties, fate, group: index })
+            let liberties = region.border(&cells, Cell::Empty);
+            let status = tactical_status(&board, region.points[0]);
+            Some(Chain { color: region.cell.stone()?, stones: region.points, liberties, status, group: index })
         };
         let chains = chains.into_iter().enumerate().filter_map(chain).collect();
-        let mut survey = Survey {
+        let mut analysis = StaticAnalysis {
             size,
             cells,
             chains,
@@ -88,10 +91,10 @@ impl Survey {
             groups: Vec::new(),
             distance: ByColor::from_fn(|_| PointMap::filled(FAR)),
         };
-        let eyes = survey.link_chains(&spaces);
-        let alive = survey.form_groups(&eyes);
-        survey.measure_distances(&alive);
-        survey
+        let eyes = analysis.link_chains(&spaces);
+        let alive = analysis.form_groups(&eyes);
+        analysis.measure_distances(&alive);
+        analysis
     }
 
     /// The distinct chains of one colour next to some points.
@@ -121,13 +124,17 @@ impl Survey {
                 }
             }
         }
-        let (mut eyes, area) = (Vec::new(), self.size.area());
+        let mut eyes = Vec::new();
+        let area = self.size.area();
         for space in spaces.iter().filter(|space| 2 * space.points.len() <= area) {
             for color in Color::BOTH {
                 if !space.touches(&self.cells, (!color).into()) && !self.is_false_eye(&space.points, color) {
                     let walls = self.chains_around(&space.points, color);
                     walls.iter().for_each(|&wall| self.join(walls[0], wall));
-                    eyes.push((walls[0], if space.points.len() <= 6 && makes_one_eye(&space.points) { 1 } else { 2 }));
+                    eyes.push((
+                        walls[0],
+                        if space.points.len() <= 6 && is_nakade_shape(&space.points) { 1 } else { 2 },
+                    ));
                 }
             }
         }
@@ -142,9 +149,11 @@ impl Survey {
 
     /// Returns for each chain whether it is likely to live.
     fn form_groups(&mut self, eyes: &[(usize, usize)]) -> Vec<bool> {
-        let mut alive: Vec<bool> = self.chains.iter().map(|chain| !chain.fate.is_lost()).collect();
+        let mut alive: Vec<bool> = self.chains.iter().map(|chain| !chain.status.is_lost()).collect();
         for leader in (0..self.chains.len()).filter(|&index| self.chains[index].group == index) {
-            let is_member = |chain: &Chain| chain.group == leader && matches!(chain.fate, Fate::Free | Fate::MustRun);
+            let is_member = |chain: &Chain| {
+                chain.group == leader && matches!(chain.status, TacticalStatus::Free | TacticalStatus::MustRun)
+            };
             let members = || self.chains.iter().filter(|chain| is_member(chain));
             let mut reach: Vec<Point> = members().flat_map(|chain| chain.liberties.iter().copied()).collect();
             let distinct = |points: &mut Vec<Point>| {
@@ -184,7 +193,8 @@ impl Survey {
         for color in Color::BOTH {
             let living = self.chains.iter().zip(alive).filter(|(chain, alive)| chain.color == color && **alive);
             let mut queue: Vec<Point> = living.flat_map(|(chain, _)| chain.stones.iter().copied()).collect();
-            let (distance, mut done) = (&mut self.distance[color], 0);
+            let distance = &mut self.distance[color];
+            let mut done = 0;
             queue.iter().for_each(|&stone| distance[stone] = 0);
             while let Some(&point) = queue.get(done) {
                 for next in point.neighbours() {
@@ -199,18 +209,22 @@ impl Survey {
     }
 }
 
-fn fate(board: &Board, stone: Point) -> Fate {
+fn tactical_status(board: &Board, stone: Point) -> TacticalStatus {
     let to_move = board.cell(stone) == board.own();
     if board.liberties(stone).in_atari() {
         if !to_move {
-            return if board.is_legal(board.liberties(stone).last()) { Fate::Taken } else { Fate::Free };
+            return if board.is_legal(board.liberties(stone).last()) {
+                TacticalStatus::Taken
+            } else {
+                TacticalStatus::Free
+            };
         }
-        let mut rescues = Few::NONE;
+        let mut rescues = PointList::EMPTY;
         board.add_rescues(stone, &mut rescues);
         let works = |&rescue: &Point| rescue != board.liberties(stone).last() || !board.runs_into_ladder(rescue);
-        return if rescues.iter().any(works) { Fate::MustRun } else { Fate::PastSaving };
+        return if rescues.iter().any(works) { TacticalStatus::MustRun } else { TacticalStatus::PastSaving };
     }
-    let Some(liberties) = board.two_liberties(stone) else { return Fate::Free };
+    let Some(liberties) = board.two_liberties(stone) else { return TacticalStatus::Free };
     // A chain of two stones or fewer can be given up to kill, so only a larger one makes a seki.
     let is_locked_with = |other: Point| {
         let same_liberties =
@@ -221,10 +235,10 @@ fn fate(board: &Board, stone: Point) -> Fate {
     };
     let rivals = liberties[0].neighbours().into_iter().filter(|&next| board.cell(next).stone().is_some());
     if liberties.iter().all(|&liberty| board.empty_neighbours(liberty) == 0) && rivals.clone().any(is_locked_with) {
-        Fate::Seki
+        TacticalStatus::Seki
     } else if !to_move && liberties.iter().any(|&atari| board.starts_ladder(stone, atari)) {
-        Fate::Laddered
+        TacticalStatus::Laddered
     } else {
-        Fate::Free
+        TacticalStatus::Free
     }
 }

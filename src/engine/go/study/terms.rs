@@ -4,10 +4,10 @@
 
 use std::fmt;
 
-use super::static_analysis::{Chain, FAR, Fate, Survey};
+use super::static_analysis::{Chain, FAR, StaticAnalysis, TacticalStatus};
 use crate::engine::go::playout::area_komi;
 use crate::grid::{Color, Point, Step};
-use crate::rules::go;
+use crate::rules::{Position, go};
 use crate::search::Score;
 
 /// Scores count in parts of a point.
@@ -52,20 +52,16 @@ pub struct Terms {
 
 impl Terms {
     pub fn of(position: &go::Board, player: Color) -> Terms {
-        let survey = Survey::of(position);
+        let analysis = StaticAnalysis::of(position);
         let sign = |color: Color| color.sign() * player.sign();
         // The komi of a territory game is adjusted for whose turn it is, which must not make a pass look like a gain.
-        let tempo = if position.rule_set().counts_area() {
-            0.0
-        } else {
-            f32::from(crate::rules::Position::to_move(position) == Color::White)
-        };
+        let tempo = if position.rule_set().counts_area() { 0.0 } else { f32::from(position.to_move() == Color::White) };
         let komi = ((area_komi(position) + tempo).clamp(-1000.0, 1000.0) * POINT as f32) as Score;
-        let mut terms = Terms { territory: player.sign() * (blacks_territory(&survey) - komi), ..Terms::default() };
-        for chain in &survey.chains {
-            terms.add_chain(&survey, chain, sign(chain.color));
+        let mut terms = Terms { territory: player.sign() * (blacks_territory(&analysis) - komi), ..Terms::default() };
+        for chain in &analysis.chains {
+            terms.add_chain(&analysis, chain, sign(chain.color));
         }
-        for group in &survey.groups {
+        for group in &analysis.groups {
             terms.connect += sign(group.color) * FOR_EACH_GROUP;
             let at_risk = 2 * POINT * (group.stones * group.danger()) as Score / 8;
             terms.life += sign(group.color) * if group.eyes >= 2 { TWO_EYES } else { -at_risk };
@@ -73,23 +69,24 @@ impl Terms {
         terms
     }
 
-    fn add_chain(&mut self, survey: &Survey, chain: &Chain, sign: Score) {
+    fn add_chain(&mut self, analysis: &StaticAnalysis, chain: &Chain, sign: Score) {
         let stones = chain.stones.len() as Score;
         // A captured stone's point passes from one player to the other.
         let loss = -sign * 2 * POINT * stones;
-        match chain.fate {
-            Fate::Taken => self.atari += loss,
-            Fate::Laddered => self.ladder += loss,
-            Fate::PastSaving => self.sacrifice += loss,
-            Fate::MustRun => self.sente -= sign * SENTE,
-            Fate::Seki => self.seki += sign * SEKI_STONE * stones,
-            Fate::Free => {
-                let enemies = survey.chains_around(&chain.stones, !chain.color);
+        match chain.status {
+            TacticalStatus::Taken => self.atari += loss,
+            TacticalStatus::Laddered => self.ladder += loss,
+            TacticalStatus::PastSaving => self.sacrifice += loss,
+            TacticalStatus::MustRun => self.sente -= sign * SENTE,
+            TacticalStatus::Seki => self.seki += sign * SEKI_STONE * stones,
+            TacticalStatus::Free => {
+                let enemies = analysis.chains_around(&chain.stones, !chain.color);
                 let separates =
-                    enemies.iter().any(|&enemy| survey.chains[enemy].group != survey.chains[enemies[0]].group);
+                    enemies.iter().any(|&enemy| analysis.chains[enemy].group != analysis.chains[enemies[0]].group);
                 self.cut += sign * CUT * Score::from(separates);
-                self.invade += sign * INVADE * Score::from(chain.liberties.len() >= 3 && is_outnumbered(survey, chain));
-                let (own, other) = (&survey.distance[chain.color], &survey.distance[!chain.color]);
+                self.invade +=
+                    sign * INVADE * Score::from(chain.liberties.len() >= 3 && is_outnumbered(analysis, chain));
+                let (own, other) = (&analysis.distance[chain.color], &analysis.distance[!chain.color]);
                 let faces_their_sphere = |liberty: &&Point| {
                     liberty.neighbours().iter().any(|&next| other[next] > 0 && other[next] < own[next])
                 };
@@ -128,28 +125,29 @@ impl fmt::Display for Terms {
 }
 
 /// Black's stones and points, less White's. A point is whole if only one player's living stones can reach it.
-fn blacks_territory(survey: &Survey) -> Score {
-    let both_present = Color::BOTH.iter().all(|&color| survey.chains.iter().any(|chain| chain.color == color));
+fn blacks_territory(analysis: &StaticAnalysis) -> Score {
+    let both_present = Color::BOTH.iter().all(|&color| analysis.chains.iter().any(|chain| chain.color == color));
     let of = |point: Point| {
-        let [black, white] = Color::BOTH.map(|color| Score::from(survey.distance[color][point]));
-        let (side, nearer, farther) = ((white - black).signum(), black.min(white), black.max(white));
-        match survey.cells[point].stone() {
+        let [black, white] = Color::BOTH.map(|color| Score::from(analysis.distance[color][point]));
+        let side = (white - black).signum();
+        let (nearer, farther) = (black.min(white), black.max(white));
+        match analysis.cells[point].stone() {
             Some(color) => {
-                let is_loose = survey.chains_around(&[point], !color).is_empty()
-                    && survey.chains_around(&[point], color).is_empty();
-                color.sign() * (POINT + LOW_STONE.get(survey.size.line_of(point)).filter(|_| is_loose).unwrap_or(&0))
+                let is_loose = analysis.chains_around(&[point], !color).is_empty()
+                    && analysis.chains_around(&[point], color).is_empty();
+                color.sign() * (POINT + LOW_STONE.get(analysis.size.line_of(point)).filter(|_| is_loose).unwrap_or(&0))
             }
             None if farther == Score::from(FAR) && both_present => side * POINT,
             None => side * INFLUENCE[(farther - nearer).min(3) as usize] * (REACH - nearer).max(0) / (REACH - 1),
         }
     };
-    survey.size.points().map(of).sum()
+    analysis.size.points().map(of).sum()
 }
 
 /// Whether the enemy has at least two stones more than the chain's own side within three steps of its first stone.
-fn is_outnumbered(survey: &Survey, chain: &Chain) -> bool {
+fn is_outnumbered(analysis: &StaticAnalysis, chain: &Chain) -> bool {
     let steps =
         (-3i16..=3).flat_map(|rows| (rows.abs() - 3..=3 - rows.abs()).map(move |columns| Step::new(columns, rows)));
-    let stones = steps.filter_map(|step| survey.cells[chain.stones[0] + step].stone());
+    let stones = steps.filter_map(|step| analysis.cells[chain.stones[0] + step].stone());
     stones.map(|color| if color == chain.color { -1 } else { 1 }).sum::<i32>() >= 2
 }

@@ -54,7 +54,9 @@ fn a_stone_at_the_mouth_of_a_territory_reduces_it() {
 #[test]
 fn two_eyes_live_and_one_eye_or_a_false_one_does_not() {
     let life = |bottom: &str| terms(&format!("....... ....... OOOOOOO {bottom}"), Black).life;
-    let (two, one, straight_four) = (life("XXXXXOO .X.XXOO"), life("XXXXXOO ...XXOO"), life("XXXXXOO ....XOO"));
+    let two = life("XXXXXOO .X.XXOO");
+    let one = life("XXXXXOO ...XXOO");
+    let straight_four = life("XXXXXOO ....XOO");
     assert!(two == straight_four && one < two - 40, "{two} {one} {straight_four}");
     assert!(life("XXXOOOO .X.XX.O") < two - 40);
 }
