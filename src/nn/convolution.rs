@@ -1,12 +1,12 @@
-//! A convolution in two halves: gathering its input into rows, and multiplying those into its output.
+//! Winograd convolution in two halves: gathering the transformed input into rows, and multiplying those into outputs.
 //!
 //! The board is cut into tiles, each with `N * N` places after Winograd's transform. A row is all the channels of
 //! one place of one tile, and each place has its own matrix of weights. A 1x1 convolution has tiles of one point.
 
-use super::lanes::{Eight, LANES, Lanes, ROUNDER};
+use super::gemm::{Gemm, PANEL, ROW_LENGTH, Slab, pack};
 use super::model::Convolution;
-use super::planes::{Frame, Planes};
-use super::product::{PANEL, Product, ROW_LENGTH, Slab, pack};
+use super::planes::{Layout, Planes};
+use super::simd::{F32x8, LANES, Lanes, ROUNDER};
 use super::winograd::{Tile, Transform};
 
 /// Runs code with the constant `N` set to a tile's side.
@@ -34,29 +34,30 @@ pub struct Packed {
     side: usize,
     inputs: usize,
     slabs: Vec<Slab>,
-    units: Vec<[Eight; 2]>,
+    scales: Vec<[F32x8; 2]>,
 }
 
 impl Packed {
-    pub fn new(convolution: &Convolution, frame: Frame, paired: bool) -> Packed {
-        let side = if convolution.side == 1 { 1 } else { frame.tile + 2 };
-        let (inputs, panels) = (convolution.inputs.next_multiple_of(PANEL), convolution.outputs.div_ceil(PANEL));
-        let slabs = Vec::with_capacity(panels * side * side * inputs / if paired { PANEL } else { LANES });
-        let mut packed = Packed { side, inputs: convolution.inputs, slabs, units: Vec::new() };
-        let shares = with_side!(side, shares::<N>(convolution.side));
+    pub fn new(convolution: &Convolution, layout: Layout, quantised: bool) -> Packed {
+        let side = if convolution.side == 1 { 1 } else { layout.tile + 2 };
+        let inputs = convolution.inputs.next_multiple_of(PANEL);
+        let panels = convolution.outputs.div_ceil(PANEL);
+        let slabs = Vec::with_capacity(panels * side * side * inputs / if quantised { PANEL } else { LANES });
+        let mut packed = Packed { side, inputs: convolution.inputs, slabs, scales: Vec::new() };
+        let kernel_transform = with_side!(side, kernel_transform::<N>(convolution.side));
         let mut matrix = vec![[0.0; PANEL]; inputs];
         for panel in 0..panels {
             let mut taps = vec![[0.0; PANEL]; convolution.side.pow(2) * convolution.inputs];
             for (tap, weights) in taps.iter_mut().zip(convolution.weights.chunks_exact(convolution.outputs)) {
                 tap.iter_mut().zip(&weights[panel * PANEL..]).for_each(|(tap, weight)| *tap = *weight);
             }
-            for place in &shares {
+            for place in &kernel_transform {
                 matrix.fill([0.0; PANEL]);
-                for (share, tap) in place.iter().zip(taps.chunks_exact(convolution.inputs)) {
+                for (coefficient, tap) in place.iter().zip(taps.chunks_exact(convolution.inputs)) {
                     let sums = matrix.as_flattened_mut().iter_mut();
-                    sums.zip(tap.as_flattened()).for_each(|(sum, weight)| *sum += share * weight);
+                    sums.zip(tap.as_flattened()).for_each(|(sum, weight)| *sum += coefficient * weight);
                 }
-                packed.units.push(pack(&matrix, paired, &mut packed.slabs));
+                packed.scales.push(pack(&matrix, quantised, &mut packed.slabs));
             }
         }
         packed
@@ -64,13 +65,13 @@ impl Packed {
 }
 
 /// For each place of a tile, how much each tap of the kernel adds to it.
-fn shares<const N: usize>(taps: usize) -> Vec<Vec<f32>>
+fn kernel_transform<const N: usize>(taps: usize) -> Vec<Vec<f32>>
 where
     Tile: Transform<N>,
 {
     let lines = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]].map(|tap| <Tile as Transform<N>>::kernel(&tap));
-    let share = |place: usize, tap: usize| lines[tap / taps][place / N] * lines[tap % taps][place % N];
-    (0..N * N).map(|place| (0..taps * taps).map(|tap| share(place, tap)).collect()).collect()
+    let coefficient = |place: usize, tap: usize| lines[tap / taps][place / N] * lines[tap % taps][place % N];
+    (0..N * N).map(|place| (0..taps * taps).map(|tap| coefficient(place, tap)).collect()).collect()
 }
 
 /// The gathered input of a convolution, and room for its work.
@@ -79,13 +80,13 @@ pub struct Rows {
     /// Where each tile's first output lies in a plane.
     corners: Vec<usize>,
     /// By place, slab and tile.
-    words: Vec<Eight>,
+    words: Vec<F32x8>,
     /// By place and tile.
-    units: Vec<f32>,
+    scales: Vec<f32>,
     /// One tile's transform, by plane and place.
-    tile: Vec<Eight>,
+    tile: Vec<F32x8>,
     /// One panel's products, by tile and place.
-    products: Vec<[Eight; 2]>,
+    products: Vec<[F32x8; 2]>,
 }
 
 fn at_least<T: Clone + Default>(items: &mut Vec<T>, length: usize) -> &mut [T] {
@@ -100,49 +101,58 @@ impl Rows {
     }
 
     /// Gathers the input of `layer`, and of any other with as many inputs and the same side.
-    pub fn gather<L: Lanes, const PAIRED: bool>(&mut self, lanes: L, frame: Frame, input: &Planes, layer: &Packed) {
-        let step = if layer.side == 1 { 1 } else { frame.tile };
+    pub fn gather<L: Lanes, const QUANTISED: bool>(
+        &mut self,
+        lanes: L,
+        layout: Layout,
+        input: &Planes,
+        layer: &Packed,
+    ) {
+        let step = if layer.side == 1 { 1 } else { layout.tile };
         self.corners.clear();
-        for row in (0..frame.size.height()).step_by(step) {
-            self.corners.extend(frame.row(row).step_by(step));
+        for row in (0..layout.size.height()).step_by(step) {
+            self.corners.extend(layout.row(row).step_by(step));
         }
         with_side!(
             layer.side,
             lanes.run(
                 #[inline(always)]
-                || self.gather_tiles::<L, PAIRED, N>(lanes, frame, input, layer.inputs)
+                || self.gather_tiles::<L, QUANTISED, N>(lanes, layout, input, layer.inputs)
             )
         )
     }
 
     #[inline(always)]
-    fn gather_tiles<L: Lanes, const PAIRED: bool, const N: usize>(
+    fn gather_tiles<L: Lanes, const QUANTISED: bool, const N: usize>(
         &mut self,
         lanes: L,
-        frame: Frame,
+        layout: Layout,
         input: &Planes,
         channels: usize,
     ) where
         Tile: Transform<N>,
     {
-        let (planes, tiles, stride) = (2 * channels.div_ceil(PANEL), self.corners.len(), self.stride());
-        let place_stride = stride * if PAIRED { planes / 2 } else { planes };
+        let planes = 2 * channels.div_ceil(PANEL);
+        let tiles = self.corners.len();
+        let stride = self.stride();
+        let place_stride = stride * if QUANTISED { planes / 2 } else { planes };
         let words = at_least(&mut self.words, N * N * place_stride);
-        let units = at_least(&mut self.units, N * N * tiles);
+        let scales = at_least(&mut self.scales, N * N * tiles);
         let tile = at_least(&mut self.tile, planes * N * N).as_chunks_mut::<N>().0.as_chunks_mut::<N>().0;
         // A plane that only fills the last slab up holds some other layer's channels.
-        let (used, margin) = (channels.div_ceil(LANES), if N == 1 { 0 } else { frame.stride + 1 });
-        tile[used..].fill([[Eight::default(); N]; N]);
+        let used = channels.div_ceil(LANES);
+        let margin = if N == 1 { 0 } else { layout.stride + 1 };
+        tile[used..].fill([[F32x8::default(); N]; N]);
         for (index, corner) in self.corners.iter().enumerate() {
             for (plane, places) in tile[..used].iter_mut().enumerate() {
-                transform_input(lanes, &input.0[plane * frame.length + corner - margin..], frame.stride, places);
+                transform_input(lanes, &input.0[plane * layout.length + corner - margin..], layout.stride, places);
             }
             for line in 0..N {
                 let words = &mut words[line * N * place_stride + index..];
-                if PAIRED {
-                    let line_units = round_to_pairs(lanes, tile, line, words, place_stride, stride);
+                if QUANTISED {
+                    let line_scales = quantise(lanes, tile, line, words, place_stride, stride);
                     for place in 0..N {
-                        units[(line * N + place) * tiles + index] = line_units.0[place];
+                        scales[(line * N + place) * tiles + index] = line_scales.0[place];
                     }
                 } else {
                     for (slab, places) in tile.iter().enumerate() {
@@ -156,43 +166,46 @@ impl Rows {
     }
 
     /// Sets `sums` to the convolution of the gathered input, or adds it to them. Their margins get rubbish.
-    pub fn multiply<L: Lanes, const PAIRED: bool>(
+    pub fn multiply<L: Lanes, const QUANTISED: bool>(
         &mut self,
         lanes: L,
-        frame: Frame,
+        layout: Layout,
         layer: &Packed,
         sums: &mut Planes,
         add: bool,
     ) {
-        let (places, tiles, stride) = (layer.side.pow(2), self.corners.len(), self.stride());
-        let depth = layer.slabs.len() / layer.units.len();
+        let places = layer.side.pow(2);
+        let tiles = self.corners.len();
+        let stride = self.stride();
+        let depth = layer.slabs.len() / layer.scales.len();
         let products = at_least(&mut self.products, tiles * places);
-        let panels = layer.slabs.chunks_exact(places * depth).zip(layer.units.chunks_exact(places));
-        for ((slabs, units), planes) in panels.zip(sums.0.chunks_exact_mut(2 * frame.length)) {
+        let panels = layer.slabs.chunks_exact(places * depth).zip(layer.scales.chunks_exact(places));
+        for ((slabs, scales), planes) in panels.zip(sums.0.chunks_exact_mut(2 * layout.length)) {
             lanes.run(
                 #[inline(always)]
                 || {
-                    for (place, (slabs, units)) in slabs.chunks_exact(depth).zip(units).enumerate() {
-                        let (rows, row_units) =
-                            (&self.words[place * depth * stride..], &self.units[place * tiles..][..tiles]);
-                        let product = Product { rows, stride, row_units, slabs, units };
-                        lanes.write_product::<PAIRED>(&product, &mut products[place..], places);
+                    for (place, (slabs, scales)) in slabs.chunks_exact(depth).zip(scales).enumerate() {
+                        let rows = &self.words[place * depth * stride..];
+                        let row_scales = &self.scales[place * tiles..][..tiles];
+                        let gemm = Gemm { rows, stride, row_scales, slabs, scales };
+                        lanes.write_gemm::<QUANTISED>(&gemm, &mut products[place..], places);
                     }
                 },
             );
-            with_side!(layer.side, scatter::<L, N>(lanes, frame, &self.corners, products, planes, add));
+            with_side!(layer.side, scatter::<L, N>(lanes, layout, &self.corners, products, planes, add));
         }
     }
 }
 
 #[inline(always)]
-fn transform_input<L: Lanes, const N: usize>(lanes: L, points: &[Eight], stride: usize, places: &mut [[Eight; N]; N])
+fn transform_input<L: Lanes, const N: usize>(lanes: L, points: &[F32x8], stride: usize, places: &mut [[F32x8; N]; N])
 where
     Tile: Transform<N>,
 {
     let mut columns = [[lanes.splat(0.0); N]; N];
     for row in 0..N {
-        let (points, mut line) = (&points[row * stride..][..N], [lanes.splat(0.0); N]);
+        let points = &points[row * stride..][..N];
+        let mut line = [lanes.splat(0.0); N];
         for column in 0..N {
             line[column] = lanes.load(&points[column]);
         }
@@ -209,16 +222,16 @@ where
     }
 }
 
-/// Rounds the rows of one line of a tile's places to integers, each row in its own unit. Returns those units.
+/// Quantises the rows of one line of a tile's places to pairs of 16-bit integers. Returns each row's scale.
 #[inline(always)]
-fn round_to_pairs<L: Lanes, const N: usize>(
+fn quantise<L: Lanes, const N: usize>(
     lanes: L,
-    tile: &[[[Eight; N]; N]],
+    tile: &[[[F32x8; N]; N]],
     line: usize,
-    words: &mut [Eight],
+    words: &mut [F32x8],
     place_stride: usize,
     slab_stride: usize,
-) -> Eight {
+) -> F32x8 {
     let mut squares = [lanes.splat(1e-20); LANES];
     for places in tile {
         for place in 0..N {
@@ -227,11 +240,12 @@ fn round_to_pairs<L: Lanes, const N: usize>(
         }
     }
     let lengths = lanes.sqrt(lanes.totals(squares));
-    let (scales, rounder) = (lanes.store(lanes.splat(ROW_LENGTH) / lengths), lanes.splat(ROUNDER));
+    let inverses = lanes.store(lanes.splat(ROW_LENGTH) / lengths);
+    let rounder = lanes.splat(ROUNDER);
     for (slab, [low, high]) in tile.as_chunks().0.iter().enumerate() {
         for place in 0..N {
-            let low = lanes.scale_add(scales.0[place], lanes.load(&low[line][place]), rounder);
-            let high = lanes.scale_add(scales.0[place], lanes.load(&high[line][place]), rounder);
+            let low = lanes.scale_add(inverses.0[place], lanes.load(&low[line][place]), rounder);
+            let high = lanes.scale_add(inverses.0[place], lanes.load(&high[line][place]), rounder);
             words[place * place_stride + slab * slab_stride] = lanes.store(lanes.pair(low, high));
         }
     }
@@ -241,10 +255,10 @@ fn round_to_pairs<L: Lanes, const N: usize>(
 /// Turns a panel's products into its two planes.
 fn scatter<L: Lanes, const N: usize>(
     lanes: L,
-    frame: Frame,
+    layout: Layout,
     corners: &[usize],
-    products: &[[Eight; 2]],
-    planes: &mut [Eight],
+    products: &[[F32x8; 2]],
+    planes: &mut [F32x8],
     add: bool,
 ) where
     Tile: Transform<N>,
@@ -267,7 +281,8 @@ fn scatter<L: Lanes, const N: usize>(
                         }
                     }
                     for (row, &line) in rows[..Tile::OUTPUTS].iter().enumerate() {
-                        let points = &mut planes[half * frame.length + corner + row * frame.stride..][..Tile::OUTPUTS];
+                        let points =
+                            &mut planes[half * layout.length + corner + row * layout.stride..][..Tile::OUTPUTS];
                         for (point, x) in points.iter_mut().zip(Tile::output(lanes, line)) {
                             *point = lanes.store(if add { x + lanes.load(point) } else { x });
                         }

@@ -1,4 +1,4 @@
-//! The layers of a network, and what goes in and comes out.
+//! The layers of a residual network with a policy head and a value head, and what goes in and comes out.
 
 /// Inputs for each point, and for the whole board.
 pub const PLANES: usize = 22;
@@ -19,7 +19,7 @@ pub struct Outputs {
     pub policy: Vec<f32>,
     /// A win, a loss, and no result.
     pub outcome: [f32; 3],
-    /// The final score's mean and spread, and the lead. See [`Model::score_units`].
+    /// The final score's mean and standard deviation, and the lead. See [`Model::score_multipliers`].
     pub score: [f32; 3],
     pub ownership: Vec<f32>,
 }
@@ -61,8 +61,8 @@ fn softplus(x: f32) -> f32 {
     if x > 20.0 { x } else { x.exp().ln_1p() }
 }
 
-/// A scale and a shift for each channel, and then an activation.
-pub struct Norm {
+/// A batch normalisation, folded into a scale and a shift for each channel, and then an activation.
+pub struct BatchNorm {
     pub scale: Vec<f32>,
     pub shift: Vec<f32>,
     pub activation: Activation,
@@ -91,33 +91,33 @@ impl Dense {
 pub type Layer = usize;
 
 /// Channels that are summed up over the whole board, and then bias the channels beside them.
-pub struct Pooling {
+pub struct GlobalPooling {
     pub layer: Layer,
-    pub norm: Norm,
+    pub norm: BatchNorm,
     pub to_bias: Dense,
 }
 
 /// Adds `second(second_norm(first(first_norm(x))))` to its input `x`, with more work in the middle if it is not plain.
-pub struct Block {
-    pub first_norm: Norm,
+pub struct ResidualBlock {
+    pub first_norm: BatchNorm,
     pub first: Layer,
-    pub middle: Middle,
-    pub second_norm: Norm,
+    pub kind: BlockKind,
+    pub second_norm: BatchNorm,
     pub second: Layer,
 }
 
-pub enum Middle {
+pub enum BlockKind {
     Plain,
     /// Reads what `first` reads.
-    Pooled(Pooling),
-    /// A narrower trunk of its own: a nested bottleneck.
-    Nested(Vec<Block>),
+    GlobalPooling(GlobalPooling),
+    /// A narrower trunk of its own.
+    NestedBottleneck(Vec<ResidualBlock>),
 }
 
 pub struct PolicyHead {
     pub first: Layer,
-    pub pooling: Pooling,
-    pub norm: Norm,
+    pub pooling: GlobalPooling,
+    pub norm: BatchNorm,
     /// Only the first output is used, here and for the pass.
     pub last: Layer,
     /// From the pooled channels.
@@ -126,7 +126,7 @@ pub struct PolicyHead {
 
 pub struct ValueHead {
     pub first: Layer,
-    pub norm: Norm,
+    pub norm: BatchNorm,
     pub hidden: Dense,
     pub outcome: Dense,
     pub score: Dense,
@@ -138,13 +138,13 @@ pub struct ValueHead {
 pub struct Model {
     pub stem: Convolution,
     pub globals: Dense,
-    pub blocks: Vec<Block>,
-    pub tip: Norm,
+    pub blocks: Vec<ResidualBlock>,
+    pub trunk_tip: BatchNorm,
     pub policy: PolicyHead,
     pub value: ValueHead,
     pub convolutions: Vec<Convolution>,
-    /// Points for each unit of the score's mean, of the softplus of its spread, and of the lead.
-    pub score_units: [f32; 3],
+    /// Points for each unit of the score's mean, of the softplus of its standard deviation, and of the lead.
+    pub score_multipliers: [f32; 3],
     /// Whether its input of pass-alive area assumes that suicide is legal, whatever the rules say.
     pub assumes_suicide: bool,
 }
@@ -157,8 +157,9 @@ impl Model {
 
     /// The score's mean and standard deviation, and the lead, in points.
     pub fn points(&self, outputs: &Outputs) -> [f32; 3] {
-        let ([mean, spread, lead], units) = (outputs.score, self.score_units);
-        [mean * units[0], softplus(spread) * units[1], lead * units[2]]
+        let [mean, stdev, lead] = outputs.score;
+        let multipliers = self.score_multipliers;
+        [mean * multipliers[0], softplus(stdev) * multipliers[1], lead * multipliers[2]]
     }
 }
 
@@ -167,7 +168,7 @@ fn breadth(area: usize) -> f32 {
     ((area as f32).sqrt() - 14.0) / 10.0
 }
 
-/// What a [`Pooling`] makes of each channel's mean and largest value.
+/// What a [`GlobalPooling`] makes of each channel's mean and largest value.
 pub fn pooled(means: &[f32], largest: &[f32], area: usize) -> Vec<f32> {
     let scaled = means.iter().map(|mean| mean * breadth(area));
     means.iter().copied().chain(scaled).chain(largest.iter().copied()).collect()

@@ -5,14 +5,16 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use super::convolution::{Packed, Rows};
+use super::gemm::PANEL;
+use super::model::{
+    BatchNorm, BlockKind, GlobalPooling, Inputs, Layer, Model, Outputs, ResidualBlock, pooled, pooled_for_value,
+};
+use super::planes::{Layout, Planes};
 #[cfg(target_arch = "x86_64")]
-use super::lanes::Avx2;
-use super::lanes::{Eight, Lanes, Portable};
-use super::model::{Block, Inputs, Layer, Middle, Model, Norm, Outputs, Pooling, pooled, pooled_for_value};
-use super::planes::{Frame, Planes};
-use super::product::PANEL;
+use super::simd::Avx2;
+use super::simd::{F32x8, Lanes, Portable};
 use super::stem::Stem;
-use crate::grid::{Size, quoted};
+use crate::grid::{NotationError, Size};
 use crate::platform::Simd;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,6 +26,11 @@ pub enum Precision {
 
 impl Precision {
     pub const ALL: [Precision; 2] = [Precision::Fast, Precision::F32];
+
+    pub fn named(text: &str) -> Result<Precision, NotationError> {
+        let known = Precision::ALL.into_iter().find(|precision| precision.to_string().eq_ignore_ascii_case(text));
+        known.ok_or_else(|| NotationError::new(text, "a precision (fast or f32)"))
+    }
 }
 
 impl fmt::Display for Precision {
@@ -32,12 +39,12 @@ impl fmt::Display for Precision {
     }
 }
 
+/// For the table of options, whose errors are strings.
 impl FromStr for Precision {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Precision, String> {
-        let known = Precision::ALL.into_iter().find(|precision| precision.to_string().eq_ignore_ascii_case(text));
-        known.ok_or_else(|| format!("{} is not a precision (fast or f32)", quoted(text)))
+        Precision::named(text).map_err(|error| error.to_string())
     }
 }
 
@@ -45,18 +52,18 @@ impl FromStr for Precision {
 enum Path {
     Portable,
     #[cfg(target_arch = "x86_64")]
-    Floats(Avx2),
+    F32(Avx2),
     #[cfg(target_arch = "x86_64")]
-    Pairs(Avx2),
+    Int16(Avx2),
 }
 
 impl Path {
-    /// The path, and whether its weights are pairs.
+    /// The path, and whether its weights are quantised.
     #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
     fn choose(precision: Precision, simd: Simd) -> (Path, bool) {
         #[cfg(target_arch = "x86_64")]
         if let Some(avx2) = Avx2::within(simd) {
-            return if precision == Precision::Fast { (Path::Pairs(avx2), true) } else { (Path::Floats(avx2), false) };
+            return if precision == Precision::Fast { (Path::Int16(avx2), true) } else { (Path::F32(avx2), false) };
         }
         (Path::Portable, false)
     }
@@ -64,7 +71,7 @@ impl Path {
 
 pub struct Network {
     model: Arc<Model>,
-    frame: Frame,
+    layout: Layout,
     path: Path,
     stem: Stem,
     layers: Vec<Packed>,
@@ -81,9 +88,10 @@ pub struct Workspace {
 
 impl Network {
     pub fn new(model: Arc<Model>, size: Size, precision: Precision, simd: Simd) -> Network {
-        let (frame, (path, paired)) = (Frame::new(size), Path::choose(precision, simd));
-        let layers = model.convolutions.iter().map(|convolution| Packed::new(convolution, frame, paired)).collect();
-        Network { stem: Stem::new(Portable, &model.stem, frame), model, frame, path, layers }
+        let layout = Layout::new(size);
+        let (path, quantised) = Path::choose(precision, simd);
+        let layers = model.convolutions.iter().map(|convolution| Packed::new(convolution, layout, quantised)).collect();
+        Network { stem: Stem::new(Portable, &model.stem, layout), model, layout, path, layers }
     }
 
     pub fn model(&self) -> &Model {
@@ -91,78 +99,81 @@ impl Network {
     }
 
     pub fn size(&self) -> Size {
-        self.frame.size
+        self.layout.size
     }
 
     pub fn workspace(&self) -> Workspace {
-        let active = Planes(vec![Eight::default(); self.widest_planes()]);
+        let active = Planes(vec![F32x8::default(); self.widest_planes()]);
         Workspace { rows: Rows::default(), active, spare: Vec::new() }
     }
 
     /// About what a workspace grows to: five sets of planes, and rows that take up to three times as much as one.
     pub fn workspace_bytes(&self) -> usize {
-        8 * self.widest_planes() * size_of::<Eight>()
+        8 * self.widest_planes() * size_of::<F32x8>()
     }
 
     fn widest_planes(&self) -> usize {
         let widest = self.model.convolutions.iter().map(|layer| layer.inputs.max(layer.outputs)).max().unwrap_or(0);
-        2 * widest.div_ceil(PANEL) * self.frame.length
+        2 * widest.div_ceil(PANEL) * self.layout.length
     }
 
     pub fn run(&self, inputs: &Inputs, work: &mut Workspace) -> Outputs {
-        let (network, frame) = (self, self.frame);
+        let network = self;
+        let layout = self.layout;
         match self.path {
-            Path::Portable => Pass::<_, false> { network, frame, lanes: Portable, work }.run(inputs),
+            Path::Portable => ForwardPass::<_, false> { network, layout, lanes: Portable, work }.run(inputs),
             #[cfg(target_arch = "x86_64")]
-            Path::Floats(lanes) => Pass::<_, false> { network, frame, lanes, work }.run(inputs),
+            Path::F32(lanes) => ForwardPass::<_, false> { network, layout, lanes, work }.run(inputs),
             #[cfg(target_arch = "x86_64")]
-            Path::Pairs(lanes) => Pass::<_, true> { network, frame, lanes, work }.run(inputs),
+            Path::Int16(lanes) => ForwardPass::<_, true> { network, layout, lanes, work }.run(inputs),
         }
     }
 }
 
 /// One forward pass.
-struct Pass<'a, L, const PAIRED: bool> {
+struct ForwardPass<'a, L, const QUANTISED: bool> {
     network: &'a Network,
-    frame: Frame,
+    layout: Layout,
     lanes: L,
     work: &'a mut Workspace,
 }
 
-impl<L: Lanes, const PAIRED: bool> Pass<'_, L, PAIRED> {
+impl<L: Lanes, const QUANTISED: bool> ForwardPass<'_, L, QUANTISED> {
     fn run(&mut self, inputs: &Inputs) -> Outputs {
-        let Model { globals, blocks, tip, policy, value, .. } = self.network.model();
+        let Model { globals, blocks, trunk_tip, policy, value, .. } = self.network.model();
         let mut trunk = self.planes();
-        self.network.stem.run(self.lanes, self.frame, &inputs.points, &globals.apply(&inputs.globals), &mut trunk);
+        self.network.stem.run(self.lanes, self.layout, &inputs.points, &globals.apply(&inputs.globals), &mut trunk);
         blocks.iter().for_each(|block| self.block(block, &mut trunk));
 
-        self.feed(&trunk, tip, &[], policy.first);
+        self.feed(&trunk, trunk_tip, &[], policy.first);
         self.work.spare.push(trunk);
-        let (mut for_policy, mut for_value) = (self.convolve(policy.first), self.convolve(value.first));
+        let mut for_policy = self.convolve(policy.first);
+        let mut for_value = self.convolve(value.first);
         let pooled = self.pool(&policy.pooling);
         self.feed(&for_policy, &policy.norm, &policy.pooling.to_bias.apply(&pooled), policy.last);
         self.multiply(policy.last, &mut for_policy, false);
-        let mut moves = for_policy.first_channel(self.frame);
+        let mut moves = for_policy.first_channel(self.layout);
         moves.push(policy.pass.iter().fold(pooled, |inputs, layer| layer.apply(&inputs))[0]);
 
         self.feed(&for_value, &value.norm, &[], value.ownership);
-        let (means, _) = self.work.active.summary(self.lanes, self.frame, value.norm.scale.len());
+        let (means, _) = self.work.active.mean_and_max(self.lanes, self.layout, value.norm.scale.len());
         self.multiply(value.ownership, &mut for_value, false);
-        let hidden = value.hidden.apply(&pooled_for_value(&means, self.frame.size.area()));
+        let hidden = value.hidden.apply(&pooled_for_value(&means, self.layout.size.area()));
         let [outcome, score] =
             [&value.outcome, &value.score].map(|layer| layer.apply(&hidden)).map(|x| [x[0], x[1], x[2]]);
-        let ownership = for_value.first_channel(self.frame);
+        let ownership = for_value.first_channel(self.layout);
         self.work.spare.extend([for_value, for_policy]);
         Outputs { policy: moves, outcome, score, ownership }
     }
 
-    fn block(&mut self, block: &Block, trunk: &mut Planes) {
+    fn block(&mut self, block: &ResidualBlock, trunk: &mut Planes) {
         self.feed(trunk, &block.first_norm, &[], block.first);
-        let (mut inner, mut bias) = (self.convolve(block.first), Vec::new());
-        match &block.middle {
-            Middle::Plain => {}
-            Middle::Pooled(pooling) => bias = pooling.to_bias.apply(&self.pool(pooling)),
-            Middle::Nested(blocks) => blocks.iter().for_each(|block| self.block(block, &mut inner)),
+        let mut inner = self.convolve(block.first);
+        let mut bias = Vec::new();
+        match &block.kind {
+            BlockKind::Plain => {}
+            BlockKind::GlobalPooling(pooling) => bias = pooling.to_bias.apply(&self.pool(pooling)),
+            BlockKind::NestedBottleneck(blocks) => blocks.iter().for_each(|block| self.block(block, &mut inner)),
         }
         self.feed(&inner, &block.second_norm, &bias, block.second);
         self.multiply(block.second, trunk, true);
@@ -170,19 +181,19 @@ impl<L: Lanes, const PAIRED: bool> Pass<'_, L, PAIRED> {
     }
 
     /// Reads the gathered rows, and leaves them as they are.
-    fn pool(&mut self, pooling: &Pooling) -> Vec<f32> {
+    fn pool(&mut self, pooling: &GlobalPooling) -> Vec<f32> {
         let sums = self.convolve(pooling.layer);
-        self.work.active.activate(self.lanes, self.frame, &sums, &pooling.norm, &[]);
+        self.work.active.activate(self.lanes, self.layout, &sums, &pooling.norm, &[]);
         self.work.spare.push(sums);
-        let (means, largest) = self.work.active.summary(self.lanes, self.frame, pooling.norm.scale.len());
-        pooled(&means, &largest, self.frame.size.area())
+        let (means, largest) = self.work.active.mean_and_max(self.lanes, self.layout, pooling.norm.scale.len());
+        pooled(&means, &largest, self.layout.size.area())
     }
 
     /// Activates some sums, and gathers them as the input of a layer.
-    fn feed(&mut self, sums: &Planes, norm: &Norm, bias: &[f32], layer: Layer) {
+    fn feed(&mut self, sums: &Planes, norm: &BatchNorm, bias: &[f32], layer: Layer) {
         let Workspace { rows, active, .. } = self.work;
-        active.activate(self.lanes, self.frame, sums, norm, bias);
-        rows.gather::<L, PAIRED>(self.lanes, self.frame, active, &self.network.layers[layer]);
+        active.activate(self.lanes, self.layout, sums, norm, bias);
+        rows.gather::<L, QUANTISED>(self.lanes, self.layout, active, &self.network.layers[layer]);
     }
 
     fn convolve(&mut self, layer: Layer) -> Planes {
@@ -192,7 +203,7 @@ impl<L: Lanes, const PAIRED: bool> Pass<'_, L, PAIRED> {
     }
 
     fn multiply(&mut self, layer: Layer, sums: &mut Planes, add: bool) {
-        self.work.rows.multiply::<L, PAIRED>(self.lanes, self.frame, &self.network.layers[layer], sums, add);
+        self.work.rows.multiply::<L, QUANTISED>(self.lanes, self.layout, &self.network.layers[layer], sums, add);
     }
 
     /// Planes that are wide enough for any layer, with anything in them.

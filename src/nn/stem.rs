@@ -1,59 +1,62 @@
-//! The first layer. Its inputs are ones and zeros, and mostly zeros, so it adds weights up instead of multiplying.
+//! The stem, or input convolution. Its inputs are sparse ones and zeros, so it adds weights up instead of multiplying.
 
-use super::lanes::{Eight, LANES, Lanes};
 use super::model::{Convolution, PLANES};
-use super::planes::{Frame, Planes};
+use super::planes::{Layout, Planes};
+use super::simd::{F32x8, LANES, Lanes};
 
 pub struct Stem {
     side: usize,
     /// By plane of the output, input, row and column. The kernel is turned round, to be stamped on an input's point.
-    stamps: Vec<Eight>,
+    stamps: Vec<F32x8>,
     /// What the input that marks the board gives, which is always the same.
     empty_board: Planes,
 }
 
 impl Stem {
-    pub fn new<L: Lanes>(lanes: L, convolution: &Convolution, frame: Frame) -> Stem {
-        let (side, planes) = (convolution.side, convolution.outputs.div_ceil(LANES));
-        let mut stamps = vec![Eight::default(); planes * PLANES * side * side];
+    pub fn new<L: Lanes>(lanes: L, convolution: &Convolution, layout: Layout) -> Stem {
+        let side = convolution.side;
+        let planes = convolution.outputs.div_ceil(LANES);
+        let mut stamps = vec![F32x8::default(); planes * PLANES * side * side];
         for input in 0..PLANES {
             for tap in 0..side * side {
-                let weights = Eight::packed(convolution.tap(side - 1 - tap / side, side - 1 - tap % side, input));
+                let weights = F32x8::packed(convolution.tap(side - 1 - tap / side, side - 1 - tap % side, input));
                 for (plane, weights) in weights.into_iter().enumerate() {
                     stamps[(plane * PLANES + input) * side * side + tap] = weights;
                 }
             }
         }
-        let mut sums = Planes(vec![Eight::default(); planes * frame.length]);
+        let mut sums = Planes(vec![F32x8::default(); planes * layout.length]);
         let mut stem = Stem { side, stamps, empty_board: sums.clone() };
-        stem.stamp(lanes, frame, &vec![1; frame.size.area()], 1, &vec![0.0; convolution.outputs], &mut sums);
+        stem.stamp(lanes, layout, &vec![1; layout.size.area()], 1, &vec![0.0; convolution.outputs], &mut sums);
         stem.empty_board = sums;
         stem
     }
 
     /// Sets `sums` to the layer's output, plus a bias for each channel.
-    pub fn run<L: Lanes>(&self, lanes: L, frame: Frame, points: &[u32], bias: &[f32], sums: &mut Planes) {
-        self.stamp(lanes, frame, points, (1 << PLANES) - 2, bias, sums);
+    pub fn run<L: Lanes>(&self, lanes: L, layout: Layout, points: &[u32], bias: &[f32], sums: &mut Planes) {
+        self.stamp(lanes, layout, points, (1 << PLANES) - 2, bias, sums);
     }
 
-    fn stamp<L: Lanes>(&self, lanes: L, frame: Frame, points: &[u32], wanted: u32, bias: &[f32], sums: &mut Planes) {
-        let (side, width, height) = (self.side, frame.size.width(), frame.size.height());
+    fn stamp<L: Lanes>(&self, lanes: L, layout: Layout, points: &[u32], wanted: u32, bias: &[f32], sums: &mut Planes) {
+        let side = self.side;
+        let (width, height) = (layout.size.width(), layout.size.height());
         // For each row of each stamp, as far as it is on the board: where it goes, where it is, and its length.
         let mut strokes = Vec::with_capacity(side * points.len());
         for (index, &point) in points.iter().enumerate() {
-            let (row, column, reach) = (index / width, index % width, side / 2);
+            let (row, column) = (index / width, index % width);
+            let reach = side / 2;
             let (left, right) = (column.saturating_sub(reach), (column + reach + 1).min(width));
             let mut inputs = point & wanted;
             while inputs != 0 {
                 let stamp = inputs.trailing_zeros() as usize * side * side + left + reach - column;
                 for to in row.saturating_sub(reach)..(row + reach + 1).min(height) {
-                    strokes.push((frame.row(to).start + left, stamp + (to + reach - row) * side, right - left));
+                    strokes.push((layout.row(to).start + left, stamp + (to + reach - row) * side, right - left));
                 }
                 inputs &= inputs - 1;
             }
         }
-        let bias = Eight::packed(bias);
-        let planes = sums.0.chunks_exact_mut(frame.length).zip(self.empty_board.0.chunks_exact(frame.length));
+        let bias = F32x8::packed(bias);
+        let planes = sums.0.chunks_exact_mut(layout.length).zip(self.empty_board.0.chunks_exact(layout.length));
         lanes.run(
             #[inline(always)]
             || {

@@ -1,8 +1,8 @@
 use std::sync::Arc;
 
-use super::lanes::{Eight, Lanes, Portable, ROUNDER};
+use super::gemm::{Gemm, PANEL, ROW_LENGTH, pack};
 use super::model::{Inputs, Outputs, PLANES};
-use super::product::{PANEL, Product, ROW_LENGTH, pack};
+use super::simd::{F32x8, Lanes, Portable, ROUNDER};
 use super::testing::{compressed, file, model};
 use super::{Network, Precision, katago, reference};
 use crate::grid::Size;
@@ -21,14 +21,15 @@ fn distance(a: &Outputs, b: &Outputs) -> f32 {
 }
 
 fn refusal(bytes: &[u8]) -> String {
-    katago::read(bytes).err().expect("it is refused")
+    katago::read(bytes).err().expect("it is refused").to_string()
 }
 
 #[test]
 fn every_path_agrees_with_the_definition_on_every_shape_of_board() {
     let mut random = Random::new(1);
     for (format, size) in [(8, "2"), (16, "9"), (15, "13x9"), (9, "19"), (12, "3x25"), (11, "7"), (14, "12x8")] {
-        let (model, size) = (Arc::new(model(format)), size.parse().unwrap());
+        let model = Arc::new(model(format));
+        let size = size.parse().unwrap();
         let inputs = [(); 2].map(|()| random_inputs(size, &mut random));
         let expected = inputs.each_ref().map(|inputs| reference::run(&model, size, inputs));
         assert!(distance(&expected[0], &expected[1]) > 0.1);
@@ -56,12 +57,13 @@ fn every_path_agrees_with_the_definition_on_every_shape_of_board() {
 
 /// The worst case: the longest row, pointing the same way as the weights.
 fn longest_product(lanes: impl Lanes) -> f32 {
-    let (inputs, mut slabs) = (4096, Vec::new());
-    let units = pack(&vec![[-0.5; PANEL]; inputs], true, &mut slabs);
+    let inputs = 4096;
+    let mut slabs = Vec::new();
+    let scales = pack(&vec![[-0.5; PANEL]; inputs], true, &mut slabs);
     let rounded = lanes.splat((ROW_LENGTH / 64.0).ceil() + ROUNDER);
     let rows = vec![lanes.store(lanes.pair(rounded, rounded)); slabs.len()];
-    let mut out = [[Eight::default(); 2]];
-    Product { rows: &rows, stride: 1, row_units: &[1.0 / 512.0], slabs: &slabs, units: &units }
+    let mut out = [[F32x8::default(); 2]];
+    Gemm { rows: &rows, stride: 1, row_scales: &[1.0 / 512.0], slabs: &slabs, scales: &scales }
         .write::<_, true>(lanes, &mut out, 1);
     out[0][1].0[3]
 }
@@ -70,7 +72,7 @@ fn longest_product(lanes: impl Lanes) -> f32 {
 fn integer_sums_cannot_overflow() {
     assert!((longest_product(Portable) + 2048.0).abs() < 2.0);
     #[cfg(target_arch = "x86_64")]
-    if let Some(avx2) = super::lanes::Avx2::within(Simd::up_to(Feature::Avx2)) {
+    if let Some(avx2) = super::simd::Avx2::within(Simd::up_to(Feature::Avx2)) {
         assert_eq!(longest_product(avx2), longest_product(Portable));
     }
 }
@@ -83,7 +85,7 @@ fn text_and_binary_files_of_every_format_hold_the_same_network() {
         let [text, binary] =
             [false, true].map(|binary| katago::read(&compressed(&file(format, binary))[..]).unwrap().0);
         assert_eq!(reference::run(&text, size, &inputs), reference::run(&binary, size, &inputs));
-        assert_eq!(text.score_units, if format < 13 { [20.0; 3] } else { [10.0, 15.0, 25.0] });
+        assert_eq!(text.score_multipliers, if format < 13 { [20.0; 3] } else { [10.0, 15.0, 25.0] });
     }
 }
 

@@ -1,11 +1,11 @@
-//! Winograd's short convolution (Lavin and Gray, 2016), along one line of a tile.
+//! Winograd's minimal filtering for convolution (Lavin and Gray, 2016), along one line of a tile.
 //!
 //! A line of `N` inputs and a kernel of three are read as polynomials, and evaluated at `N - 1` points and at
 //! infinity. `N` products then give `N - 2` outputs. Along rows and then columns, 36 products do the work of 144.
 
 use std::f32::consts::{FRAC_1_SQRT_2 as A, SQRT_2 as B};
 
-use super::lanes::Lanes;
+use super::simd::Lanes;
 
 /// A tile with `N` inputs to a side.
 pub trait Transform<const N: usize> {

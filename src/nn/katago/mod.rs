@@ -3,18 +3,20 @@
 //! A file lists its layers in the order in which they run, each as a name, its sizes and its arrays. Every reader
 //! here is told the width of its input, so a model that has been read has no layers that do not fit.
 
+mod error;
 mod tokens;
 
 use std::io::{BufRead, BufReader};
 use std::ops::RangeInclusive;
 
+pub use error::ReadError;
 use flate2::bufread::MultiGzDecoder;
 use tokens::Tokens;
 
 use super::model::{
-    Activation, Block, Convolution, Dense, GLOBALS, Layer, Middle, Model, Norm, PLANES, PolicyHead, Pooling, ValueHead,
+    Activation, BatchNorm, BlockKind, Convolution, Dense, GLOBALS, GlobalPooling, Layer, Model, PLANES, PolicyHead,
+    ResidualBlock, ValueHead,
 };
-use crate::grid::quoted;
 
 pub const GZIP: [u8; 2] = [0x1F, 0x8B];
 const FORMATS: RangeInclusive<usize> = 8..=16;
@@ -25,8 +27,8 @@ const MOST_LAYERS: usize = 2000;
 const DEEPEST_NESTING: usize = 3;
 
 /// The model in a file, compressed or not, and a digest of it.
-pub fn read(mut file: impl BufRead) -> Result<(Model, u64), String> {
-    let compressed = file.fill_buf().map_err(|error| error.to_string())?.starts_with(&GZIP);
+pub fn read(mut file: impl BufRead) -> Result<(Model, u64), ReadError> {
+    let compressed = file.fill_buf().map_err(ReadError::Io)?.starts_with(&GZIP);
     let input: Box<dyn std::io::Read> = if compressed { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) };
     let mut reader = Reader { tokens: Tokens::new(BufReader::new(input)), format: 0, convolutions: Vec::new() };
     let model = reader.model()?;
@@ -45,19 +47,19 @@ fn exactly(count: usize) -> RangeInclusive<usize> {
 }
 
 impl<R: BufRead> Reader<R> {
-    fn model(&mut self) -> Result<Model, String> {
+    fn model(&mut self) -> Result<Model, ReadError> {
         self.read_format()?;
         self.tokens.count("the number of input planes", exactly(PLANES))?;
         self.tokens.count("the number of global inputs", exactly(GLOBALS))?;
-        let mut score_units = [20.0; 3];
+        let mut score_multipliers = [20.0; 3];
         if self.format >= 13 {
-            // The units of seven outputs, of which only these three are used.
-            score_units.copy_from_slice(&self.tokens.array(7)?[1..4]);
+            // The multipliers of seven outputs, of which only these three are used.
+            score_multipliers.copy_from_slice(&self.tokens.array(7)?[1..4]);
         }
         let mut assumes_suicide = false;
         if self.format >= 15 {
             if self.tokens.word()? != "0" {
-                return Err("it is a human-style network, which needs inputs that papan lacks".to_owned());
+                return Err(ReadError::HumanStyle);
             }
             assumes_suicide = self.tokens.count("the pass-alive option", 0..=1)? == 1;
             self.no_options(6)?;
@@ -76,67 +78,69 @@ impl<R: BufRead> Reader<R> {
         let stem = self.convolution(1..=9, PLANES, exactly(width))?;
         let globals = self.matrix(GLOBALS, exactly(width))?;
         let blocks = self.blocks(blocks, width, 0)?;
-        let tip = self.norm(width)?;
+        let trunk_tip = self.norm(width)?;
         let policy = self.policy_head(width)?;
         let value = self.value_head(width, self.side(policy.first))?;
         let convolutions = std::mem::take(&mut self.convolutions);
-        Ok(Model { stem, globals, blocks, tip, policy, value, convolutions, score_units, assumes_suicide })
+        Ok(Model { stem, globals, blocks, trunk_tip, policy, value, convolutions, score_multipliers, assumes_suicide })
     }
 
-    fn read_format(&mut self) -> Result<(), String> {
-        let foreign = |why: String| format!("it is not a KataGo network: {why}");
+    fn read_format(&mut self) -> Result<(), ReadError> {
+        let foreign = |cause| ReadError::NotKataGo(Box::new(cause));
         self.tokens.word().map_err(foreign)?;
         self.format = self.tokens.count("its format", 0..=1000).map_err(foreign)?;
-        let (format, oldest, newest) = (self.format, FORMATS.start(), FORMATS.end());
-        let kind = if format == TRANSFORMER_FORMAT { ", that of the transformer networks" } else { "" };
-        match FORMATS.contains(&format) {
-            true => Ok(()),
-            false => Err(format!("it has KataGo's format {format}{kind}, and papan reads {oldest} to {newest}")),
-        }
+        if FORMATS.contains(&self.format) { Ok(()) } else { Err(ReadError::Format(self.format)) }
     }
 
     /// Room that the format keeps for later kinds of network.
-    fn no_options(&mut self, count: usize) -> Result<(), String> {
+    fn no_options(&mut self, count: usize) -> Result<(), ReadError> {
         (0..count).try_for_each(|_| self.tokens.count("an option that papan does not support", 0..=0).map(drop))
     }
 
-    fn blocks(&mut self, count: usize, width: usize, nesting: usize) -> Result<Vec<Block>, String> {
+    fn blocks(&mut self, count: usize, width: usize, nesting: usize) -> Result<Vec<ResidualBlock>, ReadError> {
         (0..count).map(|_| self.block(width, nesting)).collect()
     }
 
-    fn block(&mut self, width: usize, nesting: usize) -> Result<Block, String> {
-        let kind = self.tokens.word()?.to_owned();
-        let (pooled, nested) = (kind == "gpool_block", kind == "nested_bottleneck_block");
-        if kind.starts_with("transformer") {
-            return Err("it is a transformer network, and papan runs only convolutional ones".to_owned());
-        } else if !pooled && !nested && kind != "ordinary_block" {
-            return Err(format!("{} is not a kind of block that papan supports", quoted(&kind)));
+    fn block(&mut self, width: usize, nesting: usize) -> Result<ResidualBlock, ReadError> {
+        let keyword = self.tokens.word()?.to_owned();
+        let pooled = keyword == "gpool_block";
+        let nested = keyword == "nested_bottleneck_block";
+        if keyword.starts_with("transformer") {
+            return Err(ReadError::Transformer);
+        } else if !pooled && !nested && keyword != "ordinary_block" {
+            return Err(ReadError::UnknownBlock(keyword));
         } else if nesting > DEEPEST_NESTING {
-            return Err("its blocks are nested too deeply".to_owned());
+            return Err(ReadError::TooDeep);
         }
         self.tokens.word()?;
         let inner_blocks = if nested { self.tokens.count("the number of inner blocks", BLOCKS)? } else { 0 };
         let first_norm = self.norm(width)?;
         let first = self.layer(1..=3, width, CHANNELS)?;
         let inner_width = self.outputs(first);
-        let middle = if pooled {
-            Middle::Pooled(self.pooling(first)?)
+        let kind = if pooled {
+            BlockKind::GlobalPooling(self.pooling(first)?)
         } else if nested {
-            Middle::Nested(self.blocks(inner_blocks, inner_width, nesting + 1)?)
+            BlockKind::NestedBottleneck(self.blocks(inner_blocks, inner_width, nesting + 1)?)
         } else {
-            Middle::Plain
+            BlockKind::Plain
         };
         let second_norm = self.norm(inner_width)?;
-        Ok(Block { first_norm, first, middle, second_norm, second: self.layer(1..=3, inner_width, exactly(width))? })
+        Ok(ResidualBlock {
+            first_norm,
+            first,
+            kind,
+            second_norm,
+            second: self.layer(1..=3, inner_width, exactly(width))?,
+        })
     }
 
-    fn pooling(&mut self, beside: Layer) -> Result<Pooling, String> {
+    fn pooling(&mut self, beside: Layer) -> Result<GlobalPooling, ReadError> {
         let layer = self.layer(self.side(beside), self.convolutions[beside].inputs, CHANNELS)?;
         let norm = self.norm(self.outputs(layer))?;
-        Ok(Pooling { layer, norm, to_bias: self.matrix(3 * self.outputs(layer), exactly(self.outputs(beside)))? })
+        Ok(GlobalPooling { layer, norm, to_bias: self.matrix(3 * self.outputs(layer), exactly(self.outputs(beside)))? })
     }
 
-    fn policy_head(&mut self, width: usize) -> Result<PolicyHead, String> {
+    fn policy_head(&mut self, width: usize) -> Result<PolicyHead, ReadError> {
         let policies = exactly(match self.format {
             ..12 => 1,
             12..16 => 2,
@@ -144,7 +148,8 @@ impl<R: BufRead> Reader<R> {
         });
         self.tokens.word()?;
         let first = self.layer(1..=3, width, CHANNELS)?;
-        let (pooling, width) = (self.pooling(first)?, self.outputs(first));
+        let pooling = self.pooling(first)?;
+        let width = self.outputs(first);
         let norm = self.norm(width)?;
         let last = self.layer(1..=3, width, policies.clone())?;
         let pooled = 3 * self.outputs(pooling.layer);
@@ -155,7 +160,7 @@ impl<R: BufRead> Reader<R> {
         Ok(PolicyHead { first, pooling, norm, last, pass })
     }
 
-    fn value_head(&mut self, width: usize, side: RangeInclusive<usize>) -> Result<ValueHead, String> {
+    fn value_head(&mut self, width: usize, side: RangeInclusive<usize>) -> Result<ValueHead, ReadError> {
         self.tokens.word()?;
         let first = self.layer(side, width, CHANNELS)?;
         let width = self.outputs(first);
@@ -175,9 +180,9 @@ impl<R: BufRead> Reader<R> {
     }
 
     /// Reads a layer's name and then the layer, and names it in any error.
-    fn named<T>(&mut self, read: impl FnOnce(&mut Tokens<R>) -> Result<T, String>) -> Result<T, String> {
-        let name = self.tokens.word()?.to_owned();
-        read(&mut self.tokens).map_err(|why| format!("{why}, at layer {}", quoted(&name)))
+    fn named<T>(&mut self, read: impl FnOnce(&mut Tokens<R>) -> Result<T, ReadError>) -> Result<T, ReadError> {
+        let layer = self.tokens.word()?.to_owned();
+        read(&mut self.tokens).map_err(|cause| ReadError::InLayer { layer, cause: Box::new(cause) })
     }
 
     fn layer(
@@ -185,9 +190,9 @@ impl<R: BufRead> Reader<R> {
         sides: RangeInclusive<usize>,
         inputs: usize,
         outputs: RangeInclusive<usize>,
-    ) -> Result<Layer, String> {
+    ) -> Result<Layer, ReadError> {
         if self.convolutions.len() == MOST_LAYERS {
-            return Err(format!("it has more than {MOST_LAYERS} layers"));
+            return Err(ReadError::TooManyLayers);
         }
         let convolution = self.convolution(sides, inputs, outputs)?;
         self.convolutions.push(convolution);
@@ -199,12 +204,12 @@ impl<R: BufRead> Reader<R> {
         sides: RangeInclusive<usize>,
         inputs: usize,
         outputs: RangeInclusive<usize>,
-    ) -> Result<Convolution, String> {
+    ) -> Result<Convolution, ReadError> {
         self.named(|tokens| {
             let side = tokens.count("the kernel's height", sides)?;
             tokens.count("the kernel's width", exactly(side))?;
             if side.is_multiple_of(2) {
-                return Err("the kernel's side is even".to_owned());
+                return Err(ReadError::EvenKernel);
             }
             tokens.count("the number of inputs", exactly(inputs))?;
             let outputs = tokens.count("the number of outputs", outputs)?;
@@ -214,12 +219,13 @@ impl<R: BufRead> Reader<R> {
     }
 
     /// A batch normalisation, folded into one scale and shift, and the activation after it.
-    fn norm(&mut self, width: usize) -> Result<Norm, String> {
+    fn norm(&mut self, width: usize) -> Result<BatchNorm, ReadError> {
         let (scale, shift) = self.named(|tokens| {
             tokens.count("the number of channels", exactly(width))?;
             let epsilon = tokens.number()?;
             let (has_scale, has_shift) = (tokens.count("a switch", 0..=1)?, tokens.count("a switch", 0..=1)?);
-            let (means, variances) = (tokens.array(width)?, tokens.array(width)?);
+            let means = tokens.array(width)?;
+            let variances = tokens.array(width)?;
             let mut scale = if has_scale == 1 { tokens.array(width)? } else { vec![1.0; width] };
             let mut shift = if has_shift == 1 { tokens.array(width)? } else { vec![0.0; width] };
             for channel in 0..width {
@@ -228,23 +234,23 @@ impl<R: BufRead> Reader<R> {
             }
             match scale.iter().chain(&shift).all(|number| number.is_finite()) {
                 true => Ok((scale, shift)),
-                false => Err("a variance is not positive".to_owned()),
+                false => Err(ReadError::BadVariance),
             }
         })?;
-        Ok(Norm { scale, shift, activation: self.activation()? })
+        Ok(BatchNorm { scale, shift, activation: self.activation()? })
     }
 
-    fn activation(&mut self) -> Result<Activation, String> {
+    fn activation(&mut self) -> Result<Activation, ReadError> {
         let is_stated = self.format >= 11;
         self.named(|tokens| match if is_stated { tokens.word()? } else { "ACTIVATION_RELU" } {
             "ACTIVATION_IDENTITY" => Ok(Activation::Identity),
             "ACTIVATION_RELU" => Ok(Activation::Relu),
             "ACTIVATION_MISH" => Ok(Activation::Mish),
-            other => Err(format!("{} is not an activation that papan supports", quoted(other))),
+            other => Err(ReadError::UnknownActivation(other.to_owned())),
         })
     }
 
-    fn matrix(&mut self, inputs: usize, outputs: RangeInclusive<usize>) -> Result<Dense, String> {
+    fn matrix(&mut self, inputs: usize, outputs: RangeInclusive<usize>) -> Result<Dense, ReadError> {
         self.named(|tokens| {
             tokens.count("the number of inputs", exactly(inputs))?;
             let outputs = tokens.count("the number of outputs", outputs)?;
@@ -253,7 +259,7 @@ impl<R: BufRead> Reader<R> {
         })
     }
 
-    fn biased(&mut self, inputs: usize, outputs: RangeInclusive<usize>) -> Result<Dense, String> {
+    fn biased(&mut self, inputs: usize, outputs: RangeInclusive<usize>) -> Result<Dense, ReadError> {
         let matrix = self.matrix(inputs, outputs)?;
         let outputs = matrix.bias.len();
         let bias =
@@ -261,7 +267,7 @@ impl<R: BufRead> Reader<R> {
         Ok(Dense { bias, ..matrix })
     }
 
-    fn hidden(&mut self, inputs: usize, outputs: RangeInclusive<usize>) -> Result<Dense, String> {
+    fn hidden(&mut self, inputs: usize, outputs: RangeInclusive<usize>) -> Result<Dense, ReadError> {
         let layer = self.biased(inputs, outputs)?;
         Ok(Dense { activation: self.activation()?, ..layer })
     }

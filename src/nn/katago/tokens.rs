@@ -3,12 +3,13 @@
 use std::io::{self, BufRead};
 use std::ops::RangeInclusive;
 
-use crate::grid::{keys, quoted};
+use super::ReadError;
+use crate::grid::keys;
 
 /// No word, and no run of spaces, is longer in a real file.
 const LONGEST: usize = 200;
 /// The largest published networks have fewer than this.
-const MOST_WEIGHTS: usize = 400_000_000;
+pub const MOST_WEIGHTS: usize = 400_000_000;
 const BINARY: &[u8] = b"@BIN@";
 /// Smaller weights count as zero: they change nothing, and some processors multiply them very slowly.
 const TINY: f32 = 1e-20;
@@ -21,8 +22,8 @@ pub struct Tokens<R> {
     pub digest: u64,
 }
 
-fn explained(error: io::Error) -> String {
-    if error.kind() == io::ErrorKind::UnexpectedEof { "it is cut short".to_owned() } else { error.to_string() }
+fn explained(error: io::Error) -> ReadError {
+    if error.kind() == io::ErrorKind::UnexpectedEof { ReadError::CutShort } else { ReadError::Io(error) }
 }
 
 impl<R: BufRead> Tokens<R> {
@@ -30,27 +31,27 @@ impl<R: BufRead> Tokens<R> {
         Tokens { input, word: Vec::new(), weights: 0, digest: 0 }
     }
 
-    fn peek(&mut self) -> Result<Option<u8>, String> {
+    fn peek(&mut self) -> Result<Option<u8>, ReadError> {
         Ok(self.input.fill_buf().map_err(explained)?.first().copied())
     }
 
     /// The byte after any spaces, without taking it.
-    fn next_mark(&mut self) -> Result<Option<u8>, String> {
+    fn next_mark(&mut self) -> Result<Option<u8>, ReadError> {
         for _ in 0..LONGEST {
             match self.peek()? {
                 Some(byte) if byte.is_ascii_whitespace() => self.input.consume(1),
                 other => return Ok(other),
             }
         }
-        Err("it has a long blank stretch".to_owned())
+        Err(ReadError::LongBlank)
     }
 
-    pub fn word(&mut self) -> Result<&str, String> {
-        self.next_mark()?.ok_or("it is cut short")?;
+    pub fn word(&mut self) -> Result<&str, ReadError> {
+        self.next_mark()?.ok_or(ReadError::CutShort)?;
         self.word.clear();
         while let Some(byte) = self.peek()?.filter(|byte| !byte.is_ascii_whitespace()) {
             if !byte.is_ascii_graphic() || self.word.len() == LONGEST {
-                return Err("it has binary data where a word belongs".to_owned());
+                return Err(ReadError::NotAWord);
             }
             self.word.push(byte);
             self.input.consume(1);
@@ -59,34 +60,30 @@ impl<R: BufRead> Tokens<R> {
         Ok(str::from_utf8(&self.word).unwrap_or_default())
     }
 
-    pub fn count(&mut self, what: &str, allowed: RangeInclusive<usize>) -> Result<usize, String> {
-        let (word, (least, most)) = (self.word()?, allowed.clone().into_inner());
-        word.parse().ok().filter(|count| allowed.contains(count)).ok_or_else(|| match least == most {
-            true => format!("{what} is {}, and must be {least}", quoted(word)),
-            false => format!("{what} is {}, and must be from {least} to {most}", quoted(word)),
-        })
+    pub fn count(&mut self, what: &'static str, allowed: RangeInclusive<usize>) -> Result<usize, ReadError> {
+        let word = self.word()?;
+        let count = word.parse().ok().filter(|count| allowed.contains(count));
+        count.ok_or_else(|| ReadError::OutOfRange { what, found: word.to_owned(), allowed })
     }
 
-    pub fn number(&mut self) -> Result<f32, String> {
+    pub fn number(&mut self) -> Result<f32, ReadError> {
         let word = self.word()?;
-        word.parse()
-            .ok()
-            .filter(|number: &f32| number.is_finite())
-            .ok_or_else(|| format!("{} is not a number", quoted(word)))
+        let number = word.parse().ok().filter(|number: &f32| number.is_finite());
+        number.ok_or_else(|| ReadError::NotANumber(word.to_owned()))
     }
 
     /// Memory is taken as the numbers arrive, so a header alone cannot claim any.
-    pub fn array(&mut self, length: usize) -> Result<Vec<f32>, String> {
+    pub fn array(&mut self, length: usize) -> Result<Vec<f32>, ReadError> {
         self.weights += length;
         if self.weights > MOST_WEIGHTS {
-            return Err(format!("it asks for more than {} million weights", MOST_WEIGHTS / 1_000_000));
+            return Err(ReadError::TooManyWeights);
         }
         let mut numbers = Vec::new();
         if self.next_mark()? == Some(BINARY[0]) {
             let mut bytes = [0; 4096];
             self.input.read_exact(&mut bytes[..BINARY.len()]).map_err(explained)?;
             if !bytes.starts_with(BINARY) {
-                return Err("an array is neither text nor binary".to_owned());
+                return Err(ReadError::NotAnArray);
             }
             while numbers.len() < length {
                 let bytes = &mut bytes[..4 * (length - numbers.len()).min(1024)];
@@ -98,8 +95,8 @@ impl<R: BufRead> Tokens<R> {
         while numbers.len() < length {
             numbers.push(self.number()?);
         }
-        if let Some(wild) = numbers.iter().find(|number| !number.is_finite()) {
-            return Err(format!("it has a weight of {wild}"));
+        if let Some(&wild) = numbers.iter().find(|number| !number.is_finite()) {
+            return Err(ReadError::NonFiniteWeight(wild));
         }
         numbers.iter_mut().filter(|number| number.abs() < TINY).for_each(|number| *number = 0.0);
         numbers.shrink_to_fit();
@@ -107,7 +104,7 @@ impl<R: BufRead> Tokens<R> {
     }
 
     /// Reading to the end is also what checks a compressed file's checksum.
-    pub fn end(&mut self) -> Result<(), String> {
-        self.next_mark()?.map_or(Ok(()), |_| Err("it goes on after its last layer".to_owned()))
+    pub fn end(&mut self) -> Result<(), ReadError> {
+        self.next_mark()?.map_or(Ok(()), |_| Err(ReadError::TrailingData))
     }
 }

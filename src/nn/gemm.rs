@@ -1,14 +1,14 @@
-//! The matrix product at the heart of a convolution, in floats or in pairs of 16-bit integers.
+//! GEMM, the matrix product at the heart of a convolution: in floats, or quantised to pairs of 16-bit integers.
 //!
 //! Either way a word of a row meets a word of weights for each of 16 outputs. A pair holds channels `i` and `i + 8`
 //! of 16, and one instruction multiplies both, which doubles the speed and halves the memory.
 
-use super::lanes::{Eight, LANES, Lanes};
+use super::simd::{F32x8, LANES, Lanes};
 
 /// The outputs that are made together.
 pub const PANEL: usize = 2 * LANES;
 /// The weights for eight words of a row.
-pub type Slab = [[Eight; 2]; LANES];
+pub type Slab = [[F32x8; 2]; LANES];
 
 /// Integer rows and columns are scaled to at most these Euclidean lengths. By Cauchy and Schwarz their product
 /// then fits 31 bits, with room for the rounding of 4096 channels.
@@ -17,67 +17,70 @@ const COLUMN_LENGTH: f32 = 65_000.0;
 /// Four kilobytes.
 pub const PREFETCH_DISTANCE: usize = 128;
 
-/// The weights of a panel, by input, as slabs. Returns each output's unit, which is 1 unless they are `paired`.
-pub fn pack(weights: &[[f32; PANEL]], paired: bool, slabs: &mut Vec<Slab>) -> [Eight; 2] {
-    if !paired {
+/// The weights of a panel, by input, as slabs. Returns each output's scale, which is 1 unless they are `quantised`.
+pub fn pack(weights: &[[f32; PANEL]], quantised: bool, slabs: &mut Vec<Slab>) -> [F32x8; 2] {
+    if !quantised {
         slabs.extend(weights.as_chunks::<LANES>().0.iter().map(|&inputs| bytemuck::cast::<_, Slab>(inputs)));
         return bytemuck::cast([1f32; PANEL]);
     }
-    let (mut squares, mut largest) = ([0f32; PANEL], [1e-30f32; PANEL]);
+    let mut squares = [0f32; PANEL];
+    let mut largest = [1e-30f32; PANEL];
     for input in weights {
         for output in 0..PANEL {
             squares[output] += input[output] * input[output];
             largest[output] = largest[output].max(input[output].abs());
         }
     }
-    let units: [f32; PANEL] = std::array::from_fn(|i| (largest[i] / ROW_LENGTH).max(squares[i].sqrt() / COLUMN_LENGTH));
+    let scales: [f32; PANEL] =
+        std::array::from_fn(|i| (largest[i] / ROW_LENGTH).max(squares[i].sqrt() / COLUMN_LENGTH));
     for inputs in weights.as_chunks::<PANEL>().0 {
         let mut words = [[0u32; PANEL]; LANES];
         for (input, weights) in inputs.iter().enumerate() {
             for output in 0..PANEL {
-                let rounded = (weights[output] / units[output] + super::lanes::ROUNDER).to_bits() & 0xFFFF;
+                let rounded = (weights[output] / scales[output] + super::simd::ROUNDER).to_bits() & 0xFFFF;
                 words[input % LANES][output] |= rounded << (16 * (input / LANES));
             }
         }
         slabs.push(bytemuck::cast(words));
     }
-    bytemuck::cast(units)
+    bytemuck::cast(scales)
 }
 
 /// One matrix product: some rows with the weights of one panel.
-pub struct Product<'a> {
+pub struct Gemm<'a> {
     /// For each slab, `stride` apart, eight words of every row.
-    pub rows: &'a [Eight],
+    pub rows: &'a [F32x8],
     pub stride: usize,
-    /// One for each row, though only pairs use them.
-    pub row_units: &'a [f32],
+    /// One for each row, though only quantised rows use them.
+    pub row_scales: &'a [f32],
     pub slabs: &'a [Slab],
-    pub units: &'a [Eight; 2],
+    pub scales: &'a [F32x8; 2],
 }
 
-impl Product<'_> {
+impl Gemm<'_> {
     /// Writes the result for each row to every `step`th item of `out`.
     #[inline(always)]
-    pub fn write<L: Lanes, const PAIRED: bool>(&self, lanes: L, out: &mut [[Eight; 2]], step: usize) {
-        let (mut first, count) = (0, self.row_units.len());
+    pub fn write<L: Lanes, const QUANTISED: bool>(&self, lanes: L, out: &mut [[F32x8; 2]], step: usize) {
+        let mut first = 0;
+        let count = self.row_scales.len();
         while first < count {
             // The sums of five rows fill the registers. With fewer than three, the weights' loads hold the work up.
             first += match count - first {
-                1 => self.write_rows::<L, PAIRED, 1>(lanes, first, out, step),
-                2 => self.write_rows::<L, PAIRED, 2>(lanes, first, out, step),
-                3 | 6 => self.write_rows::<L, PAIRED, 3>(lanes, first, out, step),
-                4 | 7 | 8 | 12 | 16 => self.write_rows::<L, PAIRED, 4>(lanes, first, out, step),
-                _ => self.write_rows::<L, PAIRED, 5>(lanes, first, out, step),
+                1 => self.write_rows::<L, QUANTISED, 1>(lanes, first, out, step),
+                2 => self.write_rows::<L, QUANTISED, 2>(lanes, first, out, step),
+                3 | 6 => self.write_rows::<L, QUANTISED, 3>(lanes, first, out, step),
+                4 | 7 | 8 | 12 | 16 => self.write_rows::<L, QUANTISED, 4>(lanes, first, out, step),
+                _ => self.write_rows::<L, QUANTISED, 5>(lanes, first, out, step),
             };
         }
     }
 
     #[inline(always)]
-    fn write_rows<L: Lanes, const PAIRED: bool, const ROWS: usize>(
+    fn write_rows<L: Lanes, const QUANTISED: bool, const ROWS: usize>(
         &self,
         lanes: L,
         first: usize,
-        out: &mut [[Eight; 2]],
+        out: &mut [[F32x8; 2]],
         step: usize,
     ) -> usize {
         let mut sums = [[lanes.splat(0.0); 2]; ROWS];
@@ -90,7 +93,7 @@ impl Product<'_> {
                 for row in 0..ROWS {
                     let input = lanes.splat(rows[row].0[word]);
                     for half in 0..2 {
-                        sums[row][half] = match PAIRED {
+                        sums[row][half] = match QUANTISED {
                             true => lanes.add_pair_products(input, weights[half], sums[row][half]),
                             false => lanes.mul_add(input, weights[half], sums[row][half]),
                         };
@@ -98,12 +101,16 @@ impl Product<'_> {
                 }
             }
         }
-        for (row, &unit) in self.row_units[first..][..ROWS].iter().enumerate() {
-            let (out, unit) = (&mut out[(first + row) * step], lanes.splat(unit));
+        for (row, &scale) in self.row_scales[first..][..ROWS].iter().enumerate() {
+            let out = &mut out[(first + row) * step];
+            let scale = lanes.splat(scale);
             for half in 0..2 {
                 let sum = sums[row][half];
-                out[half] =
-                    lanes.store(if PAIRED { lanes.to_floats(sum) * unit * lanes.load(&self.units[half]) } else { sum });
+                out[half] = lanes.store(if QUANTISED {
+                    lanes.to_floats(sum) * scale * lanes.load(&self.scales[half])
+                } else {
+                    sum
+                });
             }
         }
         ROWS

@@ -1,4 +1,4 @@
-//! Arithmetic on eight floats at once: the few operations that the layers are written in.
+//! SIMD arithmetic on eight lanes of floats: the few operations that the layers are written in.
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
@@ -11,19 +11,19 @@ use std::ops::{Add, Div, Mul, Sub};
 pub use avx2::Avx2;
 use bytemuck::{Pod, Zeroable};
 
-use super::product::Product;
+use super::gemm::Gemm;
 
 pub const LANES: usize = 8;
 
 /// Eight 32-bit words in memory. They are floats, unless a comment says that each is a pair of 16-bit integers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C, align(32))]
-pub struct Eight(pub [f32; LANES]);
+pub struct F32x8(pub [f32; LANES]);
 
-impl Eight {
+impl F32x8 {
     /// The last one is filled up with zeros.
-    pub fn packed(numbers: &[f32]) -> Vec<Eight> {
-        let mut packed = vec![Eight::default(); numbers.len().div_ceil(LANES)];
+    pub fn packed(numbers: &[f32]) -> Vec<F32x8> {
+        let mut packed = vec![F32x8::default(); numbers.len().div_ceil(LANES)];
         bytemuck::cast_slice_mut(&mut packed)[..numbers.len()].copy_from_slice(numbers);
         packed
     }
@@ -43,8 +43,8 @@ pub trait Lanes: Copy {
     /// Runs work that is compiled for these instructions, as far as it is inlined into the closure.
     fn run<T>(self, work: impl FnOnce() -> T) -> T;
     fn splat(self, x: f32) -> Self::Vector;
-    fn load(self, from: &Eight) -> Self::Vector;
-    fn store(self, vector: Self::Vector) -> Eight;
+    fn load(self, from: &F32x8) -> Self::Vector;
+    fn store(self, vector: Self::Vector) -> F32x8;
     /// `a * b + c`
     fn mul_add(self, a: Self::Vector, b: Self::Vector, c: Self::Vector) -> Self::Vector;
     fn max(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
@@ -61,12 +61,12 @@ pub trait Lanes: Copy {
     /// The values of 32-bit integers.
     fn to_floats(self, integers: Self::Vector) -> Self::Vector;
     /// Says that this memory will soon be read. The address need not be valid.
-    fn prefetch(self, _: *const Eight) {}
+    fn prefetch(self, _: *const F32x8) {}
 
-    /// Does what [`Product::write`] does, with the widest registers that there are.
+    /// Does what [`Gemm::write`] does, with the widest registers that there are.
     #[inline(always)]
-    fn write_product<const PAIRED: bool>(self, product: &Product, out: &mut [[Eight; 2]], step: usize) {
-        product.write::<Self, PAIRED>(self, out, step);
+    fn write_gemm<const QUANTISED: bool>(self, gemm: &Gemm, out: &mut [[F32x8; 2]], step: usize) {
+        gemm.write::<Self, QUANTISED>(self, out, step);
     }
 
     /// `factor * a + b`
@@ -81,7 +81,7 @@ pub trait Lanes: Copy {
 pub struct Portable;
 
 #[inline(always)]
-fn zip(mut a: Eight, b: Eight, combine: impl Fn(f32, f32) -> f32) -> Eight {
+fn zip(mut a: F32x8, b: F32x8, combine: impl Fn(f32, f32) -> f32) -> F32x8 {
     for lane in 0..LANES {
         a.0[lane] = combine(a.0[lane], b.0[lane]);
     }
@@ -90,11 +90,11 @@ fn zip(mut a: Eight, b: Eight, combine: impl Fn(f32, f32) -> f32) -> Eight {
 
 macro_rules! operators {
     ($($name:ident $method:ident),*) => {$(
-        impl $name for Eight {
-            type Output = Eight;
+        impl $name for F32x8 {
+            type Output = F32x8;
 
             #[inline(always)]
-            fn $method(self, other: Eight) -> Eight {
+            fn $method(self, other: F32x8) -> F32x8 {
                 zip(self, other, $name::$method)
             }
         }
@@ -103,7 +103,7 @@ macro_rules! operators {
 operators!(Add add, Sub sub, Mul mul, Div div);
 
 impl Lanes for Portable {
-    type Vector = Eight;
+    type Vector = F32x8;
 
     #[inline(never)]
     fn run<T>(self, work: impl FnOnce() -> T) -> T {
@@ -111,22 +111,22 @@ impl Lanes for Portable {
     }
 
     #[inline(always)]
-    fn splat(self, x: f32) -> Eight {
-        Eight([x; LANES])
+    fn splat(self, x: f32) -> F32x8 {
+        F32x8([x; LANES])
     }
 
     #[inline(always)]
-    fn load(self, from: &Eight) -> Eight {
+    fn load(self, from: &F32x8) -> F32x8 {
         *from
     }
 
     #[inline(always)]
-    fn store(self, vector: Eight) -> Eight {
+    fn store(self, vector: F32x8) -> F32x8 {
         vector
     }
 
     #[inline(always)]
-    fn mul_add(self, a: Eight, b: Eight, mut c: Eight) -> Eight {
+    fn mul_add(self, a: F32x8, b: F32x8, mut c: F32x8) -> F32x8 {
         // Where the instruction may be missing, a fused multiplication is a slow library call.
         if !cfg!(target_arch = "aarch64") {
             return a * b + c;
@@ -138,39 +138,39 @@ impl Lanes for Portable {
     }
 
     #[inline(always)]
-    fn max(self, a: Eight, b: Eight) -> Eight {
+    fn max(self, a: F32x8, b: F32x8) -> F32x8 {
         zip(a, b, |a, b| if a > b { a } else { b })
     }
 
     #[inline(always)]
-    fn min(self, a: Eight, b: Eight) -> Eight {
+    fn min(self, a: F32x8, b: F32x8) -> F32x8 {
         zip(a, b, |a, b| if a < b { a } else { b })
     }
 
-    fn sqrt(self, a: Eight) -> Eight {
-        Eight(a.0.map(f32::sqrt))
+    fn sqrt(self, a: F32x8) -> F32x8 {
+        F32x8(a.0.map(f32::sqrt))
     }
 
-    fn totals(self, vectors: [Eight; LANES]) -> Eight {
-        Eight(vectors.map(|vector| vector.0.iter().sum()))
+    fn totals(self, vectors: [F32x8; LANES]) -> F32x8 {
+        F32x8(vectors.map(|vector| vector.0.iter().sum()))
     }
 
     #[inline(always)]
-    fn power_of_two(self, rounded: Eight) -> Eight {
-        Eight(rounded.0.map(|x| f32::from_bits(x.to_bits().wrapping_add(127) << 23)))
+    fn power_of_two(self, rounded: F32x8) -> F32x8 {
+        F32x8(rounded.0.map(|x| f32::from_bits(x.to_bits().wrapping_add(127) << 23)))
     }
 
-    fn pair(self, low: Eight, high: Eight) -> Eight {
+    fn pair(self, low: F32x8, high: F32x8) -> F32x8 {
         zip(low, high, |low, high| f32::from_bits(low.to_bits() & 0xFFFF | high.to_bits() << 16))
     }
 
-    fn add_pair_products(self, a: Eight, b: Eight, sums: Eight) -> Eight {
+    fn add_pair_products(self, a: F32x8, b: F32x8, sums: F32x8) -> F32x8 {
         let half = |word: f32, shift: u32| i32::from((word.to_bits() >> shift) as i16);
         let products = zip(a, b, |a, b| f32::from_bits((half(a, 0) * half(b, 0) + half(a, 16) * half(b, 16)) as u32));
         zip(products, sums, |a, b| f32::from_bits(a.to_bits().wrapping_add(b.to_bits())))
     }
 
-    fn to_floats(self, integers: Eight) -> Eight {
-        Eight(integers.0.map(|x| x.to_bits() as i32 as f32))
+    fn to_floats(self, integers: F32x8) -> F32x8 {
+        F32x8(integers.0.map(|x| x.to_bits() as i32 as f32))
     }
 }

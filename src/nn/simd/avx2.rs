@@ -5,9 +5,9 @@ use std::ops::{Add, Div, Mul, Sub};
 
 use bytemuck::cast;
 
-use super::super::product::Product;
 use super::avx512::Avx512;
-use super::{Eight, LANES, Lanes};
+use super::{F32x8, LANES, Lanes};
+use crate::nn::gemm::Gemm;
 use crate::platform::{Feature, Simd};
 
 #[derive(Clone, Copy)]
@@ -74,12 +74,12 @@ impl Lanes for Avx2 {
     }
 
     #[inline(always)]
-    fn load(self, from: &Eight) -> Vector {
+    fn load(self, from: &F32x8) -> Vector {
         Vector(cast(*from))
     }
 
     #[inline(always)]
-    fn store(self, vector: Vector) -> Eight {
+    fn store(self, vector: Vector) -> F32x8 {
         cast(vector.0)
     }
 
@@ -132,16 +132,16 @@ impl Lanes for Avx2 {
     }
 
     #[inline(always)]
-    fn prefetch(self, address: *const Eight) {
+    fn prefetch(self, address: *const F32x8) {
         // SAFETY: a prefetch is only a hint, and never faults.
         unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
     }
 
     #[inline(always)]
-    fn write_product<const PAIRED: bool>(self, product: &Product, out: &mut [[Eight; 2]], step: usize) {
+    fn write_gemm<const QUANTISED: bool>(self, gemm: &Gemm, out: &mut [[F32x8; 2]], step: usize) {
         match self.wider {
-            Some(wider) => wider.write::<PAIRED>(product, out, step),
-            None => product.write::<Avx2, PAIRED>(self, out, step),
+            Some(wider) => wider.write::<QUANTISED>(gemm, out, step),
+            None => gemm.write::<Avx2, QUANTISED>(self, out, step),
         }
     }
 }
