@@ -18,7 +18,7 @@ use crate::referee::settings::{EngineSettings, GameTime, Protocol, Settings, Sha
 use crate::referee::standings::Standings;
 use crate::referee::statistics::{Model, Sprt};
 use crate::referee::{Match, folder};
-use crate::rules::{GameKind, Variant};
+use crate::rules::Variant;
 use crate::time::parse_seconds;
 
 const PER_ENGINE: &str = "Options of the engine named before them";
@@ -131,8 +131,15 @@ impl MatchArgs {
             game: rules.kind().to_string(),
             size: rules.size().to_string(),
             rules: rules.variant().rules_name().map(str::to_owned),
-            line: if let Variant::TicTacToe(line) = rules.variant() { Some(line) } else { None },
-            komi: (rules.kind() == GameKind::Go).then_some(rules.komi()),
+            line: match rules.variant() {
+                Variant::TicTacToe(line) => Some(line),
+                Variant::Go(_)
+                | Variant::Othello
+                | Variant::FreestyleGomoku
+                | Variant::StandardGomoku
+                | Variant::Renju => None,
+            },
+            komi: rules.variant().go_rules().map(|_| rules.komi()),
             engines: self.engines(matches)?,
             scorer: self.scorer.as_deref().map(EngineSettings::new).transpose().map_err(|why| anyhow!(why))?,
             gauntlet: self.gauntlet,

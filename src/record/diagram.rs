@@ -2,7 +2,7 @@
 
 use crate::grid::{ByColor, Color, Move, Point, PointMap};
 use crate::rules::go::fixed_handicap;
-use crate::rules::{Board, Game, GameKind};
+use crate::rules::{Board, Family, Game, Rules};
 
 pub fn symbol(stone: Option<Color>) -> char {
     match stone {
@@ -12,10 +12,18 @@ pub fn symbol(stone: Option<Color>) -> char {
     }
 }
 
-/// The rows from the top of the picture. Othello's players put row 1 there; all others put it at the bottom.
+/// Whether the game's players draw row 1 at the top of the board, rather than at the bottom.
+pub(super) fn row_1_is_at_top(rules: Rules) -> bool {
+    match rules.family() {
+        Family::Othello => true,
+        Family::Go(_) | Family::Line(_) => false,
+    }
+}
+
+/// The rows from the top of the picture.
 pub fn rows_from_top(game: &Game) -> Vec<usize> {
     let rows = 0..game.size().height();
-    if game.rules().kind() == GameKind::Othello { rows.collect() } else { rows.rev().collect() }
+    if row_1_is_at_top(game.rules()) { rows.collect() } else { rows.rev().collect() }
 }
 
 /// The empty points that deserve a mark, and the mark: Othello's legal moves, Renju's forbidden points, Go's stars.
@@ -95,14 +103,14 @@ pub fn counts(game: &Game) -> (&'static str, ByColor<u32>) {
 /// Whose turn it is, or how the game ended.
 fn state(game: &Game) -> String {
     let to_move = game.to_move().title();
-    match (game.outcome(), game.rules().kind()) {
-        (Some(_), GameKind::Go) => format!("Both players have passed; {to_move} to move if play goes on"),
-        (Some(outcome), _) => outcome.in_words(),
-        (None, GameKind::Othello) => {
+    match (game.rules().family(), game.outcome()) {
+        (Family::Go(_), Some(_)) => format!("Both players have passed; {to_move} to move if play goes on"),
+        (Family::Othello | Family::Line(_), Some(outcome)) => outcome.in_words(),
+        (Family::Othello, None) => {
             let moves: Vec<String> = game.legal_moves().iter().map(Move::to_string).collect();
             format!("{to_move} to move; legal moves (*): {}", moves.join(" "))
         }
-        (None, GameKind::Renju) if !marks(game).0.is_empty() => format!("{to_move} to move; ! is forbidden"),
-        (None, _) => format!("{to_move} to move"),
+        (Family::Line(_), None) if !marks(game).0.is_empty() => format!("{to_move} to move; ! is forbidden"),
+        (Family::Go(_) | Family::Line(_), None) => format!("{to_move} to move"),
     }
 }

@@ -23,7 +23,7 @@ pub use plain::named_move;
 pub use source::Problem;
 
 use crate::grid::ByColor;
-use crate::rules::{Game, GameKind, Rules};
+use crate::rules::{Family, Game, GameKind, Rules};
 use source::Source;
 
 /// What a record says about a game as a whole. Empty text means that it says nothing.
@@ -82,7 +82,18 @@ pub struct Context {
 impl Context {
     /// The current rules if they are a line game's, or else the usual Gomoku.
     fn line_rules(self) -> Rules {
-        if self.current.variant().goal().is_some() { self.current } else { Rules::usual(GameKind::Gomoku) }
+        match self.current.family() {
+            Family::Line(_) => self.current,
+            Family::Go(_) | Family::Othello => Rules::usual(GameKind::Gomoku),
+        }
+    }
+
+    /// The current rules if they are Othello's, or else the usual Othello.
+    fn othello_rules(self) -> Rules {
+        match self.current.family() {
+            Family::Othello => self.current,
+            Family::Go(_) | Family::Line(_) => Rules::usual(GameKind::Othello),
+        }
     }
 }
 

@@ -10,7 +10,7 @@ use super::replay::Replay;
 use super::source::{Problem, Source};
 use super::{Context, Info, Record};
 use crate::grid::{Color, Move, Point, Size, quoted};
-use crate::rules::{Game, GameKind, Rules, Setup};
+use crate::rules::{Family, Game, GameKind, Rules, Setup};
 
 /// A square as Othello and Renju players write it: unlike GTP's, its letters include I.
 fn square(input: &str) -> IResult<&str, Point> {
@@ -61,19 +61,21 @@ pub fn read(source: &mut Source, context: Context) -> Result<Record, Problem> {
         return read_position(first, source, context);
     }
     let text = &source.text[source.offset(first)..];
-    let othello =
-        if context.current.kind() == GameKind::Othello { context.current } else { Rules::usual(GameKind::Othello) };
     let opening = moves(text).next().and_then(Result::ok).map(|(_, mv)| mv);
     let opens = |rules: Rules| opening.is_some_and(|mv| Game::new(rules).legal_moves().contains(&mv));
-    let othello = [othello, Rules::usual(GameKind::Othello)].into_iter().find(|&rules| opens(rules));
+    let othello = [context.othello_rules(), Rules::usual(GameKind::Othello)].into_iter().find(|&rules| opens(rules));
     let leaves_board =
         || moves(text).flatten().filter_map(|(_, mv)| mv.point()).any(|point| !context.current.size().contains(point));
-    match (othello, context.current.kind()) {
-        (Some(othello), GameKind::Go | GameKind::Othello) => read_moves(text, othello, source, context),
+    match (context.current.family(), othello) {
+        (Family::Go(_) | Family::Othello, Some(othello)) => read_moves(text, othello, source, context),
         // Any string is legal Gomoku, so a damaged transcript must not slip through as one.
-        (None, GameKind::Othello) if !leaves_board() => read_moves(text, context.current, source, context),
-        (othello, _) => read_moves(text, context.line_rules(), source, context)
-            .or_else(|problem| othello.and_then(|rules| read_moves(text, rules, source, context).ok()).ok_or(problem)),
+        (Family::Othello, None) if !leaves_board() => read_moves(text, context.current, source, context),
+        (Family::Go(_) | Family::Othello, None) | (Family::Line(_), _) => {
+            let as_line_game = read_moves(text, context.line_rules(), source, context);
+            as_line_game.or_else(|problem| {
+                othello.and_then(|rules| read_moves(text, rules, source, context).ok()).ok_or(problem)
+            })
+        }
     }
 }
 

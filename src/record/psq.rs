@@ -35,9 +35,11 @@ pub fn read(source: &mut Source, context: Context) -> Result<Record, Problem> {
     let (_, size) =
         board_size(header).or_else(|_| source.refuse(header, "the header has no board size up to 25x25"))?;
     // The rule is not in the file.
-    let variant = Some(context.line_rules().variant()).filter(|variant| variant.kind() != GameKind::TicTacToe);
-    let rules =
-        Rules::new(variant.unwrap_or(Variant::FreestyleGomoku), size).or_else(|cause| source.refuse(header, cause))?;
+    let variant = match context.current.kind() {
+        GameKind::Gomoku | GameKind::Renju => context.current.variant(),
+        GameKind::Go | GameKind::Othello | GameKind::TicTacToe => Variant::FreestyleGomoku,
+    };
+    let rules = Rules::new(variant, size).or_else(|cause| source.refuse(header, cause))?;
     let mut replay = Replay::new(rules, context);
     while let Some((line, (x, y))) = lines.peek().and_then(|&line| Some((line, placement(line)?))) {
         let point =

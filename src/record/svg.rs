@@ -2,7 +2,7 @@
 
 use super::diagram::{marks, move_numbers, rows_from_top};
 use crate::grid::{Color, Point};
-use crate::rules::{Game, GameKind};
+use crate::rules::{Family, Game, GameKind};
 
 /// The distance between neighbouring points.
 const STEP: usize = 32;
@@ -31,12 +31,15 @@ pub fn draw(game: &Game, title: &str, numbered: bool) -> String {
 
 /// The same with some points lettered, each in its own colour.
 pub fn draw_with(game: &Game, title: &str, numbered: bool, letters: &[(Point, char, &str)]) -> String {
-    let (size, kind, rows) = (game.size(), game.rules().kind(), rows_from_top(game));
+    let (size, family, rows) = (game.size(), game.rules().family(), rows_from_top(game));
     let (width, height) = ((size.width() + 2) * STEP, (size.height() + 2) * STEP);
     let along = |index: usize| (index + 1) * STEP + STEP / 2;
     let centre =
         |point: Point| (along(point.column()), along(rows.iter().position(|&row| row == point.row()).unwrap_or(0)));
-    let background = if kind == GameKind::Othello { "#3c9b62" } else { "#e3bd72" };
+    let background = match family {
+        Family::Othello => "#3c9b62",
+        Family::Go(_) | Family::Line(_) => "#e3bd72",
+    };
     let mut parts = vec![
         format!(
             r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="13" text-anchor="middle">"#
@@ -54,10 +57,9 @@ pub fn draw_with(game: &Game, title: &str, numbered: bool, letters: &[(Point, ch
         parts.extend([STEP / 2, width - STEP / 2].map(|x| label(x, along(index), "#000", row + 1)));
     }
     for (x, y) in marks(game).0.into_iter().map(centre) {
-        parts.push(if kind == GameKind::Renju {
-            label(x, y, "#c00", "&#10005;")
-        } else {
-            format!(r#"<circle cx="{x}" cy="{y}" r="3"/>"#)
+        parts.push(match family {
+            Family::Line(_) => label(x, y, "#c00", "&#10005;"),
+            Family::Go(_) | Family::Othello => format!(r#"<circle cx="{x}" cy="{y}" r="3"/>"#),
         });
     }
     let (numbers, last) = (move_numbers(game), game.history().last().and_then(|turn| turn.mv.point()));
@@ -79,9 +81,16 @@ pub fn draw_with(game: &Game, title: &str, numbered: bool, letters: &[(Point, ch
     parts.join("\n") + "\n</svg>\n"
 }
 
-/// Othello and tic-tac-toe are played in the squares, and the others on the crossings.
+/// Whether stones stand in the squares, rather than on the intersections.
+fn is_played_in_squares(kind: GameKind) -> bool {
+    match kind {
+        GameKind::Othello | GameKind::TicTacToe => true,
+        GameKind::Go | GameKind::Gomoku | GameKind::Renju => false,
+    }
+}
+
 fn grid(game: &Game, along: impl Fn(usize) -> usize) -> String {
-    let in_squares = usize::from(matches!(game.rules().kind(), GameKind::Othello | GameKind::TicTacToe));
+    let in_squares = usize::from(is_played_in_squares(game.rules().kind()));
     let line = |index: usize| along(index) - in_squares * STEP / 2;
     let (columns, rows) = (game.size().width() + in_squares, game.size().height() + in_squares);
     let down = (0..columns).map(|column| format!("M{} {}V{}", line(column), line(0), line(rows - 1)));

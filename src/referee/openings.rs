@@ -1,5 +1,6 @@
 //! The first moves of each round: from a file, or at random.
 
+use std::mem::discriminant;
 use std::path::Path;
 
 use super::MatchError;
@@ -8,7 +9,7 @@ use crate::grid::{Color, Move, keys};
 use crate::random::Random;
 use crate::record::{self, Context, file, offsets};
 use crate::rules::go::RuleSet;
-use crate::rules::{Game, GameKind, Rules, Setup, Turn};
+use crate::rules::{Family, Game, Rules, Setup, Turn};
 
 /// The openings of a file; none without one.
 #[derive(Default)]
@@ -65,11 +66,27 @@ impl Openings {
 /// Whether a random opening may use the move: not Go's first two lines, nor far from Gomoku's centre.
 fn is_plausible(rules: Rules, mv: Move) -> bool {
     let (size, centre) = (rules.size(), rules.size().centre());
-    mv.point().is_some_and(|point| match rules.kind() {
-        GameKind::Go => size.line_of(point) >= 3,
-        GameKind::Othello => true,
-        _ => point.king_distance(centre) <= 3,
+    mv.point().is_some_and(|point| match rules.family() {
+        Family::Go(_) => size.line_of(point) >= 3,
+        Family::Othello => true,
+        Family::Line(_) => point.king_distance(centre) <= 3,
     })
+}
+
+/// Whether a pass is a move of the referee's game. Forced ones are left out.
+fn keeps_passes(rules: Rules) -> bool {
+    match rules.family() {
+        Family::Go(_) | Family::Line(_) => true,
+        Family::Othello => false,
+    }
+}
+
+/// Go allows a move out of turn, as in a handicap, and Othello's board refuses one itself.
+fn must_check_turns(rules: Rules) -> bool {
+    match rules.family() {
+        Family::Line(_) => true,
+        Family::Go(_) | Family::Othello => false,
+    }
 }
 
 fn opening(text: &str, rules: Rules) -> Result<Vec<Turn>, String> {
@@ -78,10 +95,9 @@ fn opening(text: &str, rules: Rules) -> Result<Vec<Turn>, String> {
         false => recorded(text, rules)?,
     };
     let mut game = Game::new(rules);
-    // The referee leaves Othello's passes out.
-    for (color, mv) in moves.into_iter().filter(|&(_, mv)| mv != Move::Pass || rules.kind() != GameKind::Othello) {
+    for (color, mv) in moves.into_iter().filter(|&(_, mv)| mv != Move::Pass || keeps_passes(rules)) {
         let color = color.unwrap_or(game.to_move());
-        if rules.variant().goal().is_some() && color != game.to_move() {
+        if must_check_turns(rules) && color != game.to_move() {
             return Err(format!("{color} {mv} is out of turn"));
         }
         game.judge(color, mv).and_then(|()| game.play(color, mv)).map_err(|cause| format!("{color} {mv}: {cause}"))?;
@@ -92,8 +108,7 @@ fn opening(text: &str, rules: Rules) -> Result<Vec<Turn>, String> {
 fn recorded(text: &str, rules: Rules) -> Result<Vec<(Option<Color>, Move)>, String> {
     let context = Context { current: rules, go_rules: RuleSet::Chinese, stop_before: None };
     let game = record::read(text.as_bytes(), context).map_err(|problem| problem.cause)?.record.game;
-    let same_family =
-        game.rules().kind() == rules.kind() || game.rules().variant().goal().and(rules.variant().goal()).is_some();
+    let same_family = discriminant(&game.rules().family()) == discriminant(&rules.family());
     if !same_family || game.size() != rules.size() {
         Err(format!("it is for {} {}", game.rules().kind().title(), game.size()))
     } else if game.setup().stones != Setup::usual(rules).stones {

@@ -20,13 +20,18 @@ pub enum Protocol {
 }
 
 impl Protocol {
+    pub fn carries(self, game: GameKind) -> bool {
+        let protocols: &[Protocol] = match game {
+            GameKind::Go | GameKind::TicTacToe => &[Protocol::Gtp],
+            GameKind::Othello => &[Protocol::Gtp, Protocol::Nboard],
+            GameKind::Gomoku | GameKind::Renju => &[Protocol::Gtp, Protocol::Gomocup],
+        };
+        protocols.contains(&self)
+    }
+
     /// The games that it can carry, the usual one first.
-    pub fn games(self) -> &'static [GameKind] {
-        match self {
-            Protocol::Gtp => &GameKind::ALL,
-            Protocol::Gomocup => &[GameKind::Gomoku, GameKind::Renju],
-            Protocol::Nboard => &[GameKind::Othello],
-        }
+    pub fn games(self) -> Vec<GameKind> {
+        GameKind::ALL.into_iter().filter(|&game| self.carries(game)).collect()
     }
 
     /// Gomocup's managers know an engine by the name of its program, in any letter case.
@@ -140,7 +145,7 @@ impl Settings {
     pub fn check(&self) -> Result<(), String> {
         let rules = self.game_rules()?;
         for (index, engine) in self.engines.iter().enumerate() {
-            if !engine.protocol.games().contains(&rules.kind()) {
+            if !engine.protocol.carries(rules.kind()) {
                 return Err(format!("{} cannot play {} in its protocol", quoted(&engine.name), rules.kind().title()));
             } else if self.engines[..index].iter().any(|earlier| earlier.name == engine.name) {
                 return Err(format!("two engines are named {}", quoted(&engine.name)));
@@ -155,7 +160,9 @@ impl Settings {
         match self.engines.len() {
             0 | 1 => Err("a match needs at least two engines".to_owned()),
             3.. if self.sprt.is_some() => Err("--sprt compares exactly two engines".to_owned()),
-            _ if self.scorer.is_some() && rules.kind() != GameKind::Go => Err("only Go needs a --scorer".to_owned()),
+            _ if self.scorer.is_some() && rules.variant().go_rules().is_none() => {
+                Err("only Go needs a --scorer".to_owned())
+            }
             _ if self.shard.is_some_and(|shard| shard.of == 0) => Err("there are no shards".to_owned()),
             _ => Ok(()),
         }

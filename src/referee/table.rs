@@ -7,14 +7,14 @@ use super::counting::Opinion;
 use super::dialect::{self, Dialect, Terms};
 use super::guard::Guard;
 use super::schedule::Fixture;
-use super::settings::{EngineSettings, Settings};
+use super::settings::{EngineSettings, Protocol, Settings};
 use super::verdict::{Fault, GameLine, Reason, Verdict};
 use super::{Match, MatchError, openings};
 use crate::engine::Options;
 use crate::grid::{ByColor, Color, keys};
 use crate::player::Decision;
 use crate::record::{Record, sgf};
-use crate::rules::{Board, IllegalMove, Outcome, Rules, go};
+use crate::rules::{Board, Game, IllegalMove, Outcome, Rules, go, line};
 
 /// How long an engine may take over a command that needs no thought, such as `play`.
 const PROMPT: f64 = 10.0;
@@ -151,26 +151,16 @@ impl<'a> Table<'a> {
         let mut resumed: Option<usize> = None;
         loop {
             let game = &sitting.record.game;
-            match (game.outcome(), game.board()) {
-                (None, _) => {}
-                (Some(_), Board::Go(_)) if resumed.is_some_and(|moves| game.history().len() < moves + 2) => {}
-                (Some(_), Board::Go(board)) => match self.count(sitting, board, resumed.is_some())? {
-                    Some(verdict) => return Ok(verdict),
-                    None => resumed = Some(game.history().len()),
-                },
-                (Some(outcome), Board::Line(board)) => {
-                    let last = game.history().last().and_then(|turn| Some((turn.color, turn.mv.point()?)));
-                    let by_line = last.is_some_and(|(color, point)| board.wins(color, point));
-                    let reason = if by_line {
-                        Reason::Line
-                    } else if outcome == Outcome::Draw {
-                        Reason::Score
-                    } else {
-                        Reason::Forbidden
-                    };
-                    return Ok(Verdict::new(outcome, reason));
+            if let Some(outcome) = game.outcome() {
+                match game.board() {
+                    Board::Go(_) if resumed.is_some_and(|moves| game.history().len() < moves + 2) => {}
+                    Board::Go(board) => match self.count(sitting, board, resumed.is_some())? {
+                        Some(verdict) => return Ok(verdict),
+                        None => resumed = Some(game.history().len()),
+                    },
+                    Board::Line(board) => return Ok(Verdict::new(outcome, line_game_reason(game, board, outcome))),
+                    Board::Othello(_) => return Ok(Verdict::new(outcome, Reason::Score)),
                 }
-                (Some(outcome), Board::Othello(_)) => return Ok(Verdict::new(outcome, Reason::Score)),
             }
             let color = game.to_move();
             if game.history().len() >= self.settings.move_limit {
@@ -235,6 +225,9 @@ impl<'a> Table<'a> {
         };
         match (shared, &self.settings.scorer) {
             (Some((shared, true)), _) => counted(shared, ""),
+            (_, Some(scorer)) if scorer.protocol != Protocol::Gtp => {
+                Err(MatchError(format!("the scorer '{}' does not answer final_status_list", scorer.name)))
+            }
             (_, Some(scorer)) => {
                 let seat = self.seats.len() - 1;
                 let ready =
@@ -287,6 +280,18 @@ impl<'a> Table<'a> {
         let increment = time.filter(|time| time.increment > 0.0).map(|time| format!("{} fischer", time.increment));
         info.overtime = increment.or(move_time.map(|time| format!("1x{time} byo-yomi"))).unwrap_or_default();
         (line, sgf::write(&record))
+    }
+}
+
+/// Why a line game that is over has ended.
+fn line_game_reason(game: &Game, board: &line::Board, outcome: Outcome) -> Reason {
+    let last = game.history().last().and_then(|turn| Some((turn.color, turn.mv.point()?)));
+    if last.is_some_and(|(color, point)| board.wins(color, point)) {
+        Reason::Line
+    } else if outcome == Outcome::Draw {
+        Reason::Score
+    } else {
+        Reason::Forbidden
     }
 }
 

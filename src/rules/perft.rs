@@ -19,7 +19,7 @@ pub fn perft(game: &Game, depth: u32) -> Result<u64, TooDeep> {
     // Each limit is a few minutes of work.
     let most_nodes = match &board {
         Board::Othello(board) if board.size().width() <= 8 => 5e10,
-        _ => 2e9,
+        Board::Go(_) | Board::Othello(_) | Board::Line(_) => 2e9,
     };
     if on_board!(&board, board => estimate_nodes(board, depth.min(DEEPEST))) > most_nodes {
         return Err(TooDeep(depth));
@@ -27,7 +27,8 @@ pub fn perft(game: &Game, depth: u32) -> Result<u64, TooDeep> {
     let depth = depth.min(DEEPEST);
     Ok(match &mut board {
         Board::Othello(board) => othello::perft(board, depth),
-        board => on_board!(board, board => count_paths(board, depth, &mut Vec::new())),
+        Board::Go(board) => count_paths(board, depth, &mut Vec::new()),
+        Board::Line(board) => count_paths(board, depth, &mut Vec::new()),
     })
 }
 

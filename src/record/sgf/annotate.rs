@@ -2,10 +2,10 @@
 
 use super::game::mover;
 use super::write::escape;
-use super::{Tree, find_start, letters};
+use super::{Tree, find_start, has_pass, letters};
 use crate::grid::Move;
 use crate::record::source::{Problem, Source};
-use crate::rules::{GameKind, Rules, Turn};
+use crate::rules::{Rules, Turn};
 
 /// What is said about one move.
 pub struct Remark {
@@ -107,7 +107,7 @@ pub fn annotate(text: &str, rules: Rules, remarks: &[Remark]) -> Result<String, 
         for &Turn { color, mv } in &remark.better {
             let value = match mv {
                 Move::Place(point) => letters(rules, point),
-                Move::Pass if rules.kind() == GameKind::Go => String::new(),
+                Move::Pass if has_pass(rules) => String::new(),
                 Move::Pass => continue,
             };
             let added = nodes.add(Some(last));

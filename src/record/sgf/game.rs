@@ -1,13 +1,13 @@
 //! The setups and moves of an SGF record's main line.
 
 use super::tree::Property;
-use super::{Tree, flip_row, header};
+use super::{Tree, flip_row, has_named_moves, header};
 use crate::grid::{Color, Move, Point, PointMap, quoted};
 use crate::record::plain::named_move;
 use crate::record::replay::Replay;
 use crate::record::source::{Problem, Source};
 use crate::record::{Context, Info, Record};
-use crate::rules::{Game, GameKind, Rules, Setup, go};
+use crate::rules::{Game, Rules, Setup, go};
 
 pub fn read(tree: &Tree, source: &mut Source, context: Context) -> Result<Record, Problem> {
     let (replay, info) = match header::may_be_line_game(tree, context) {
@@ -164,7 +164,7 @@ impl<'a> Reader<'_, 'a> {
             if setup.stones.iter().copied().eq(game.stones()) {
                 return Ok(());
             }
-        } else if self.rules.kind() == GameKind::Go {
+        } else if self.rules.variant().go_rules().is_some() {
             self.settle_handicap(&mut setup, to_move.or(next), source, at)?;
         }
         setup.to_move = to_move.or(next).unwrap_or(setup.to_move);
@@ -222,7 +222,7 @@ impl<'a> Reader<'_, 'a> {
             || property.name() == "PASS"
             || value.eq_ignore_ascii_case("pass")
             || (value == "tt" && (size.width() <= 19 || size.height() <= 19))
-            || (self.rules.kind() == GameKind::Othello && (value == "PA" || (value == "pa" && size.width() < 16)));
+            || (has_named_moves(self.rules) && (value == "PA" || (value == "pa" && size.width() < 16)));
         let mv = if is_pass { Move::Pass } else { self.point(value, source)?.into() };
         self.apply_edits(Some(color), source)?;
         self.replay.play(color, mv, source, property.text)
@@ -240,7 +240,7 @@ impl<'a> Reader<'_, 'a> {
                 let row = Some(usize::from(row - b'a')).filter(|&row| row < size.height());
                 row.and_then(|row| Point::new(usize::from(column - b'a'), flip_row(self.rules, row)))
             }
-            _ => named_move(text).and_then(Move::point).filter(|_| self.rules.kind() == GameKind::Othello),
+            _ => named_move(text).and_then(Move::point).filter(|_| has_named_moves(self.rules)),
         };
         let refusal = || source.refuse(text, format_args!("{} is not a point of the {size} board", quoted(text)));
         point.filter(|&point| size.contains(point)).map_or_else(refusal, Ok)

@@ -6,7 +6,7 @@ use crate::grid::{ByColor, Size, quoted};
 use crate::record::source::{Problem, Source};
 use crate::record::{Context, Info};
 use crate::rules::go::RuleSet;
-use crate::rules::{GameKind, Rules, Variant};
+use crate::rules::{Rules, Variant};
 
 /// Our own files mean exactly what they say, and get none of the guesses that others need.
 pub fn is_ours(tree: &Tree) -> bool {
@@ -54,7 +54,7 @@ pub fn rules(tree: &Tree, source: &mut Source, context: Context, as_line_game: b
         }
     };
     let rules = Rules::new(variant, size).or_else(|cause| source.refuse(at, cause))?;
-    let written = if rules.kind() == GameKind::Go { single(tree, "KM", source)? } else { None };
+    let written = if variant.go_rules().is_some() { single(tree, "KM", source)? } else { None };
     let komi = written.map_or(Ok(0.0), |written| komi(written, is_ours(tree), source))?;
     rules.with_komi(komi).or_else(|cause| source.refuse(written.map_or(at, |written| written.text), cause))
 }

@@ -11,13 +11,29 @@ pub use game::read;
 pub use tree::{Tree, find_start};
 pub use write::write;
 
+use super::diagram::row_1_is_at_top;
 use crate::grid::Point;
-use crate::rules::{GameKind, Rules};
+use crate::rules::{Family, Rules};
 
-/// SGF counts rows from the top of the picture, where Othello has row 1 and the other games their highest.
-/// This turns either numbering into the other.
+/// Whether SGF has a pass for the game, written as an empty move.
+fn has_pass(rules: Rules) -> bool {
+    match rules.family() {
+        Family::Go(_) => true,
+        Family::Othello | Family::Line(_) => false,
+    }
+}
+
+/// Whether the game's records may write moves as GGF does, such as `d3` and `PA`.
+fn has_named_moves(rules: Rules) -> bool {
+    match rules.family() {
+        Family::Othello => true,
+        Family::Go(_) | Family::Line(_) => false,
+    }
+}
+
+/// SGF counts rows from the top of the picture. This turns its numbering into the game's, or back.
 fn flip_row(rules: Rules, row: usize) -> usize {
-    if rules.kind() == GameKind::Othello { row } else { rules.size().height() - 1 - row }
+    if row_1_is_at_top(rules) { row } else { rules.size().height() - 1 - row }
 }
 
 fn letters(rules: Rules, point: Point) -> String {

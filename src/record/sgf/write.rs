@@ -2,11 +2,11 @@
 
 use std::fmt::Display;
 
-use super::letters;
+use super::{has_pass, letters};
 use crate::grid::{Color, Move, Point};
 use crate::record::{Info, Record};
 use crate::rules::go::RuleSet;
-use crate::rules::{Game, GameKind, Setup, Variant};
+use crate::rules::{Game, Setup, Variant};
 
 const MOVES_PER_LINE: usize = 10;
 
@@ -49,7 +49,7 @@ impl Writer {
             if size.is_square() { size.width().to_string() } else { format!("{}:{}", size.width(), size.height()) },
         );
         self.add_text("RU", &name);
-        if rules.kind() == GameKind::Go {
+        if rules.variant().go_rules().is_some() {
             self.add("KM", rules.komi());
         }
         if game.setup().handicap > 0 {
@@ -116,7 +116,7 @@ pub fn write(record: &Record) -> String {
         let player = turn.color.letter();
         match turn.mv {
             Move::Place(point) => sgf.add(player, letters(game.rules(), point)),
-            Move::Pass if game.rules().kind() == GameKind::Go => sgf.add(player, ""),
+            Move::Pass if has_pass(game.rules()) => sgf.add(player, ""),
             // Readers of the other games know no pass, but skip a property that they do not know.
             Move::Pass => sgf.add("PASS", player),
         }

@@ -27,6 +27,16 @@ fn milliseconds(seconds: f64) -> u64 {
     (seconds * 1000.0) as u64
 }
 
+/// The value of `INFO rule`, if the protocol has one for the variant.
+fn rule_number(variant: Variant) -> Option<u8> {
+    match variant {
+        Variant::FreestyleGomoku => Some(0),
+        Variant::StandardGomoku => Some(1),
+        Variant::Renju => Some(4),
+        Variant::Go(_) | Variant::Othello | Variant::TicTacToe(_) => None,
+    }
+}
+
 impl Gomocup {
     pub fn new(child: Child) -> Gomocup {
         Gomocup { child, ready_at: Instant::now(), in_step: false }
@@ -60,10 +70,8 @@ impl Dialect for Gomocup {
 
     fn new_game(&mut self, terms: Terms, init: &[String], deadline: Instant) -> Result<(), Fault> {
         self.wait_until_ready();
-        let rule = match terms.rules.variant() {
-            Variant::StandardGomoku => 1,
-            Variant::Renju => 4,
-            _ => 0,
+        let Some(rule) = rule_number(terms.rules.variant()) else {
+            return Err(Fault::new(Reason::Protocol, format_args!("its protocol has no rule for {}", terms.rules)));
         };
         let mut lines = vec![format!("INFO rule {rule}")];
         if let Some(longest) = terms.move_time.or(terms.time.map(|time| time.main)) {

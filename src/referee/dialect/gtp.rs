@@ -10,7 +10,7 @@ use crate::referee::child::Child;
 use crate::referee::settings::GameTime;
 use crate::referee::verdict::Fault;
 use crate::rules::go::RuleSet;
-use crate::rules::{Game, GameKind, Rules, Variant};
+use crate::rules::{Game, Rules, Variant};
 
 pub struct Gtp {
     child: Child,
@@ -19,6 +19,25 @@ pub struct Gtp {
     moves_known: usize,
     /// Whether the game, rules and clock have been sent. They last from game to game.
     configured: bool,
+}
+
+/// The ways to set a variant's rules, in order of preference.
+fn rule_commands(variant: Variant) -> Vec<String> {
+    let papan = |name: &str| format!("papan-set rules {name}");
+    let katagomo = |name: &str| format!("kata-set-rule basicrule {name}");
+    match variant {
+        Variant::Go(rule_set) => {
+            let name = rule_set.name();
+            // KataGo's plain `chinese` has no superko.
+            let kata = if rule_set == RuleSet::Chinese { "chinese-kgs" } else { name };
+            vec![papan(name), format!("kata-set-rules {kata}"), format!("kgs-rules {}", name.replace('-', "_"))]
+        }
+        Variant::Othello => Vec::new(),
+        Variant::FreestyleGomoku => vec![papan("freestyle"), katagomo("FREESTYLE")],
+        Variant::StandardGomoku => vec![papan("standard"), katagomo("STANDARD")],
+        Variant::Renju => vec![katagomo("RENJU")],
+        Variant::TicTacToe(line) => vec![format!("papan-set line {line}")],
+    }
 }
 
 impl Gtp {
@@ -69,27 +88,10 @@ impl Gtp {
             format!("rectangular_boardsize {width} {height}")
         };
         self.ask(&size, deadline)?;
-        let spellings = match rules.variant() {
-            Variant::Go(rule_set) => {
-                self.ask(&format!("komi {}", rules.komi()), deadline)?;
-                // KataGo's plain `chinese` has no superko.
-                let (name, kata) =
-                    (rule_set.name(), if rule_set == RuleSet::Chinese { "chinese-kgs" } else { rule_set.name() });
-                vec![
-                    format!("papan-set rules {name}"),
-                    format!("kata-set-rules {kata}"),
-                    format!("kgs-rules {}", name.replace('-', "_")),
-                ]
-            }
-            Variant::TicTacToe(line) => vec![format!("papan-set line {line}")],
-            Variant::Othello => Vec::new(),
-            variant => {
-                let name = variant.rules_name().unwrap_or("renju");
-                let ours = (rules.kind() == GameKind::Gomoku).then(|| format!("papan-set rules {name}"));
-                ours.into_iter().chain([format!("kata-set-rule basicrule {}", name.to_uppercase())]).collect()
-            }
-        };
-        self.offer_first(&spellings, deadline)
+        if rules.variant().go_rules().is_some() {
+            self.ask(&format!("komi {}", rules.komi()), deadline)?;
+        }
+        self.offer_first(&rule_commands(rules.variant()), deadline)
     }
 
     fn offer_first(&mut self, commands: &[String], deadline: Instant) -> Result<(), Fault> {
