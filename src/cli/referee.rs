@@ -141,7 +141,7 @@ impl MatchArgs {
             },
             komi: rules.variant().go_rules().map(|_| rules.komi()),
             engines: self.engines(matches)?,
-            scorer: self.scorer.as_deref().map(EngineSettings::new).transpose().map_err(|why| anyhow!(why))?,
+            scorer: self.scorer.as_deref().map(EngineSettings::new).transpose()?,
             gauntlet: self.gauntlet,
             games: self.games,
             move_time: self.move_time,
@@ -157,7 +157,7 @@ impl MatchArgs {
             sprt: self.sprt.map(|(elo0, elo1)| Sprt { elo0, elo1, model: self.sprt_model }),
             shard: self.shard,
         };
-        settings.check().map_err(|why| anyhow!(why))?;
+        settings.check()?;
 
         let mut watcher = Command::new(std::env::current_exe()?);
         watcher.arg("watch-engines");
@@ -181,12 +181,8 @@ impl MatchArgs {
 
     /// Each engine with the options that follow it on the command line.
     fn engines(&self, matches: &ArgMatches) -> Result<Vec<EngineSettings>> {
-        let mut engines = self
-            .engine
-            .iter()
-            .map(|command| EngineSettings::new(command))
-            .collect::<Result<Vec<_>, _>>()
-            .map_err(|why| anyhow!(why))?;
+        let mut engines =
+            self.engine.iter().map(|command| EngineSettings::new(command)).collect::<Result<Vec<_>, _>>()?;
         for index in (1..engines.len()).rev() {
             let twins = engines[..index].iter().filter(|earlier| earlier.name == engines[index].name).count();
             if twins > 0 {

@@ -55,16 +55,31 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> io::Result<()> {
     copy.persist(path).map(drop).map_err(|error| error.error)
 }
 
+/// Why a file's first line is not that of the format wanted.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum HeaderError {
+    #[error("it is not a {0} file")]
+    OtherFormat(String),
+    #[error("it has version {}, and this papan reads {wanted}", quoted(.found))]
+    OtherVersion { found: String, wanted: String },
+}
+
+impl From<HeaderError> for String {
+    fn from(error: HeaderError) -> String {
+        error.to_string()
+    }
+}
+
 /// Splits a file of one of our own formats, whose first line is its name, its version and further words, into those
 /// words and the rest of the file.
-pub fn header<'a>(file: &'a [u8], name: &str, version: &str) -> Result<(Vec<&'a str>, &'a [u8]), String> {
+pub fn header<'a>(file: &'a [u8], name: &str, version: &str) -> Result<(Vec<&'a str>, &'a [u8]), HeaderError> {
     let end = file.iter().take(1000).position(|&byte| byte == b'\n');
     let line = end.and_then(|end| str::from_utf8(&file[..end]).ok()).unwrap_or_default();
     match line.split_ascii_whitespace().collect::<Vec<_>>()[..] {
         [found, of, ref words @ ..] if (found, of) == (name, version) => Ok((words.to_vec(), &file[line.len() + 1..])),
         [found, of, ..] if found == name => {
-            Err(format!("it has version {}, and this papan reads {version}", quoted(of)))
+            Err(HeaderError::OtherVersion { found: of.to_owned(), wanted: version.to_owned() })
         }
-        _ => Err(format!("it is not a {name} file")),
+        _ => Err(HeaderError::OtherFormat(name.to_owned())),
     }
 }

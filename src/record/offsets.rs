@@ -2,12 +2,17 @@
 
 use crate::grid::{Point, Size};
 
+/// The text of a pair of offsets that names no point.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0} is not a point of the board")]
+pub struct NotAPoint(String);
+
 pub fn is_offsets(text: &str) -> bool {
     text.contains(',') && text.chars().all(|c| c.is_ascii_digit() || c.is_whitespace() || ",+-".contains(c))
 }
 
 /// The points in order. Some may be beyond the board's edge, which is for the game to refuse.
-pub fn read(text: &str, size: Size) -> Result<Vec<Point>, String> {
+pub fn read(text: &str, size: Size) -> Result<Vec<Point>, NotAPoint> {
     let (width, height) = (size.width(), size.height());
     let numbers: Vec<&str> =
         text.split(|c: char| c == ',' || c.is_whitespace()).filter(|word| !word.is_empty()).collect();
@@ -16,8 +21,7 @@ pub fn read(text: &str, size: Size) -> Result<Vec<Point>, String> {
         let y = (height / 2).checked_add_signed(pair.get(1)?.parse().ok()?)?;
         Point::new(x, (height - 1).checked_sub(y)?)
     };
-    let refusal = |pair: &[&str]| format!("{} is not a point of the board", pair.join(","));
-    numbers.chunks(2).map(|pair| point(pair).ok_or_else(|| refusal(pair))).collect()
+    numbers.chunks(2).map(|pair| point(pair).ok_or_else(|| NotAPoint(pair.join(",")))).collect()
 }
 
 pub fn write(points: impl Iterator<Item = Point>, size: Size) -> String {

@@ -105,17 +105,24 @@ fn disc(symbol: char) -> Option<Option<Color>> {
     }
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum PositionError {
+    #[error("{} is not a disc or an empty square", quoted(&.0.to_string()))]
+    Symbol(char),
+    #[error("a position needs {0} squares and then the side to move")]
+    Length(usize),
+}
+
 /// An Othello position: its cells from A1 by rows, then the side to move.
-pub fn position(text: &str, size: Size) -> Result<Setup, String> {
+pub fn position(text: &str, size: Size) -> Result<Setup, PositionError> {
     let symbols = text.chars().filter(|c| !c.is_whitespace()).take(2 * Point::INDICES);
-    let cells =
-        symbols.map(|c| disc(c).ok_or_else(|| format!("{} is not a disc or an empty square", quoted(&c.to_string()))));
+    let cells = symbols.map(|c| disc(c).ok_or(PositionError::Symbol(c)));
     match cells.collect::<Result<Vec<_>, _>>()?.split_last() {
         Some((&Some(to_move), cells)) if cells.len() == size.area() => Ok(Setup::new(
             cells.iter().zip(size.points()).filter_map(|(&cell, point)| Some((cell?, point))).collect(),
             to_move,
         )),
-        _ => Err(format!("a position needs {} squares and then the side to move", size.area())),
+        _ => Err(PositionError::Length(size.area())),
     }
 }
 

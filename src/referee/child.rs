@@ -23,6 +23,20 @@ const PULSE: Duration = Duration::from_millis(50);
 /// How long an engine has to leave by itself.
 const FAREWELL: Duration = Duration::from_millis(500);
 
+/// Why an engine cannot be started.
+#[derive(Debug, thiserror::Error)]
+pub enum StartError {
+    #[error("there is no folder {}", .0.display())]
+    NoFolder(PathBuf),
+    #[error("there is no program {}", .0.display())]
+    NoProgram(PathBuf),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    /// It exited, or refused its first game.
+    #[error("{}", .0.detail)]
+    Fault(Fault),
+}
+
 /// Finds an engine's program: on the `PATH`, or if it is a path, from here or else from its working folder.
 pub fn locate(engine: &EngineSettings) -> Result<PathBuf, MatchError> {
     let program = Path::new(engine.command.first().map_or("", String::as_str));
@@ -38,16 +52,14 @@ pub fn locate(engine: &EngineSettings) -> Result<PathBuf, MatchError> {
         .flat_map(|folder| spellings(folder).into_iter().take(exact_only))
         .find(|path| path.is_file());
     match (found, &engine.dir) {
-        (_, Some(dir)) if !dir.is_dir() => {
-            Err(cannot_start(engine, format_args!("there is no folder {}", dir.display())))
-        }
+        (_, Some(dir)) if !dir.is_dir() => Err(cannot_start(engine, StartError::NoFolder(dir.clone()))),
         (Some(path), _) => std::path::absolute(path).map_err(|error| cannot_start(engine, error)),
-        (None, _) => Err(cannot_start(engine, format_args!("there is no program {}", program.display()))),
+        (None, _) => Err(cannot_start(engine, StartError::NoProgram(program.to_owned()))),
     }
 }
 
-pub fn cannot_start(engine: &EngineSettings, cause: impl std::fmt::Display) -> MatchError {
-    MatchError(format!("cannot start the engine '{}': {cause}", engine.name))
+pub fn cannot_start(engine: &EngineSettings, cause: impl Into<StartError>) -> MatchError {
+    MatchError::Start { engine: engine.name.clone(), cause: cause.into() }
 }
 
 pub struct Child {

@@ -3,16 +3,14 @@
 //! A game counts once its line is in `games.jsonl`, and its SGF file is written first. So whenever the referee is
 //! killed, the worst that it leaves is a record that will be written again, and half a line that is cut off.
 
-use std::fmt::Display;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::MatchError;
-use super::settings::Settings;
-use super::standings::Standings;
+use super::settings::{Settings, SettingsError};
+use super::standings::{Standings, StandingsError};
 use super::verdict::GameLine;
 use crate::record::file;
 
@@ -27,23 +25,54 @@ struct Stored<S> {
     settings: S,
 }
 
-fn at<E: Display>(path: &Path) -> impl Fn(E) -> MatchError {
-    move |error| MatchError(format!("{}: {error}", path.display()))
+/// Why a match's folder cannot be used.
+#[derive(Debug, thiserror::Error)]
+pub enum FolderError {
+    #[error("{}: {cause}", .path.display())]
+    Path { path: PathBuf, cause: PathError },
+    #[error("{} holds a match with other settings:\n  {}", .folder.display(), .differences.join("\n  "))]
+    OtherSettings { folder: PathBuf, differences: Vec<String> },
+    #[error("no folder to merge")]
+    NothingToMerge,
+    #[error(transparent)]
+    Standings(#[from] StandingsError),
+}
+
+/// What is wrong with the folder itself, or with one of its files.
+#[derive(Debug, thiserror::Error)]
+pub enum PathError {
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error(transparent)]
+    Json(#[from] serde_json::Error),
+    #[error("its format is version {0}, and this papan reads version {FORMAT}")]
+    OtherFormat(u32),
+    #[error(transparent)]
+    Settings(#[from] SettingsError),
+    #[error("line {number}: {cause}")]
+    DamagedLine { number: u64, cause: serde_json::Error },
+    #[error("line {number}: {cause}")]
+    UncountableLine { number: u64, cause: StandingsError },
+    #[error("it holds games but no {SETTINGS}, and they would be overwritten")]
+    GamesWithoutSettings,
+    #[error("another referee is using this folder")]
+    Locked,
+}
+
+fn at<E: Into<PathError>>(path: &Path) -> impl Fn(E) -> FolderError {
+    move |cause| FolderError::Path { path: path.to_owned(), cause: cause.into() }
 }
 
 fn record_name(game: u64) -> String {
     format!("game-{game:06}.sgf")
 }
 
-fn read_settings(folder: &Path) -> Result<Settings, MatchError> {
+fn read_settings(folder: &Path) -> Result<Settings, FolderError> {
     let path = folder.join(SETTINGS);
     let bytes = file::read(&path).map_err(at(&path))?;
     let stored: Stored<serde_json::Value> = serde_json::from_str(&crate::record::text(&bytes)).map_err(at(&path))?;
     if stored.format != FORMAT {
-        return Err(at(&path)(format!(
-            "its format is version {}, and this papan reads version {FORMAT}",
-            stored.format
-        )));
+        return Err(at(&path)(PathError::OtherFormat(stored.format)));
     }
     let settings: Settings = serde_json::from_value(stored.settings).map_err(at(&path))?;
     settings.check().map(|()| settings).map_err(at(&path))
@@ -53,8 +82,8 @@ fn read_settings(folder: &Path) -> Result<Settings, MatchError> {
 fn read_results(
     file: &File,
     path: &Path,
-    mut take: impl FnMut(GameLine) -> Result<(), String>,
-) -> Result<u64, MatchError> {
+    mut take: impl FnMut(GameLine) -> Result<(), StandingsError>,
+) -> Result<u64, FolderError> {
     let (mut reader, mut bytes, mut whole) = (BufReader::new(file), Vec::new(), 0);
     for number in 1.. {
         bytes.clear();
@@ -65,24 +94,18 @@ fn read_results(
         match serde_json::from_slice(json) {
             Err(_) if !bytes.ends_with(b"\n") => break,
             Err(_) if json.is_empty() => {}
-            line => line
-                .map_err(|error| error.to_string())
-                .and_then(&mut take)
-                .map_err(|cause| at(path)(format!("line {number}: {cause}")))?,
+            Err(cause) => return Err(at(path)(PathError::DamagedLine { number, cause })),
+            Ok(line) => take(line).map_err(|cause| at(path)(PathError::UncountableLine { number, cause }))?,
         }
         whole += bytes.len() as u64;
     }
     Ok(whole)
 }
 
-fn refuse_differences(folder: &Path, settings: &Settings, stored: &Settings) -> Result<(), MatchError> {
+fn refuse_differences(folder: &Path, settings: &Settings, stored: &Settings) -> Result<(), FolderError> {
     match settings.differences(stored) {
         same if same.is_empty() => Ok(()),
-        lines => Err(MatchError(format!(
-            "{} holds a match with other settings:\n  {}",
-            folder.display(),
-            lines.join("\n  ")
-        ))),
+        differences => Err(FolderError::OtherSettings { folder: folder.to_owned(), differences }),
     }
 }
 
@@ -94,7 +117,7 @@ pub struct Folder {
 
 impl Folder {
     /// Starts a match or resumes one, whose opening seed then replaces that of `settings`.
-    pub fn open(path: &Path, settings: &mut Settings) -> Result<(Folder, Standings), MatchError> {
+    pub fn open(path: &Path, settings: &mut Settings) -> Result<(Folder, Standings), FolderError> {
         let (settings_path, results_path) = (path.join(SETTINGS), path.join(RESULTS));
         fs::create_dir_all(path).map_err(at(path))?;
         let names = || {
@@ -105,14 +128,14 @@ impl Folder {
                 .map(|entry| entry.file_name().to_string_lossy().into_owned())
         };
         if !settings_path.exists() && names().any(|name| name.starts_with("game-") && name.ends_with(".sgf")) {
-            return Err(at(path)(format!("it holds games but no {SETTINGS}, and they would be overwritten")));
+            return Err(at(path)(PathError::GamesWithoutSettings));
         }
         // Windows can neither lock nor shorten a file that is open only to append, and lets no other handle read a
         // locked one. So this handle does everything.
         let opened = File::options().read(true).write(true).create(true).truncate(false).open(&results_path);
         let mut results = opened.map_err(at(&results_path))?;
         if let Err(TryLockError::WouldBlock) = results.try_lock() {
-            return Err(at(path)("another referee is using this folder"));
+            return Err(at(path)(PathError::Locked));
         }
         // Until a game has been recorded, a mistake in the command can simply be corrected.
         if results.metadata().map_err(at(&results_path))?.len() > 0 {
@@ -134,7 +157,7 @@ impl Folder {
     }
 
     /// Stores a game. It is on the disk when this returns.
-    pub fn add(&mut self, line: &GameLine, sgf: &str) -> Result<(), MatchError> {
+    pub fn add(&mut self, line: &GameLine, sgf: &str) -> Result<(), FolderError> {
         let (record, results) = (self.path.join(record_name(line.game)), self.path.join(RESULTS));
         file::write(&record, sgf).map_err(at(&record))?;
         let json = serde_json::to_string(line).map_err(at(&results))? + "\n";
@@ -152,7 +175,7 @@ fn end_with_line_feed(file: &mut File, length: u64) -> io::Result<()> {
 }
 
 /// Gathers shards of one match into a folder, as if it had been played there. Games that it already has are kept.
-pub fn merge(shards: &[PathBuf], out: &Path) -> Result<Standings, MatchError> {
+pub fn merge(shards: &[PathBuf], out: &Path) -> Result<Standings, FolderError> {
     let mut settings: Option<Settings> = None;
     let mut games: Vec<(GameLine, &Path)> = Vec::new();
     for shard in shards {
@@ -164,13 +187,12 @@ pub fn merge(shards: &[PathBuf], out: &Path) -> Result<Standings, MatchError> {
         read_results(&results, &path, |line| standings.add(&line).map(|()| games.push((line, shard))))?;
     }
     games.sort_by_key(|(line, _)| line.game);
-    let (mut folder, mut standings) =
-        Folder::open(out, &mut settings.ok_or(MatchError("no folder to merge".to_owned()))?)?;
+    let (mut folder, mut standings) = Folder::open(out, &mut settings.ok_or(FolderError::NothingToMerge)?)?;
     for (line, shard) in games {
         if !standings.played.contains(line.game) {
             let record = shard.join(record_name(line.game));
             folder.add(&line, &fs::read_to_string(&record).map_err(at(&record))?)?;
-            standings.add(&line).map_err(MatchError)?;
+            standings.add(&line)?;
         }
     }
     Ok(standings)

@@ -19,22 +19,38 @@ mod verdict;
 
 use std::path::Path;
 use std::sync::{Mutex, mpsc};
-use std::thread;
+use std::{io, thread};
 
-use folder::Folder;
+use child::StartError;
+use folder::{Folder, FolderError};
 use guard::Guard;
 use openings::Openings;
 use schedule::Fixture;
-use settings::Settings;
-use standings::Standings;
+use settings::{Settings, SettingsError};
+use standings::{Standings, StandingsError};
 use table::Table;
+use verdict::Fault;
 
 use crate::search::Stop;
 
 /// What keeps a match from starting or going on.
 #[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct MatchError(pub String);
+pub enum MatchError {
+    #[error(transparent)]
+    Settings(#[from] SettingsError),
+    #[error(transparent)]
+    Folder(#[from] FolderError),
+    #[error(transparent)]
+    Standings(#[from] StandingsError),
+    #[error("cannot start the engine '{engine}': {cause}")]
+    Start { engine: String, cause: StartError },
+    #[error("the scorer '{0}' does not answer final_status_list")]
+    ScorerCannotScore(String),
+    #[error("the scorer '{scorer}' failed: {}", .fault.detail)]
+    ScorerFailed { scorer: String, fault: Fault },
+    #[error("cannot start a thread: {0}")]
+    Thread(io::Error),
+}
 
 pub struct Match {
     pub settings: Settings,
@@ -55,7 +71,7 @@ impl Match {
         for engine in self.settings.engines.iter().chain(&self.settings.scorer) {
             child::locate(engine)?;
         }
-        let rules = self.settings.game_rules().map_err(MatchError)?;
+        let rules = self.settings.game_rules()?;
         let (mut folder, mut standings) = Folder::open(out, &mut self.settings)?;
         progress(&standings);
 
@@ -91,21 +107,19 @@ impl Match {
                         }
                     }
                 };
-                thread::Builder::new()
-                    .spawn_scoped(scope, work)
-                    .map_err(|error| MatchError(format!("cannot start a thread: {error}")))?;
+                thread::Builder::new().spawn_scoped(scope, work).map_err(MatchError::Thread)?;
             }
             drop(sender);
             for result in results {
                 let (line, sgf) = result?;
                 folder.add(&line, &sgf)?;
-                standings.add(&line).map_err(MatchError)?;
+                standings.add(&line)?;
                 if standings.sprt_verdict.is_some() {
                     decided.raise();
                 }
                 progress(&standings);
             }
-            Ok(())
+            Ok::<_, MatchError>(())
         })?;
         Ok(standings)
     }

@@ -1,15 +1,52 @@
 //! The first moves of each round: from a file, or at random.
 
+use std::io;
 use std::mem::discriminant;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::MatchError;
 use super::settings::Settings;
-use crate::grid::{Color, Move, keys};
+use crate::grid::{Color, Move, Size, keys};
 use crate::random::Random;
-use crate::record::{self, Context, file, offsets};
+use crate::record::{self, Context, Problem, file, offsets};
 use crate::rules::go::RuleSet;
-use crate::rules::{Family, Game, Rules, Setup, Turn};
+use crate::rules::{Family, Game, GameKind, IllegalMove, Rules, Setup, Turn};
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot use the openings in {}: {cause}", .path.display())]
+pub struct OpeningsError {
+    pub path: PathBuf,
+    pub cause: FileError,
+}
+
+/// What is wrong with a file of openings.
+#[derive(Debug, thiserror::Error)]
+pub enum FileError {
+    #[error(transparent)]
+    Io(io::Error),
+    #[error("the file holds none")]
+    Empty,
+    #[error("the one at line {line}: {cause}")]
+    Opening { line: usize, cause: OpeningError },
+}
+
+/// What is wrong with one opening.
+#[derive(Debug, thiserror::Error)]
+pub enum OpeningError {
+    #[error(transparent)]
+    Offsets(#[from] offsets::NotAPoint),
+    #[error("{}", .0.cause)]
+    Record(Problem),
+    #[error("it is for {} {size}", .game.title())]
+    OtherGame { game: GameKind, size: Size },
+    #[error("it sets stones up, and an opening must be made of moves")]
+    Setup,
+    #[error("{0} {1} is out of turn")]
+    OutOfTurn(Color, Move),
+    #[error("{0} {1}: {2}")]
+    Illegal(Color, Move, IllegalMove),
+    #[error("the game is already over")]
+    GameOver,
+}
 
 /// The openings of a file; none without one.
 #[derive(Default)]
@@ -22,17 +59,16 @@ pub fn digest<'a>(turns: impl IntoIterator<Item = &'a Turn>) -> u64 {
 
 impl Openings {
     /// Reads SGF or GGF games, or lines of move strings or Gomocup offsets. With a seed they are shuffled.
-    pub fn read(path: &Path, rules: Rules, seed: Option<u64>) -> Result<Openings, MatchError> {
-        let failure = |cause: String| MatchError(format!("cannot use the openings in {}: {cause}", path.display()));
-        let bytes = file::read(path).map_err(|error| failure(error.to_string()))?;
+    pub fn read(path: &Path, rules: Rules, seed: Option<u64>) -> Result<Openings, OpeningsError> {
+        let failure = |cause| OpeningsError { path: path.to_owned(), cause };
+        let bytes = file::read(path).map_err(|error| failure(FileError::Io(error)))?;
         let text = record::text(&bytes);
-        let opening =
-            |(line, text)| opening(text, rules).map_err(|cause| failure(format!("the one at line {line}: {cause}")));
+        let opening = |(line, text)| opening(text, rules).map_err(|cause| failure(FileError::Opening { line, cause }));
         let mut openings: Vec<Vec<Turn>> = record::split(&text).into_iter().map(opening).collect::<Result<_, _>>()?;
         if let Some(seed) = seed {
             Random::new(seed).shuffle(&mut openings);
         }
-        if openings.is_empty() { Err(failure("the file holds none".to_owned())) } else { Ok(Openings(openings)) }
+        if openings.is_empty() { Err(failure(FileError::Empty)) } else { Ok(Openings(openings)) }
     }
 
     pub fn digest(&self) -> Option<String> {
@@ -89,7 +125,7 @@ fn must_check_turns(rules: Rules) -> bool {
     }
 }
 
-fn opening(text: &str, rules: Rules) -> Result<Vec<Turn>, String> {
+fn opening(text: &str, rules: Rules) -> Result<Vec<Turn>, OpeningError> {
     let moves = match offsets::is_offsets(text) {
         true => offsets::read(text, rules.size())?.into_iter().map(|point| (None, point.into())).collect(),
         false => recorded(text, rules)?,
@@ -98,21 +134,23 @@ fn opening(text: &str, rules: Rules) -> Result<Vec<Turn>, String> {
     for (color, mv) in moves.into_iter().filter(|&(_, mv)| mv != Move::Pass || keeps_passes(rules)) {
         let color = color.unwrap_or(game.to_move());
         if must_check_turns(rules) && color != game.to_move() {
-            return Err(format!("{color} {mv} is out of turn"));
+            return Err(OpeningError::OutOfTurn(color, mv));
         }
-        game.judge(color, mv).and_then(|()| game.play(color, mv)).map_err(|cause| format!("{color} {mv}: {cause}"))?;
+        game.judge(color, mv)
+            .and_then(|()| game.play(color, mv))
+            .map_err(|cause| OpeningError::Illegal(color, mv, cause))?;
     }
-    if game.outcome().is_some() { Err("the game is already over".to_owned()) } else { Ok(game.history().to_vec()) }
+    if game.outcome().is_some() { Err(OpeningError::GameOver) } else { Ok(game.history().to_vec()) }
 }
 
-fn recorded(text: &str, rules: Rules) -> Result<Vec<(Option<Color>, Move)>, String> {
+fn recorded(text: &str, rules: Rules) -> Result<Vec<(Option<Color>, Move)>, OpeningError> {
     let context = Context { current: rules, go_rules: RuleSet::Chinese, stop_before: None };
-    let game = record::read(text.as_bytes(), context).map_err(|problem| problem.cause)?.record.game;
+    let game = record::read(text.as_bytes(), context).map_err(OpeningError::Record)?.record.game;
     let same_family = discriminant(&game.rules().family()) == discriminant(&rules.family());
     if !same_family || game.size() != rules.size() {
-        Err(format!("it is for {} {}", game.rules().kind().title(), game.size()))
+        Err(OpeningError::OtherGame { game: game.rules().kind(), size: game.size() })
     } else if game.setup().stones != Setup::usual(rules).stones {
-        Err("it sets stones up, and an opening must be made of moves".to_owned())
+        Err(OpeningError::Setup)
     } else {
         Ok(game.history().iter().map(|turn| (Some(turn.color), turn.mv)).collect())
     }

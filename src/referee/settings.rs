@@ -11,6 +11,29 @@ use crate::engine::Options;
 use crate::grid::quoted;
 use crate::rules::{GameKind, Rules};
 
+/// Why no match can be played with these settings.
+#[derive(Debug, thiserror::Error)]
+pub enum SettingsError {
+    #[error("{} is not a command: it is empty, or a quote is open", quoted(.0))]
+    Command(String),
+    #[error("{0}")]
+    Rules(String),
+    #[error("{} cannot play {} in its protocol", quoted(.engine), .game.title())]
+    Protocol { engine: String, game: GameKind },
+    #[error("two engines are named {}", quoted(.0))]
+    RepeatedName(String),
+    #[error("each --init of {} must be one command", quoted(.engine))]
+    Init { engine: String },
+    #[error("a match needs at least two engines")]
+    TooFewEngines,
+    #[error("--sprt compares exactly two engines")]
+    TooManyForSprt,
+    #[error("only Go needs a --scorer")]
+    NeedlessScorer,
+    #[error("there are no shards")]
+    NoShards,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Protocol {
@@ -55,10 +78,9 @@ pub struct EngineSettings {
 
 impl EngineSettings {
     /// An engine from a command line, named after it. A program called `pbrain-...` speaks Gomocup.
-    pub fn new(command_line: &str) -> Result<EngineSettings, String> {
+    pub fn new(command_line: &str) -> Result<EngineSettings, SettingsError> {
         let command = shlex::split(command_line).filter(|words| !words.is_empty());
-        let command = command
-            .ok_or_else(|| format!("{} is not a command: it is empty, or a quote is open", quoted(command_line)))?;
+        let command = command.ok_or_else(|| SettingsError::Command(command_line.to_owned()))?;
         let program = command[0].rsplit(['/', '\\']).next().unwrap_or_default();
         let protocol = Protocol::of_program(program);
         let name = [program].into_iter().chain(command[1..].iter().map(String::as_str)).collect::<Vec<_>>().join(" ");
@@ -89,15 +111,19 @@ impl Shard {
     }
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("a shard is I/N, with I from 1 to N")]
+pub struct ShardError;
+
 impl FromStr for Shard {
-    type Err = String;
+    type Err = ShardError;
 
     /// Shard 0 is the same as shard N, so shards may be counted from either 0 or 1.
-    fn from_str(text: &str) -> Result<Shard, String> {
+    fn from_str(text: &str) -> Result<Shard, ShardError> {
         let numbers = text.split_once('/').and_then(|(index, of)| Some((index.parse().ok()?, of.parse().ok()?)));
         match numbers {
             Some((index, of @ 1..)) if index <= of => Ok(Shard { index: if index == 0 { of } else { index }, of }),
-            _ => Err("a shard is I/N, with I from 1 to N".to_owned()),
+            _ => Err(ShardError),
         }
     }
 }
@@ -133,37 +159,37 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn game_rules(&self) -> Result<Rules, String> {
+    pub fn game_rules(&self) -> Result<Rules, SettingsError> {
         let mut options = Options::default();
-        options.set("game", &self.game)?;
-        options.set("size", &self.size)?;
-        self.rules.iter().try_for_each(|rules| options.set("rules", rules))?;
-        Options { line: self.line.unwrap_or(options.line), komi: self.komi, ..options }.rules()
+        options.set("game", &self.game).map_err(SettingsError::Rules)?;
+        options.set("size", &self.size).map_err(SettingsError::Rules)?;
+        self.rules.iter().try_for_each(|rules| options.set("rules", rules)).map_err(SettingsError::Rules)?;
+        Options { line: self.line.unwrap_or(options.line), komi: self.komi, ..options }
+            .rules()
+            .map_err(SettingsError::Rules)
     }
 
     /// Refuses what could not work, before any engine starts.
-    pub fn check(&self) -> Result<(), String> {
+    pub fn check(&self) -> Result<(), SettingsError> {
         let rules = self.game_rules()?;
         for (index, engine) in self.engines.iter().enumerate() {
             if !engine.protocol.carries(rules.kind()) {
-                return Err(format!("{} cannot play {} in its protocol", quoted(&engine.name), rules.kind().title()));
+                return Err(SettingsError::Protocol { engine: engine.name.clone(), game: rules.kind() });
             } else if self.engines[..index].iter().any(|earlier| earlier.name == engine.name) {
-                return Err(format!("two engines are named {}", quoted(&engine.name)));
+                return Err(SettingsError::RepeatedName(engine.name.clone()));
             } else if engine
                 .init
                 .iter()
                 .any(|line| line.contains('\n') || line.trim().is_empty() || line.trim().starts_with('#'))
             {
-                return Err(format!("each --init of {} must be one command", quoted(&engine.name)));
+                return Err(SettingsError::Init { engine: engine.name.clone() });
             }
         }
         match self.engines.len() {
-            0 | 1 => Err("a match needs at least two engines".to_owned()),
-            3.. if self.sprt.is_some() => Err("--sprt compares exactly two engines".to_owned()),
-            _ if self.scorer.is_some() && rules.variant().go_rules().is_none() => {
-                Err("only Go needs a --scorer".to_owned())
-            }
-            _ if self.shard.is_some_and(|shard| shard.of == 0) => Err("there are no shards".to_owned()),
+            0 | 1 => Err(SettingsError::TooFewEngines),
+            3.. if self.sprt.is_some() => Err(SettingsError::TooManyForSprt),
+            _ if self.scorer.is_some() && rules.variant().go_rules().is_none() => Err(SettingsError::NeedlessScorer),
+            _ if self.shard.is_some_and(|shard| shard.of == 0) => Err(SettingsError::NoShards),
             _ => Ok(()),
         }
     }

@@ -12,6 +12,17 @@ use crate::grid::quoted;
 /// A repeat is noticed among roughly this many recent games.
 const GAMES_REMEMBERED: usize = 1 << 14;
 
+/// Why a game cannot be counted.
+#[derive(Debug, thiserror::Error)]
+pub enum StandingsError {
+    #[error("{} does not play in this match", quoted(.0))]
+    UnknownEngine(String),
+    #[error("game {0} is not part of this match")]
+    UnknownGame(u64),
+    #[error("game {0} is recorded twice")]
+    RepeatedGame(u64),
+}
+
 /// A set of game numbers.
 #[derive(Clone, Default)]
 pub struct Played(Vec<u64>);
@@ -103,19 +114,19 @@ impl Standings {
     }
 
     /// Counts a game, unless it does not belong to this match or has been counted.
-    pub fn add(&mut self, line: &GameLine) -> Result<(), String> {
+    pub fn add(&mut self, line: &GameLine) -> Result<(), StandingsError> {
         let index = |name: &str| {
             let index = self.settings.engines.iter().position(|engine| engine.name == name);
-            index.ok_or_else(|| format!("{} does not play in this match", quoted(name)))
+            index.ok_or_else(|| StandingsError::UnknownEngine(name.to_owned()))
         };
         let (black, white) = (index(&line.black)?, index(&line.white)?);
         let in_range = (1..=self.settings.games * self.pairings.len() as u64).contains(&line.game);
         let meets = |pairing: &&mut Pairing| (pairing.first, pairing.second) == (black.min(white), black.max(white));
         let Some(pairing) = self.pairings.iter_mut().find(meets).filter(|_| in_range) else {
-            return Err(format!("game {} is not part of this match", line.game));
+            return Err(StandingsError::UnknownGame(line.game));
         };
         if self.played.contains(line.game) {
-            return Err(format!("game {} is recorded twice", line.game));
+            return Err(StandingsError::RepeatedGame(line.game));
         }
         self.played.insert(line.game);
 

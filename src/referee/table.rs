@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::child::{Child, cannot_start};
+use super::child::{Child, StartError, cannot_start};
 use super::counting::Opinion;
 use super::dialect::{self, Dialect, Terms};
 use super::guard::Guard;
@@ -137,7 +137,7 @@ impl<'a> Table<'a> {
             (&seat.settings.init, if greeted.is_ok() { Reason::Protocol } else { Reason::Crash });
         match greeted.and_then(|()| seat.engine().new_game(terms, if is_new { init } else { &[] }, deadline)) {
             Err(fault) if !seat.has_worked && fault.reason == wrong_command => {
-                Err(cannot_start(seat.settings, fault.detail))
+                Err(cannot_start(seat.settings, StartError::Fault(fault)))
             }
             result => {
                 seat.has_worked |= result.is_ok();
@@ -226,7 +226,7 @@ impl<'a> Table<'a> {
         match (shared, &self.settings.scorer) {
             (Some((shared, true)), _) => counted(shared, ""),
             (_, Some(scorer)) if scorer.protocol != Protocol::Gtp => {
-                Err(MatchError(format!("the scorer '{}' does not answer final_status_list", scorer.name)))
+                Err(MatchError::ScorerCannotScore(scorer.name.clone()))
             }
             (_, Some(scorer)) => {
                 let seat = self.seats.len() - 1;
@@ -234,10 +234,8 @@ impl<'a> Table<'a> {
                     self.make_ready(seat, Terms { rules: game.rules(), move_time: None, time: None, seed: None })?;
                 match ready.and_then(|()| Opinion::of(self.seats[seat].engine(), game, board, after(patience))) {
                     Ok(Some(opinion)) => counted(opinion, "the scorer chose the dead stones"),
-                    Ok(None) => {
-                        Err(MatchError(format!("the scorer '{}' does not answer final_status_list", scorer.name)))
-                    }
-                    Err(fault) => Err(MatchError(format!("the scorer '{}' failed: {}", scorer.name, fault.detail))),
+                    Ok(None) => Err(MatchError::ScorerCannotScore(scorer.name.clone())),
+                    Err(fault) => Err(MatchError::ScorerFailed { scorer: scorer.name.clone(), fault }),
                 }
             }
             (shared, None) if played_on => counted(

@@ -12,6 +12,21 @@ use crate::referee::verdict::Fault;
 use crate::rules::go::RuleSet;
 use crate::rules::{Game, Rules, Variant};
 
+/// A response's text, after `=` or `?`.
+enum Response {
+    Success(String),
+    Failure(String),
+}
+
+impl Response {
+    fn success(self) -> Option<String> {
+        match self {
+            Response::Success(text) => Some(text),
+            Response::Failure(_) => None,
+        }
+    }
+}
+
 pub struct Gtp {
     child: Child,
     commands: HashSet<String>,
@@ -49,8 +64,7 @@ impl Gtp {
         self.commands.contains(command)
     }
 
-    /// The engine's reply, which is an error if it refuses.
-    fn try_ask(&mut self, command: &str, deadline: Instant) -> Result<Result<String, String>, Fault> {
+    fn try_ask(&mut self, command: &str, deadline: Instant) -> Result<Response, Fault> {
         self.child.send(command)?;
         let mut reply = String::new();
         while reply.is_empty() {
@@ -64,17 +78,22 @@ impl Gtp {
             reply.push_str(&line);
         }
         let text = reply[1..].trim().to_owned();
-        Ok(if reply.starts_with('=') { Ok(text) } else { Err(text) })
+        Ok(if reply.starts_with('=') { Response::Success(text) } else { Response::Failure(text) })
     }
 
     fn ask(&mut self, command: &str, deadline: Instant) -> Result<String, Fault> {
-        self.try_ask(command, deadline)?
-            .map_err(|message| self.child.protocol_fault(format_args!("it refused with {}", quoted(&message))))
+        match self.try_ask(command, deadline)? {
+            Response::Success(text) => Ok(text),
+            Response::Failure(text) => {
+                Err(self.child.protocol_fault(format_args!("it refused with {}", quoted(&text))))
+            }
+        }
     }
 
     /// Sends a command if the engine lists it, and says whether it was accepted.
     fn offer(&mut self, command: &str, deadline: Instant) -> Result<bool, Fault> {
-        Ok(self.knows(command.split(' ').next().unwrap_or_default()) && self.try_ask(command, deadline)?.is_ok())
+        Ok(self.knows(command.split(' ').next().unwrap_or_default())
+            && self.try_ask(command, deadline)?.success().is_some())
     }
 
     fn send_rules(&mut self, rules: Rules, deadline: Instant) -> Result<(), Fault> {
@@ -132,7 +151,7 @@ impl Gtp {
             return Ok(None);
         }
         let reply = self.try_ask(&format!("final_status_list {status}"), deadline)?;
-        Ok(reply.ok().and_then(|list| list.split_whitespace().map(|name| name.parse().ok()).collect()))
+        Ok(reply.success().and_then(|list| list.split_whitespace().map(|name| name.parse().ok()).collect()))
     }
 }
 
@@ -144,6 +163,7 @@ impl Dialect for Gtp {
     fn greet(&mut self, deadline: Instant) -> Result<(), Fault> {
         self.commands = self
             .try_ask("list_commands", deadline)?
+            .success()
             .unwrap_or_default()
             .split_whitespace()
             .map(str::to_owned)
