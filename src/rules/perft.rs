@@ -33,7 +33,7 @@ pub fn perft(game: &Game, depth: u32) -> Result<u64, TooDeep> {
 }
 
 /// Perft for any game. `moves` is a stack that the plies share.
-pub(super) fn count_paths(position: &mut impl Position, depth: u32, moves: &mut Vec<Move>) -> u64 {
+fn count_paths(position: &mut impl Position, depth: u32, moves: &mut Vec<Move>) -> u64 {
     if depth == 0 {
         return 1;
     }
@@ -74,6 +74,10 @@ fn estimate_nodes(start: &impl Position, depth: u32) -> f64 {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::mpsc;
+    use std::thread;
+    use std::time::Duration;
+
     use super::*;
     use crate::rules::testing::game;
 
@@ -102,8 +106,11 @@ mod tests {
 
     #[test]
     fn hopeless_counts_are_refused() {
-        assert_eq!(perft(&game("go 19", ""), 6), Err(TooDeep(6)));
-        assert_eq!(perft(&game("othello 8", ""), 1000), Err(TooDeep(1000)));
-        assert_eq!(perft(&game("japanese 2", ""), u32::MAX), Err(TooDeep(u32::MAX)));
+        for (rules, depth) in [("go 19", 6), ("othello 8", 1000), ("japanese 2", u32::MAX)] {
+            // A count that is wrongly begun never ends.
+            let (sender, result) = mpsc::channel();
+            thread::spawn(move || sender.send(perft(&game(rules, ""), depth)));
+            assert_eq!(result.recv_timeout(Duration::from_secs(300)), Ok(Err(TooDeep(depth))), "{rules}");
+        }
     }
 }

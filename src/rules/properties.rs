@@ -3,7 +3,6 @@
 use proptest::prelude::any;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
-use super::perft::count_paths;
 use super::testing::{ALL_RULES, random_game, rules};
 use super::{Game, GameKind, Outcome, Position, Setup, on_board, perft};
 use crate::grid::{ByColor, Color, Move, Point, Symmetry};
@@ -31,6 +30,13 @@ type Snapshot = (Vec<(Color, Point)>, Color, Vec<Move>, Option<Outcome>, ByColor
 
 fn snapshot(game: &Game) -> Snapshot {
     (game.stones().collect(), game.to_move(), game.legal_moves(), game.outcome(), game.prisoners(), key(game))
+}
+
+#[test]
+fn the_test_rules_include_every_game() {
+    for kind in GameKind::ALL {
+        assert!(ALL_RULES.into_iter().any(|name| rules(name).kind() == kind), "{kind}");
+    }
 }
 
 #[test]
@@ -109,14 +115,26 @@ fn the_move_list_and_the_judge_agree() {
     });
 }
 
+/// Perft by copy-make, which shares neither its code nor `undo` with the real one.
+fn copy_make_perft(position: &impl Position, depth: u32) -> u64 {
+    let moves = position.legal_moves();
+    if depth == 1 {
+        return moves.len() as u64;
+    }
+    let paths_after = |mv| {
+        let mut child = position.clone();
+        child.play(mv);
+        copy_make_perft(&child, depth - 1)
+    };
+    moves.into_iter().map(paths_after).sum()
+}
+
 #[test]
 fn perft_equals_a_plain_count() {
     for_all_games(|played| {
         if played.outcome().is_none() {
             let depth = if played.size().area() > 64 { 2 } else { 3 };
-            let plain = on_board!(played.board_for(played.to_move()), mut board => {
-                count_paths(&mut board, depth, &mut Vec::new())
-            });
+            let plain = on_board!(played.board_for(played.to_move()), board => copy_make_perft(&board, depth));
             assert_eq!(perft(played, depth), Ok(plain));
         }
     });

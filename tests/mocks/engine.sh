@@ -23,6 +23,9 @@ reply() {
     fi
 }
 
+# More than a pipe holds, so the referee has read the message by the time that this returns.
+complain() { yes "$1" | head -n 20000 >&2; }
+
 choose() {
     if [ -n "$script" ]; then
         move=${left%% *}
@@ -36,7 +39,7 @@ choose() {
 
 case $fault in
 slow-start) sleep 1 ;;
-no-start) echo "bad flag" >&2 && exit 1 ;;
+no-start) complain "bad flag" && exit 1 ;;
 deaf) exec yes '= pass
 ' ;;
 esac
@@ -50,12 +53,12 @@ while read -r command first second; do
     play:refuse) printf '? illegal move\n\n' ;;
     play:*) taken="$taken $second" && reply ;;
     final_status_list:dead-*) reply "${fault#dead-}" ;;
-    genmove:crash) echo "out of cheese" >&2 && exit 3 ;;
+    genmove:crash) complain "out of cheese" && exit 3 ;;
     genmove:orphan) sleep 600 & log "pid $!" && exit 3 ;;
     genmove:hang) sleep 600 & log "pid $!" && wait ;;
     genmove:flood) yes ;;
     genmove:endless-line) yes | tr -d '\n' ;;
-    genmove:endless-reply) echo "=" && yes ;;
+    genmove:endless-reply) echo "=" && yes "$(printf %01000d 0)" ;;
     genmove:endless-stderr) yes >&2 ;;
     genmove:*)
         [ "$fault" = chatty ] && yes | head -c 1000000 >&2

@@ -22,7 +22,9 @@ fn gos_cost_terms_add_up_to_the_value_at_depth_one() {
     for flags in ["--method bnb", "--method greedy --strategy"] {
         let mut engine = Engine::start(&mut papan(&format!("--size 7 --depth 1 {flags}")));
         engine.ask("gogui-setup b b3 b c2 b d2 w c3 w e5");
-        for line in engine.ask("papan-explain").lines() {
+        let explained = engine.ask("papan-explain");
+        assert!(!explained.is_empty(), "{flags}");
+        for line in explained.lines() {
             let numbers: Vec<f32> = line.split(' ').filter_map(|word| word.parse().ok()).collect();
             assert!(numbers.len() == 13 && (numbers[0] - numbers[1..12].iter().sum::<f32>()).abs() < 0.01, "{line}");
         }

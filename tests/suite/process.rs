@@ -1,9 +1,8 @@
 //! The program as a process: flags, streams, exit codes and the environment.
 
 use std::io::Write;
-use std::process::Stdio;
 
-use crate::support::{papan, run, text};
+use crate::support::{Process, papan, run, text};
 
 #[test]
 fn no_arguments_means_gtp_and_a_quiet_stderr() {
@@ -52,13 +51,13 @@ fn a_bad_flag_or_variable_is_an_error_that_names_it() {
 
 #[test]
 fn a_closed_stdout_ends_the_process_quietly() {
-    let mut child = papan("").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    drop(child.stdout.take());
+    let mut process = Process::start_piped(&mut papan(""));
+    drop(process.child.stdout.take());
     // The input stays open, so only the closed output can end it. A test that starts a process at the same moment
     // may hold the pipe open briefly, so ask until it does.
-    let mut stdin = child.stdin.take().unwrap();
-    while stdin.write_all(b"name\n").is_ok() {}
-    let output = child.wait_with_output().unwrap();
+    let mut stdin = process.child.stdin.take().unwrap();
+    std::thread::spawn(move || while stdin.write_all(b"name\n").is_ok() {});
+    let output = process.output();
     assert!(output.status.success() && output.stderr.is_empty());
 }
 

@@ -14,7 +14,7 @@ const GAME: &str = "(;GM[4]SZ[3]RU[TicTacToe-3]CA[ISO-8859-1]PB[<script>alert(1)
 fn a_review_finds_the_mistakes_and_keeps_all_that_the_record_had() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("game.sgf"), GAME).unwrap();
-    let output = text(&run(papan("review game.sgf").current_dir(&folder), "").stdout);
+    let output = text(&run(papan("review game.sgf --depth 9").current_dir(&folder), "").stdout);
     assert!(output.contains("Move 2, White B1, loses 50% of the chance to win. Better is B2"), "{output}");
     assert!(output.contains("Move 3, Black C1, loses 50%") && !output.contains("Move 1,"), "{output}");
 
@@ -98,13 +98,15 @@ fn papan_plays_itself_over_each_protocol_and_knows_a_brain_by_its_name() {
     ];
     for (game, other, protocol, reasons) in others {
         let mut command =
-            papan(&format!("match --game {game} --games 4 --random-openings 3 --seed 1 --time 100 --out {game}"));
+            papan(&format!("match --game {game} --games 4 --random-openings 3 --seed 1 --time 10000 --out {game}"));
         assert!(
             run(command.args(["--engine", &ours, "--engine", &other, "--protocol", protocol]).current_dir(&folder), "")
                 .status
                 .success()
         );
-        for line in fs::read_to_string(folder.path().join(game).join("games.jsonl")).unwrap().lines() {
+        let results = fs::read_to_string(folder.path().join(game).join("games.jsonl")).unwrap();
+        assert_eq!(results.lines().count(), 4, "{game}");
+        for line in results.lines() {
             assert!(reasons.split(' ').any(|reason| line.contains(&format!("\"reason\":\"{reason}\""))), "{line}");
         }
     }

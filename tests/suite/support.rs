@@ -1,8 +1,16 @@
-use std::io::{BufRead, BufReader, Write};
+//! Running programs. Every wait on one is bounded.
+
+use std::io::{BufRead, BufReader, Read, Write};
 use std::path::PathBuf;
-use std::process::{Child, ChildStdout, Command, Output, Stdio};
+use std::process::{Child, Command, ExitStatus, Output, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::thread;
+use std::time::{Duration, Instant};
 
 pub const PAPAN: &str = env!("CARGO_BIN_EXE_papan");
+
+/// Turns a hang into a failure. It is far more than any wait needs, even on a loaded machine.
+const TIMEOUT: Duration = Duration::from_secs(300);
 
 pub fn papan(arguments: &str) -> Command {
     let mut command = Command::new(PAPAN);
@@ -13,12 +21,73 @@ pub fn papan(arguments: &str) -> Command {
     command
 }
 
+#[track_caller]
+pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
+    let deadline = Instant::now() + TIMEOUT;
+    while !condition() {
+        assert!(Instant::now() < deadline, "gave up waiting until {what}");
+        thread::sleep(Duration::from_millis(1));
+    }
+}
+
+/// A child process, which is killed when this is dropped.
+pub struct Process {
+    pub child: Child,
+    command: String,
+}
+
+impl Process {
+    pub fn start(command: &mut Command) -> Process {
+        let child = command.spawn().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+        Process { child, command: format!("{command:?}") }
+    }
+
+    pub fn start_piped(command: &mut Command) -> Process {
+        Process::start(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()))
+    }
+
+    pub fn wait(&mut self) -> ExitStatus {
+        wait_until(&format!("{} exits", self.command), || self.child.try_wait().unwrap().is_some());
+        self.child.wait().unwrap()
+    }
+
+    /// Waits for its end, and reads those of its outputs that are piped and have not been taken.
+    pub fn output(mut self) -> Output {
+        let pipes = [read_to_end(self.child.stdout.take()), read_to_end(self.child.stderr.take())];
+        let [stdout, stderr] = pipes.map(|pipe| {
+            pipe.recv_timeout(TIMEOUT).unwrap_or_else(|error| panic!("{} did not end: {error}", self.command))
+        });
+        Output { status: self.wait(), stdout, stderr }
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+/// Reads on a thread, since a read cannot time out.
+fn read_to_end(pipe: Option<impl Read + Send + 'static>) -> Receiver<Vec<u8>> {
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || {
+        let mut bytes = Vec::new();
+        if let Some(mut pipe) = pipe {
+            pipe.read_to_end(&mut bytes).unwrap();
+        }
+        sender.send(bytes)
+    });
+    receiver
+}
+
 /// Runs a command to its end on the given input.
 pub fn run(command: &mut Command, input: &str) -> Output {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    let (mut stdin, input) = (child.stdin.take().unwrap(), input.to_owned());
-    std::thread::spawn(move || stdin.write_all(input.as_bytes()));
-    child.wait_with_output().unwrap()
+    let mut process = Process::start_piped(command);
+    let mut stdin = process.child.stdin.take().unwrap();
+    let input = input.to_owned();
+    thread::spawn(move || stdin.write_all(input.as_bytes()));
+    process.output()
 }
 
 pub fn text(bytes: &[u8]) -> String {
@@ -32,23 +101,29 @@ pub fn data(name: &str) -> PathBuf {
 
 /// A running GTP engine. This client shares no code with papan, so that it can check it.
 pub struct Engine {
-    pub child: Child,
-    replies: BufReader<ChildStdout>,
+    process: Process,
+    replies: Receiver<String>,
 }
 
 impl Engine {
     pub fn start(command: &mut Command) -> Engine {
-        let started = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
-        let mut child = started.unwrap_or_else(|error| panic!("{command:?}: {error}"));
-        Engine { replies: BufReader::new(child.stdout.take().unwrap()), child }
+        let mut process = Process::start(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()));
+        let mut output = BufReader::new(process.child.stdout.take().unwrap());
+        let (sender, replies) = mpsc::channel();
+        thread::spawn(move || {
+            let mut reply = String::new();
+            while output.read_line(&mut reply).unwrap() > 0 {
+                if reply.ends_with("\n\n") && sender.send(std::mem::take(&mut reply)).is_err() {
+                    break;
+                }
+            }
+        });
+        Engine { process, replies }
     }
 
     pub fn try_ask(&mut self, command: &str) -> Result<String, String> {
-        self.child.stdin.as_ref().unwrap().write_all(format!("{command}\n").as_bytes()).unwrap();
-        let mut reply = String::new();
-        while !reply.ends_with("\n\n") {
-            assert!(self.replies.read_line(&mut reply).unwrap() > 0, "no reply to {command}");
-        }
+        self.process.child.stdin.as_ref().unwrap().write_all(format!("{command}\n").as_bytes()).unwrap();
+        let reply = self.replies.recv_timeout(TIMEOUT).unwrap_or_else(|error| panic!("no reply to {command}: {error}"));
         let text = reply[1..].trim().to_owned();
         if reply.starts_with('=') { Ok(text) } else { Err(text) }
     }
@@ -67,11 +142,4 @@ pub fn sorted(words: &str) -> Vec<String> {
     let mut words: Vec<String> = words.split_whitespace().map(str::to_uppercase).collect();
     words.sort();
     words
-}
-
-impl Drop for Engine {
-    fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
-    }
 }

@@ -1,15 +1,26 @@
 //! A bad engine loses its game for the right reason, is restarted, and leaves nothing running.
 
-use super::{Arena, engine, mock};
+use super::{Arena, engine, mock, quote};
 use crate::support::text;
 
+/// The opponent is unclocked, so a clock in `flags` binds only the mock.
 fn loses(fault: &str, flags: &str, reason: &str, detail: &str) {
     let arena = Arena::new();
-    arena.play(&[engine("--method random"), mock(fault)], &format!("--game tictactoe --games 2 {flags}"));
-    assert_eq!(arena.games("out", "winner reason"), [format!("black {reason}"), format!("white {reason}")], "{fault}");
+    arena.play(&[mock(fault), engine("--method random")], &format!("--unclocked --game tictactoe --games 2 {flags}"));
+    assert_eq!(arena.games("out", "winner reason"), [format!("white {reason}"), format!("black {reason}")], "{fault}");
     assert!(arena.games("out", "detail")[0].contains(detail), "{fault}: {:?}", arena.games("out", "detail"));
     assert_eq!(arena.read("log").matches(" threads ").count(), 2, "{fault} is restarted");
     arena.assert_no_mock_survives();
+}
+
+/// For a limit that binds every engine: both have the fault, so Black always loses. The third game shows the restart.
+fn black_loses_on_time(fault: &str, flags: &str, command: &str) -> Arena {
+    let arena = Arena::new();
+    arena.play(&[mock(fault), mock(fault)], &format!("--game tictactoe --games 3 {flags}"));
+    assert_eq!(arena.games("out", "winner reason"), ["white time"; 3], "{fault}");
+    let details = arena.games("out", "detail");
+    assert!(details.iter().all(|detail| detail.contains(command)), "{fault}: {details:?}");
+    arena
 }
 
 #[test]
@@ -20,9 +31,10 @@ fn a_crash_is_noticed_without_a_clock() {
 
 #[test]
 fn a_hang_loses_on_time_with_or_without_a_clock() {
-    for flags in ["--move-time 0.5", "--time 0.5+0.1", "--hang-time 0.6"] {
+    for flags in ["--move-time 0.2", "--time 0.2+0.1"] {
         loses("hang", flags, "time", "genmove");
     }
+    black_loses_on_time("hang", "--hang-time 0.3", "genmove").assert_no_mock_survives();
 }
 
 #[test]
@@ -46,10 +58,11 @@ fn illegal_moves_nonsense_and_refusals_are_told_apart() {
     loses("refuse", "", "protocol", "refused with 'illegal move'");
 }
 
-fn plays_on(fault: &str, flags: &str) {
+fn plays_on(fault: &str, flags: &str) -> Arena {
     let arena = Arena::new();
     arena.play(&[mock("none"), mock(fault)], &format!("--game tictactoe --games 2 {flags}"));
     assert_eq!(arena.games("out", "winner reason moves"), ["black line 7"; 2], "{fault}");
+    arena
 }
 
 #[test]
@@ -59,16 +72,21 @@ fn a_reply_that_comes_a_byte_at_a_time_is_read_to_its_end() {
 
 #[test]
 fn a_slow_start_is_not_charged_but_has_its_own_limit() {
-    plays_on("slow-start", "--time 0.8");
-    loses("slow-start", "--startup-time 0.6", "time", "list_commands");
+    // `time_left` is rounded down, so any charge shows. Each engine is told the full time once in each game.
+    let log = plays_on("slow-start", "--time 1000").read("log");
+    assert_eq!(["b", "w"].map(|color| log.matches(&format!("time_left {color} 1000 0")).count()), [2, 2], "{log}");
+    black_loses_on_time("slow-start", "--startup-time 0.3", "list_commands");
 }
 
 #[test]
 fn time_adds_up_over_a_game_unless_the_engine_is_unclocked() {
     let arena = Arena::new();
-    arena.play(&[mock("none"), mock("dawdle")], "--game tictactoe --games 1 --time 1");
-    assert_eq!(arena.games("out", "winner reason result"), ["black time B+T"]);
-    plays_on("dawdle", "--unclocked --time 1");
+    arena.play(&[mock("dawdle"), mock("none")], "--unclocked --game tictactoe --games 1 --time 1");
+    assert_eq!(arena.games("out", "winner reason result"), ["white time W+T"]);
+
+    let both_unclocked = format!("--unclocked --engine {} --name b --unclocked", quote(&mock("dawdle")));
+    arena.play(&[mock("none")], &format!("{both_unclocked} --game tictactoe --games 2 --time 1 --out unclocked"));
+    assert_eq!(arena.games("unclocked", "winner reason moves"), ["black line 7"; 2]);
 }
 
 #[test]
@@ -96,7 +114,7 @@ fn a_command_that_cannot_start_stops_the_match_by_name() {
                 && message.contains(cause),
             "{message}"
         );
-        assert_eq!(arena.read("out/games.jsonl"), "");
+        assert_eq!(arena.read_or_empty("out/games.jsonl"), "");
         arena.play(&[mock("none"), mock("none")], "--game tictactoe");
         arena.assert_no_mock_survives();
     }

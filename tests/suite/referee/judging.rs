@@ -43,9 +43,9 @@ fn go_is_counted_by_agreement_by_playing_on_or_by_a_scorer() {
 
 #[test]
 fn a_plain_gtp_engine_gets_whole_seconds_its_folder_its_commands_and_a_share_of_the_cores() {
-    let flags = "--dir / --init 'level 3' --game tictactoe --time 20.5+0.25 --concurrency 1000 --seed 1";
+    let flags = "--dir / --init 'level 3' --game tictactoe --time 2000.5+0.25 --concurrency 1000 --seed 1";
     let log = one_game("none", "none", flags).0.read("log");
-    for expected in ["time_settings 20 0 0\n", "time_left w 20 0\n", "level 3", "threads 1 in /\n"] {
+    for expected in ["time_settings 2000 0 0\n", "time_left w 2000 0\n", "level 3", "threads 1 in /\n"] {
         assert!(log.contains(expected), "{expected} in {log}");
     }
     assert!(!log.contains("papan-set") && log.matches("level 3").count() == 1);
@@ -62,12 +62,16 @@ fn a_gomocup_engine_gets_the_opening_as_a_board_counted_from_the_top() {
     let engines = [mock("none A1 A3 A5 A7"), other("1,0 2,0 3,0 4,0")];
     arena.play(
         &engines,
-        "--protocol gomocup --game gomoku --rules standard --games 1 --move-time 2.5 --openings openings",
+        "--protocol gomocup --game gomoku --rules standard --games 1 --move-time 2500.5 --openings openings",
     );
     assert_eq!(arena.games("out", "reason result moves"), ["line W+ 10"]);
-    for expected in
-        ["INFO rule 1\n", "INFO timeout_turn 2500\n", "BOARD\n7,7,2\n0,0,1\n8,7,2\nDONE\n", "TURN 0,14\n", "play w B15"]
-    {
+    for expected in [
+        "INFO rule 1\n",
+        "INFO timeout_turn 2500500\n",
+        "BOARD\n7,7,2\n0,0,1\n8,7,2\nDONE\n",
+        "TURN 0,14\n",
+        "play w B15",
+    ] {
         assert!(arena.read("log").contains(expected), "{expected} in {}", arena.read("log"));
     }
 }
@@ -101,10 +105,11 @@ fn papan_plays_every_game_to_its_proper_end_and_each_record_loads() {
     for (flags, reasons) in games {
         let arena = Arena::new();
         arena.play(
-            &[engine("--nodes 40"), engine("--method random")],
+            &[engine("--nodes 40 --threads 1"), engine("--method random")],
             &format!("{flags} --seed 1 --random-openings 2 --concurrency 2"),
         );
-        assert!(arena.games("out", "reason").iter().all(|reason| reasons.contains(reason.as_str())), "{flags}");
+        let found = arena.games("out", "reason");
+        assert!(found.len() == 2 && found.iter().all(|reason| reasons.contains(reason.as_str())), "{flags}: {found:?}");
         let output = crate::support::run(
             crate::support::papan("").current_dir(arena.path("out")),
             "loadsgf game-000002.sgf\nprintsgf\n",

@@ -1,4 +1,6 @@
 //! `papan match`, between papan itself and the mock engines of `tests/mocks`.
+//!
+//! A short time limit applies only to an engine that must exceed it, so a slow machine cannot change a result.
 
 mod bad_engines;
 mod judging;
@@ -11,7 +13,7 @@ use std::process::{Command, Output};
 
 use serde_json::Value;
 
-use crate::support::{PAPAN, papan, run, text};
+use crate::support::{PAPAN, papan, run, text, wait_until};
 
 const MOCKS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/mocks");
 
@@ -60,6 +62,10 @@ impl Arena {
     }
 
     fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    fn read_or_empty(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap_or_default()
     }
 
@@ -70,6 +76,7 @@ impl Arena {
             .lines()
             .map(|line| serde_json::from_str(line).unwrap())
             .collect();
+        assert!(!games.is_empty(), "{folder} holds no game");
         games.sort_by_key(|game| game["game"].as_u64());
         let word = |value: &Value| value.as_str().map_or(value.to_string(), str::to_owned);
         games
@@ -80,22 +87,15 @@ impl Arena {
 
     /// Waits until every process that a mock has logged is gone.
     fn assert_no_mock_survives(&self) {
-        for pid in self.read("log").lines().filter_map(|line| line.strip_prefix("pid ")?.split(' ').next()) {
+        let log = self.read("log");
+        let pids: Vec<&str> = log.lines().filter_map(|line| line.strip_prefix("pid ")?.split(' ').next()).collect();
+        assert!(!pids.is_empty(), "no mock has started");
+        for pid in pids {
             wait_until(&format!("process {pid} ends"), || {
-                let state = Command::new("sh").args(["-c", "kill -0 $0", pid]).output().unwrap();
+                let state = run(Command::new("sh").args(["-c", "kill -0 $0", pid]), "");
                 let zombie = fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| stat.contains(") Z "));
                 zombie || !state.status.success()
             });
         }
     }
-}
-
-fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
-    for _ in 0..15_000 {
-        if condition() {
-            return;
-        }
-        std::thread::sleep(std::time::Duration::from_millis(2));
-    }
-    panic!("gave up waiting until {what}");
 }

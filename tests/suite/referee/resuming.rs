@@ -1,13 +1,13 @@
 //! A match survives being killed, split and merged.
 
-use std::fs;
+use std::fs::{self, File};
 use std::process::{Command, Stdio};
 
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 
-use super::{Arena, engine, mock, wait_until};
-use crate::support::{papan, run, text};
+use super::{Arena, engine, mock};
+use crate::support::{Process, papan, run, text, wait_until};
 
 const SEEDED: &str = "--game othello --size 6 --seed 7 --random-openings 3 --concurrency 2";
 const FIELDS: &str = "game black white winner reason result digest";
@@ -16,20 +16,35 @@ fn players() -> [String; 2] {
     [engine("--nodes 300 --threads 1 --hash 1"), engine("--nodes 50 --threads 1 --hash 1")]
 }
 
+fn start(arena: &Arena, engines: &[String], flags: &str) -> Process {
+    Process::start(arena.command(engines, flags).stdout(Stdio::null()).stderr(Stdio::null()))
+}
+
+/// A child that a killed referee has forked holds the folder's lock until it execs or dies.
+fn wait_for_the_lock(arena: &Arena) {
+    if let Ok(results) = File::open(arena.path("out/games.jsonl")) {
+        wait_until("the folder is unlocked", || results.try_lock().is_ok());
+        results.unlock().unwrap();
+    }
+}
+
 #[test]
 fn killing_the_referee_twenty_times_gives_each_game_exactly_once() {
     let (arena, flags, mut random) =
         (Arena::new(), format!("{SEEDED} --games 160"), Xoshiro256PlusPlus::seed_from_u64(1));
-    let recorded = || arena.read("out/games.jsonl").lines().count();
+    let recorded = || arena.read_or_empty("out/games.jsonl").lines().count();
     for _ in 0..20 {
         // Some kills fall during the start, and the others a moment after a few more games.
         let enough = (recorded() + random.next_u32() as usize % 4).min(160);
-        let mut referee =
-            arena.command(&players(), &flags).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-        wait_until("more games are recorded", || recorded() >= enough);
+        let mut referee = start(&arena, &players(), &flags);
+        wait_until("more games are recorded", || {
+            assert!(referee.child.try_wait().unwrap().is_none_or(|status| status.success()), "the referee failed");
+            recorded() >= enough
+        });
         std::thread::sleep(std::time::Duration::from_micros(u64::from(random.next_u32() % 8000)));
-        referee.kill().unwrap();
-        referee.wait().unwrap();
+        referee.child.kill().unwrap();
+        referee.wait();
+        wait_for_the_lock(&arena);
     }
     arena.play(&players(), &flags);
     arena.play(&players(), &format!("{flags} --out whole"));
@@ -42,13 +57,13 @@ fn killing_the_referee_twenty_times_gives_each_game_exactly_once() {
 fn an_interrupt_or_a_kill_records_no_game_in_flight_and_leaves_no_engine() {
     for (signal, code) in [("INT", Some(130)), ("TERM", Some(130)), ("KILL", None)] {
         let arena = Arena::new();
-        let mut command = arena.command(&[mock("none"), mock("hang")], "--game tictactoe");
-        let mut referee = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-        wait_until("the engine hangs", || arena.read("log").matches("pid ").count() == 3);
+        let mut referee = start(&arena, &[mock("none"), mock("hang")], "--game tictactoe --hang-time 1000");
+        wait_until("the engine hangs", || arena.read_or_empty("log").matches("pid ").count() == 3);
         let second = arena.try_play(&[mock("none"), mock("hang")], "--game tictactoe");
         assert!(text(&second.stderr).contains("another referee is using this folder"));
-        Command::new("sh").args(["-c", &format!("kill -{signal} {}", referee.id())]).status().unwrap();
-        assert_eq!((referee.wait().unwrap().code(), arena.read("out/games.jsonl").as_str()), (code, ""));
+        let kill = format!("kill -{signal} {}", referee.child.id());
+        assert!(run(Command::new("sh").args(["-c", &kill]), "").status.success());
+        assert_eq!((referee.wait().code(), arena.read("out/games.jsonl").as_str()), (code, ""));
         arena.assert_no_mock_survives();
     }
 }
@@ -94,14 +109,15 @@ fn merged_shards_equal_the_whole_match() {
     for shard in 1..=4 {
         let output = arena.play(&three, &format!("{flags} --shard {shard}/4 --out part{shard} --json"));
         let summary: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
-        assert_eq!(summary["games"], summary["games_planned"]);
+        assert_eq!(summary["games"].as_u64().unwrap(), summary["games_planned"].as_u64().unwrap());
     }
     let merge = |folders: &str| run(papan(&format!("merge {folders} --out merged")).current_dir(&arena.0), "");
     assert!(text(&merge("part1 part3").stderr).contains("games are still missing"));
     let merged = merge("part1 part2 part3 part4 part2");
     assert_eq!(arena.games("merged", FIELDS), arena.games("whole", FIELDS));
     assert_eq!(arena.read("merged/game-000033.sgf"), arena.read("whole/game-000033.sgf"));
-    assert_eq!(text(&merged.stdout).split("\n\n").nth(2), text(&whole.stdout).split("\n\n").nth(2));
+    let pairings = |report: &[u8]| text(report).split("\n\n").nth(2).unwrap().to_owned();
+    assert_eq!(pairings(&merged.stdout), pairings(&whole.stdout));
 
     arena.play(&three, &format!("{flags} --seed 8 --shard 1/4 --out stranger"));
     assert!(text(&merge("part1 stranger").stderr).contains("seed was 8 and is now 7"));

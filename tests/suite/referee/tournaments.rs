@@ -52,10 +52,9 @@ fn a_bad_opening_is_refused_with_its_line() {
 fn repeated_games_are_warned_of_and_random_openings_cure_them() {
     let (arena, two) = (Arena::new(), [mock("none"), mock("none")]);
     assert!(text(&arena.play(&two, "--game tictactoe --games 6").stderr).contains("4 of 6 games repeat"));
-    assert_eq!(
-        text(&arena.play(&two, "--game tictactoe --games 6 --random-openings 4 --seed 1 --out varied").stderr),
-        ""
-    );
+    // A slow match also prints its progress, in lines that are no log messages.
+    let log = text(&arena.play(&two, "--game tictactoe --games 6 --random-openings 4 --seed 1 --out varied").stderr);
+    assert!(log.lines().all(|line| line.starts_with(|c: char| c.is_ascii_digit())), "{log}");
     let digests = arena.games("varied", "digest");
     assert!(digests[0] == digests[1] && digests[1] != digests[2]);
 }
