@@ -162,7 +162,8 @@ impl MatchArgs {
         let mut watcher = Command::new(std::env::current_exe()?);
         watcher.arg("watch-engines");
         let guard = Guard::new(watcher).context("cannot start the process that watches the engines")?;
-        let (on_signal, interrupted) = (guard.clone(), crate::search::Stop::default());
+        let on_signal = guard.clone();
+        let interrupted = crate::search::Stop::default();
         let flag = interrupted.clone();
         ctrlc::set_handler(move || {
             flag.raise();

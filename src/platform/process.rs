@@ -59,7 +59,8 @@ mod linux {
 
     /// The CPU time of a process and whatever it has started.
     pub fn cpu_time(process: u32) -> Option<Duration> {
-        let (mut clock, mut time) = (0, libc::timespec { tv_sec: 0, tv_nsec: 0 });
+        let mut clock = 0;
+        let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
         // SAFETY: each call writes only to the local that it is given.
         let known = unsafe {
             libc::clock_getcpuclockid(process as libc::pid_t, &mut clock) == 0

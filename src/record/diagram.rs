@@ -58,7 +58,8 @@ pub fn move_numbers(game: &Game) -> PointMap<usize> {
 pub fn text(game: &Game, numbered: bool) -> String {
     let size = game.size();
     let last = game.history().last().and_then(|turn| turn.mv.point());
-    let ((marked, mark), numbers) = (marks(game), move_numbers(game));
+    let (marked, mark) = marks(game);
+    let numbers = move_numbers(game);
     let width = 1 + if numbered { game.history().len().to_string().len() } else { 0 };
     let cell = |point: Point| match game.stone(point) {
         None if marked.contains(&point) => mark.to_string(),

@@ -21,8 +21,8 @@ pub fn read(path: &Path) -> io::Result<Vec<u8>> {
 }
 
 pub fn read_up_to(path: &Path, largest: u64) -> io::Result<Vec<u8>> {
-    let (file, too_large) =
-        (open(path)?, || io::Error::other(format!("the file is larger than {} MiB", largest >> 20)));
+    let file = open(path)?;
+    let too_large = || io::Error::other(format!("the file is larger than {} MiB", largest >> 20));
     let length = file.metadata()?.len();
     if length > largest {
         return Err(too_large());

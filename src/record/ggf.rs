@@ -87,7 +87,8 @@ pub fn move_name(mv: Move) -> String {
 
 /// An Othello game on one line, with every pass written out, and a clock of so many seconds if there is one.
 pub fn write(game: &Game, seconds: Option<f64>) -> String {
-    let (side, setup) = (game.size().width(), game.setup());
+    let side = game.size().width();
+    let setup = game.setup();
     let symbol = |color| if color == Color::Black { '*' } else { 'O' };
     let cell = |point| setup.stones.iter().find(|stone| stone.1 == point).map_or('-', |stone| symbol(stone.0));
     let cells: String = game.size().points().map(cell).collect();

@@ -141,13 +141,16 @@ pub fn split(text: &str) -> Vec<(usize, &str)> {
         return lines.filter(|(_, line)| !line.is_empty() && !line.starts_with(['#', '%'])).collect();
     };
     let newlines = |text: &str| text.matches('\n').count();
-    let (mut games, mut line, mut rest) = (Vec::new(), 1 + newlines(&text[..first]), &text[first..]);
+    let mut games = Vec::new();
+    let mut line = 1 + newlines(&text[..first]);
+    let mut rest = &text[first..];
     while !rest.is_empty() {
         // A damaged game takes all the rest with it, and is refused when it is read.
         let end = sgf::Tree::length(rest).unwrap_or(rest.len());
         let (game, after) = rest.split_at(sgf::find_start(&rest[end..]).map_or(rest.len(), |next| end + next));
         games.push((line, game));
-        (line, rest) = (line + newlines(game), after);
+        line += newlines(game);
+        rest = after;
     }
     games
 }

@@ -31,7 +31,9 @@ pub fn draw(game: &Game, title: &str, numbered: bool) -> String {
 
 /// The same with some points lettered, each in its own colour.
 pub fn draw_with(game: &Game, title: &str, numbered: bool, letters: &[(Point, char, &str)]) -> String {
-    let (size, family, rows) = (game.size(), game.rules().family(), rows_from_top(game));
+    let size = game.size();
+    let family = game.rules().family();
+    let rows = rows_from_top(game);
     let (width, height) = ((size.width() + 2) * STEP, (size.height() + 2) * STEP);
     let along = |index: usize| (index + 1) * STEP + STEP / 2;
     let centre =
@@ -62,10 +64,11 @@ pub fn draw_with(game: &Game, title: &str, numbered: bool, letters: &[(Point, ch
             Family::Go(_) | Family::Othello => format!(r#"<circle cx="{x}" cy="{y}" r="3"/>"#),
         });
     }
-    let (numbers, last) = (move_numbers(game), game.history().last().and_then(|turn| turn.mv.point()));
+    let numbers = move_numbers(game);
+    let last = game.history().last().and_then(|turn| turn.mv.point());
     for (color, point) in game.stones() {
-        let ((x, y), (fill, ink)) =
-            (centre(point), if color == Color::Black { ("#111", "#fff") } else { ("#fff", "#000") });
+        let (x, y) = centre(point);
+        let (fill, ink) = if color == Color::Black { ("#111", "#fff") } else { ("#fff", "#000") };
         parts.push(format!(r##"<circle class="{color}" cx="{x}" cy="{y}" r="14.5" fill="{fill}" stroke="#000"/>"##));
         if numbered && numbers[point] > 0 {
             parts.push(label(x, y, ink, numbers[point]));

@@ -81,7 +81,9 @@ impl Child {
         command.current_dir(engine.dir.as_deref().unwrap_or(Path::new(".")));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut process = guard.spawn(&mut command).map_err(|error| cannot_start(engine, error))?;
-        let (input, output, errors) = (process.stdin.take(), process.stdout.take(), process.stderr.take());
+        let input = process.stdin.take();
+        let output = process.stdout.take();
+        let errors = process.stderr.take();
         // An engine that does not read its input must not hang the referee.
         input.iter().for_each(never_block);
 

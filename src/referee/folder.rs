@@ -84,7 +84,9 @@ fn read_results(
     path: &Path,
     mut take: impl FnMut(GameLine) -> Result<(), StandingsError>,
 ) -> Result<u64, FolderError> {
-    let (mut reader, mut bytes, mut whole) = (BufReader::new(file), Vec::new(), 0);
+    let mut reader = BufReader::new(file);
+    let mut bytes = Vec::new();
+    let mut whole = 0;
     for number in 1.. {
         bytes.clear();
         if reader.read_until(b'\n', &mut bytes).map_err(at(path))? == 0 {
@@ -118,7 +120,8 @@ pub struct Folder {
 impl Folder {
     /// Starts a match or resumes one, whose opening seed then replaces that of `settings`.
     pub fn open(path: &Path, settings: &mut Settings) -> Result<(Folder, Standings), FolderError> {
-        let (settings_path, results_path) = (path.join(SETTINGS), path.join(RESULTS));
+        let settings_path = path.join(SETTINGS);
+        let results_path = path.join(RESULTS);
         fs::create_dir_all(path).map_err(at(path))?;
         let names = || {
             fs::read_dir(path)
@@ -158,7 +161,8 @@ impl Folder {
 
     /// Stores a game. It is on the disk when this returns.
     pub fn add(&mut self, line: &GameLine, sgf: &str) -> Result<(), FolderError> {
-        let (record, results) = (self.path.join(record_name(line.game)), self.path.join(RESULTS));
+        let record = self.path.join(record_name(line.game));
+        let results = self.path.join(RESULTS);
         file::write(&record, sgf).map_err(at(&record))?;
         let json = serde_json::to_string(line).map_err(at(&results))? + "\n";
         self.results.write_all(json.as_bytes()).and_then(|()| self.results.sync_data()).map_err(at(&results))

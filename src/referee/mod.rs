@@ -75,12 +75,15 @@ impl Match {
         let (mut folder, mut standings) = Folder::open(out, &mut self.settings)?;
         progress(&standings);
 
-        let (done, decided) = (standings.played.clone(), Stop::default());
+        let done = standings.played.clone();
+        let decided = Stop::default();
         if standings.sprt_verdict.is_some() {
             decided.raise();
         }
         // Once the test has decided, only pairs that have begun are finished.
-        let (mut last_begun, (done, is_decided)) = (0, (&done, decided.clone()));
+        let mut last_begun = 0;
+        let done = &done;
+        let is_decided = decided.clone();
         let fixtures =
             Mutex::new(schedule::fixtures(&self.settings).filter(move |&Fixture { number, is_return, .. }| {
                 let ends_a_pair = is_return && (last_begun == number - 1 || done.contains(number - 1));
@@ -97,7 +100,9 @@ impl Match {
         thread::scope(|scope| {
             let _no_engine_outlives_a_failure = guard.stop_on_drop();
             for _ in 0..self.concurrency {
-                let (sender, this, next) = (sender.clone(), &self, &next);
+                let sender = sender.clone();
+                let this = &self;
+                let next = &next;
                 let work = move || {
                     let mut table = Table::new(this, rules, guard);
                     while let Some(result) = next().map(|fixture| table.play(&fixture)) {

@@ -101,7 +101,8 @@ impl Openings {
 
 /// Whether a random opening may use the move: not Go's first two lines, nor far from Gomoku's centre.
 fn is_plausible(rules: Rules, mv: Move) -> bool {
-    let (size, centre) = (rules.size(), rules.size().centre());
+    let size = rules.size();
+    let centre = rules.size().centre();
     mv.point().is_some_and(|point| match rules.family() {
         Family::Go(_) => size.line_of(point) >= 3,
         Family::Othello => true,

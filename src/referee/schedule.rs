@@ -24,11 +24,14 @@ pub fn pairings(settings: &Settings) -> Vec<(usize, usize)> {
 
 /// The games of this shard, in order. Every pairing plays a pair before any plays its next.
 pub fn fixtures(settings: &Settings) -> impl Iterator<Item = Fixture> + use<> {
-    let (pairings, games, shard) = (pairings(settings), settings.games, settings.shard);
+    let pairings = pairings(settings);
+    let games = settings.games;
+    let shard = settings.shard;
     let per_round = pairings.len() as u64;
     let pairs = shard.unwrap_or(Shard::WHOLE).numbers();
     pairs.take_while(move |&pair| pair < games.div_ceil(2) * per_round).flat_map(move |pair| {
-        let (round, pairing) = (pair / per_round, pair % per_round);
+        let round = pair / per_round;
+        let pairing = pair % per_round;
         let (first, second) = pairings[pairing as usize];
         // An odd number of games leaves the last round with one game for each pairing.
         let length = (games - 2 * round).min(2);

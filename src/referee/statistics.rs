@@ -80,8 +80,10 @@ pub fn estimate(counts: &[u64]) -> Estimate {
             counts[end] += 0.5;
         }
     }
-    let (total, shares) = (counts.iter().sum::<f64>(), Distribution::of(&counts));
-    let (mean, standard_error) = (shares.mean(), shares.deviation() / total.sqrt());
+    let total = counts.iter().sum::<f64>();
+    let shares = Distribution::of(&counts);
+    let mean = shares.mean();
+    let standard_error = shares.deviation() / total.sqrt();
     let nearest_end = mean.min(1.0 - mean).min(1.0 / total) / 10.0;
     let [low, high] = [-Z95, Z95].map(|z| elo_of((mean + z * standard_error).clamp(nearest_end, 1.0 - nearest_end)));
     let scale = NORMALIZED_SCALE / (shares.games().sqrt() * shares.deviation());
@@ -146,7 +148,8 @@ impl Sprt {
         // The condition involves the distribution's own mean and deviation, so it is met by iteration.
         let t = observed.games().sqrt() * elo / NORMALIZED_SCALE;
         (0..10).fold(Distribution::of(&vec![1.0; observed.0.len()]), |guess, _| {
-            let (mean, sigma) = (guess.mean(), guess.deviation());
+            let mean = guess.mean();
+            let sigma = guess.deviation();
             observed.likeliest_with(|worth| worth - 0.5 - t * sigma * (1.0 + ((worth - mean) / sigma).powi(2)) / 2.0)
         })
     }

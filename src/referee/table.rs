@@ -80,7 +80,8 @@ impl<'a> Table<'a> {
 
     /// Plays a game, and returns its line and its SGF. An error stops the whole match.
     pub fn play(&mut self, fixture: &Fixture) -> Result<(GameLine, String), MatchError> {
-        let (rules, players) = (self.rules, fixture.engines);
+        let rules = self.rules;
+        let players = fixture.engines;
         let terms = ByColor::from_fn(|color| {
             let clocked = !self.seats[players[color]].settings.unclocked;
             let seed = self.settings.seed.map(|seed| keys::mix(keys::mix(seed) ^ (2 * fixture.number + color as u64)));
@@ -126,15 +127,16 @@ impl<'a> Table<'a> {
     /// Starts an engine if need be, and sets up a game. One that has never managed that, and now exits or refuses
     /// the game, was given a wrong command: that stops the match, where a later fault only loses a game.
     fn make_ready(&mut self, seat: usize, terms: Terms) -> Result<Result<(), Fault>, MatchError> {
-        let (seat, deadline) = (&mut self.seats[seat], after(self.settings.startup_time));
+        let seat = &mut self.seats[seat];
+        let deadline = after(self.settings.startup_time);
         let is_new = seat.engine.is_none();
         if is_new {
             let child = Child::start(seat.settings, threads_each(self.contest.concurrency), self.guard)?;
             seat.engine = Some(dialect::speak(seat.settings.protocol, child));
         }
         let greeted = if is_new { seat.engine().greet(deadline) } else { Ok(()) };
-        let (init, wrong_command) =
-            (&seat.settings.init, if greeted.is_ok() { Reason::Protocol } else { Reason::Crash });
+        let init = &seat.settings.init;
+        let wrong_command = if greeted.is_ok() { Reason::Protocol } else { Reason::Crash };
         match greeted.and_then(|()| seat.engine().new_game(terms, if is_new { init } else { &[] }, deadline)) {
             Err(fault) if !seat.has_worked && fault.reason == wrong_command => {
                 Err(cannot_start(seat.settings, StartError::Fault(fault)))
@@ -172,7 +174,9 @@ impl<'a> Table<'a> {
     }
 
     fn take_turn(&mut self, sitting: &mut Sitting, color: Color, cleanup: bool) -> Result<(), Fault> {
-        let (settings, seat, game) = (self.settings, &mut self.seats[sitting.players[color]], &mut sitting.record.game);
+        let settings = self.settings;
+        let seat = &mut self.seats[sitting.players[color]];
+        let game = &mut sitting.record.game;
         let clock = &mut sitting.clocks[color];
         seat.engine().prepare(game, clock.map(|left| left.max(0.0)), after(PROMPT.min(settings.hang_time)))?;
 
@@ -210,7 +214,8 @@ impl<'a> Table<'a> {
         if !board.rule_set().removes_dead_stones() {
             return counted(Opinion::all_alive(), "");
         }
-        let (game, patience) = (&sitting.record.game, self.settings.hang_time);
+        let game = &sitting.record.game;
+        let patience = self.settings.hang_time;
         let mut opinions = Vec::new();
         for color in Color::BOTH {
             match Opinion::of(self.seats[sitting.players[color]].engine(), game, board, after(patience)) {
@@ -270,8 +275,10 @@ impl<'a> Table<'a> {
             seconds: thought.0.map(seconds),
             cpu_seconds: cpu.map(|time| time.map(seconds)),
         };
-        let (info, Settings { time, move_time, .. }) = (&mut record.info, self.settings);
-        (info.players, info.result) = (ByColor([black, white]), line.result.clone());
+        let info = &mut record.info;
+        let Settings { time, move_time, .. } = self.settings;
+        info.players = ByColor([black, white]);
+        info.result = line.result.clone();
         info.event = format!("Game {} of a match", line.game);
         info.comment = format!("Ended by: {}. {}", line.reason, line.detail).trim_end().to_owned();
         info.main_time = time.map(|time| time.main);

@@ -12,7 +12,8 @@ use crate::support::{Engine, data, papan, sorted};
 #[ignore = "needs PAPAN_DATA"]
 fn every_wthor_game_replays_to_its_recorded_count() {
     let start = Game::new(Rules::new(Variant::Othello, "8".parse().unwrap()).unwrap());
-    let (mut games, mut unfinished) = (0, 0);
+    let mut games = 0;
+    let mut unfinished = 0;
     for line in BufReader::new(GzDecoder::new(File::open(data("othello/wthor-1977-2025.txt.gz")).unwrap())).lines() {
         let line = line.unwrap();
         let [moves, black_discs, _] = line.split(' ').collect::<Vec<_>>()[..] else { panic!("{line}") };

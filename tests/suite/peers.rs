@@ -36,7 +36,8 @@ fn legality_and_captures_agree_with_gnu_go_over_a_thousand_random_games() {
         ("tromp-taylor", "--positional-superko --allow-suicide"),
     ];
     for (rules, flags) in rule_sets {
-        let (mut ours, mut theirs) = (Engine::start(&mut papan(&format!("--rules {rules}"))), gnugo(flags));
+        let mut ours = Engine::start(&mut papan(&format!("--rules {rules}")));
+        let mut theirs = gnugo(flags);
         for game in 0..250 {
             let size = if game % 50 == 0 { 19 } else { [3, 4, 5, 6, 7, 9][game % 6] };
             let mut record = format!("boardsize {size}");
@@ -67,7 +68,8 @@ fn legality_and_captures_agree_with_gnu_go_over_a_thousand_random_games() {
 
 /// Plays to two passes, Black first, and returns the number of stones played.
 fn play_out(engines: &mut [Engine; 2], relay_passes: bool) -> usize {
-    let (mut passes, mut stones) = (0, 0);
+    let mut passes = 0;
+    let mut stones = 0;
     for (mover, color) in [(0, "b"), (1, "w")].into_iter().cycle().take(1000) {
         let mv = engines[mover].ask(&format!("genmove {color}"));
         let is_pass = mv.eq_ignore_ascii_case("pass");

@@ -19,7 +19,8 @@ fn a_review_finds_the_mistakes_and_keeps_all_that_the_record_had() {
     assert!(output.contains("Move 3, Black C1, loses 50%") && !output.contains("Move 1,"), "{output}");
 
     let read = |name| fs::read_to_string(folder.path().join(name)).unwrap();
-    let (annotated, page) = (read("game.review.sgf"), read("game.review.html"));
+    let annotated = read("game.review.sgf");
+    let page = read("game.review.html");
     for kept in [
         "C[Too \\] bold\n\npapan: Black 100%.\nMove 2",
         "C[A side line]",

@@ -34,7 +34,8 @@ impl Nodes {
 
     /// A copy of a tree in which each move has a node of its own, below the root.
     fn of(tree: &Tree) -> Nodes {
-        let (mut nodes, mut last_part) = (Nodes(Vec::new()), Vec::new());
+        let mut nodes = Nodes(Vec::new());
+        let mut last_part = Vec::new();
         for (parent, properties) in tree.nodes() {
             let first = nodes.add(parent.map(|parent| last_part[parent]));
             let mut node = first;
@@ -60,7 +61,8 @@ impl Nodes {
     }
 
     fn comment(&mut self, node: usize, text: &str) {
-        let (properties, text) = (&mut self.0[node].properties, escape(text, true));
+        let properties = &mut self.0[node].properties;
+        let text = escape(text, true);
         match properties.iter_mut().find(|(name, _)| name == "C") {
             Some((_, old)) => old.insert_str(old.len() - 1, &format!("\n\n{text}")),
             None => properties.push(("C".to_owned(), format!("[{text}]"))),
@@ -69,7 +71,8 @@ impl Nodes {
 
     fn write(&self) -> String {
         // `None` closes a bracket, and a flag says whether the node opens one.
-        let (mut text, mut stack) = (String::new(), vec![None, Some((0, true))]);
+        let mut text = String::new();
+        let mut stack = vec![None, Some((0, true))];
         while let Some(next) = stack.pop() {
             let Some((node, opens)) = next else {
                 text.push(')');

@@ -217,7 +217,8 @@ impl<'a> Reader<'_, 'a> {
         if property.values().nth(1).is_some() {
             return source.refuse(property.text, "a move has several points");
         }
-        let (value, size) = (property.value(), self.rules.size());
+        let value = property.value();
+        let size = self.rules.size();
         let is_pass = value.is_empty()
             || property.name() == "PASS"
             || value.eq_ignore_ascii_case("pass")

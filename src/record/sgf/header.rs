@@ -29,7 +29,9 @@ fn single<'a>(tree: &Tree<'a>, name: &str, source: &Source) -> Result<Option<Pro
 
 /// The rules that the record names. With `as_line_game`, a record labelled as Go is taken for the current line game.
 pub fn rules(tree: &Tree, source: &mut Source, context: Context, as_line_game: bool) -> Result<Rules, Problem> {
-    let (game, size, named) = (single(tree, "GM", source)?, single(tree, "SZ", source)?, tree.find("RU"));
+    let game = single(tree, "GM", source)?;
+    let size = single(tree, "SZ", source)?;
+    let named = tree.find("RU");
     let name = named.map(|named| named.value().to_lowercase()).unwrap_or_default();
     let (known, fallback) = match game.map_or("1", Property::value) {
         "2" => (Some(Variant::Othello), Variant::Othello),

@@ -74,7 +74,8 @@ impl<'a> Property<'a> {
 
     /// The first value as prose.
     pub fn prose(self) -> String {
-        let (mut text, mut chars) = (String::new(), self.values().next().unwrap_or_default().chars());
+        let mut text = String::new();
+        let mut chars = self.values().next().unwrap_or_default().chars();
         while let Some(c) = chars.next() {
             // An escaped line break only folds a long line.
             let c = if c == '\\' { chars.next().filter(|&next| next != '\n') } else { Some(c) };
@@ -153,7 +154,9 @@ impl<'a> Tree<'a> {
     fn parse_nodes(&mut self, source: &mut Source<'a>) -> Result<&'a str, Problem> {
         // For each open bracket, the node that it branches from.
         let mut branches: Vec<u32> = Vec::new();
-        let (mut rest, mut current, mut last) = (self.text, 0, '(');
+        let mut rest = self.text;
+        let mut current = 0;
+        let mut last = '(';
         loop {
             rest = rest.trim_start();
             let next = rest.chars().next().filter(|&c| c != '\u{1a}' || !rest[1..].trim().is_empty());
@@ -174,11 +177,13 @@ impl<'a> Tree<'a> {
                         source.warn(rest, "a ';' is missing after '('");
                         current = self.add_node(current);
                     }
-                    (rest, last) = (self.add_property(rest, source)?, ']');
+                    rest = self.add_property(rest, source)?;
+                    last = ']';
                     continue;
                 }
             }
-            (last, rest) = (char::from(rest.as_bytes()[0]), &rest[1..]);
+            last = char::from(rest.as_bytes()[0]);
+            rest = &rest[1..];
             if branches.is_empty() {
                 self.closed = true;
                 return Ok(rest);

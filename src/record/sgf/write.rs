@@ -33,7 +33,8 @@ impl Writer {
     }
 
     fn add_rules(&mut self, game: &Game) {
-        let (rules, size) = (game.rules(), game.size());
+        let rules = game.rules();
+        let size = game.size();
         let (number, name) = match rules.variant() {
             Variant::Go(rule_set) => (1, rule_set_name(rule_set).to_owned()),
             Variant::Othello => (2, String::new()),
@@ -83,7 +84,8 @@ impl Writer {
 
     /// Readers begin Othello with its four discs, so an unusual start must also clear those that it lacks.
     fn add_setup(&mut self, game: &Game) {
-        let (setup, usual) = (game.setup(), Setup::usual(game.rules()));
+        let setup = game.setup();
+        let usual = Setup::usual(game.rules());
         let of = |player| setup.stones.iter().filter(move |stone| stone.0 == player).map(|stone| stone.1).collect();
         let cleared =
             usual.stones.iter().map(|stone| stone.1).filter(|&point| setup.stones.iter().all(|stone| stone.1 != point));

@@ -33,8 +33,9 @@ pub fn chart(summary: &Summary) -> String {
         parts.push(format!(r#"<text x="{:.1}" y="{}" text-anchor="middle">{elo}</text>"#, x(elo), bottom + 18.0));
     }
     for (row, engine) in ranked.iter().enumerate() {
-        let (y, low, high) =
-            (TOP + ROW * row as f64 + 28.0, x(engine.elo - engine.error), x(engine.elo + engine.error));
+        let y = TOP + ROW * row as f64 + 28.0;
+        let low = x(engine.elo - engine.error);
+        let high = x(engine.elo + engine.error);
         parts.push(format!(
             r#"<text x="{SIDE}" y="{}">{}: {:+.0} &#177; {:.0}</text>"#,
             y - 14.0,

@@ -76,7 +76,8 @@ impl Summary {
             let points = |pairing: &Pairing| {
                 if pairing.first == index { pairing.points() } else { pairing.count() as f64 - pairing.points() }
             };
-            let (totals, (elo, error)) = (standings.engines[index].clone(), ratings[index]);
+            let totals = standings.engines[index].clone();
+            let (elo, error) = ratings[index];
             EngineSummary {
                 name: standings.name(index).to_owned(),
                 games: own().map(Pairing::count).sum(),
@@ -89,8 +90,8 @@ impl Summary {
             }
         };
         let pairing = |pairing: &Pairing| {
-            let ([first, second], [losses, draws, wins]) =
-                ([pairing.first, pairing.second].map(|e| standings.name(e).to_owned()), pairing.games);
+            let [first, second] = [pairing.first, pairing.second].map(|e| standings.name(e).to_owned());
+            let [losses, draws, wins] = pairing.games;
             PairingSummary {
                 first,
                 second,

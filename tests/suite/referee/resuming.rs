@@ -30,8 +30,9 @@ fn wait_for_the_lock(arena: &Arena) {
 
 #[test]
 fn killing_the_referee_twenty_times_gives_each_game_exactly_once() {
-    let (arena, flags, mut random) =
-        (Arena::new(), format!("{SEEDED} --games 160"), Xoshiro256PlusPlus::seed_from_u64(1));
+    let arena = Arena::new();
+    let flags = format!("{SEEDED} --games 160");
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
     let recorded = || arena.read_or_empty("out/games.jsonl").lines().count();
     for _ in 0..20 {
         // Some kills fall during the start, and the others a moment after a few more games.
@@ -70,9 +71,11 @@ fn an_interrupt_or_a_kill_records_no_game_in_flight_and_leaves_no_engine() {
 
 #[test]
 fn half_a_line_is_played_again_but_damage_further_up_is_refused() {
-    let (arena, flags) = (Arena::new(), format!("{SEEDED} --games 4"));
+    let arena = Arena::new();
+    let flags = format!("{SEEDED} --games 4");
     arena.play(&players(), &flags);
-    let (whole, results) = (arena.games("out", FIELDS), arena.read("out/games.jsonl"));
+    let whole = arena.games("out", FIELDS);
+    let results = arena.read("out/games.jsonl");
     let without_last = results.trim_end().rsplit_once('\n').unwrap().0;
     for cut in [&results[..results.len() - 20], without_last, &without_last.replace('\n', "\r\n")] {
         fs::write(arena.path("out/games.jsonl"), cut).unwrap();
@@ -103,7 +106,8 @@ fn resuming_with_other_settings_is_refused_with_the_difference() {
 
 #[test]
 fn merged_shards_equal_the_whole_match() {
-    let (arena, flags) = (Arena::new(), format!("{SEEDED} --games 11"));
+    let arena = Arena::new();
+    let flags = format!("{SEEDED} --games 11");
     let three = [players().to_vec(), vec![engine("--method random")]].concat();
     let whole = arena.play(&three, &format!("{flags} --out whole"));
     for shard in 1..=4 {
@@ -125,7 +129,8 @@ fn merged_shards_equal_the_whole_match() {
 
 #[test]
 fn a_folder_of_format_1_opens_and_a_later_format_is_refused() {
-    let (arena, stored) = (Arena::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/match-format-1"));
+    let arena = Arena::new();
+    let stored = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/match-format-1");
     let output = run(papan("merge --out copy").arg(stored).current_dir(&arena.0), "");
     assert!(text(&output.stdout).contains("TicTacToe 3x3, 3 in a row: 2 of 2 games"), "{}", text(&output.stderr));
     fs::write(arena.path("copy/match.json"), arena.read("copy/match.json").replace("\"format\": 1", "\"format\": 2"))

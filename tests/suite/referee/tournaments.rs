@@ -9,7 +9,8 @@ use crate::support::text;
 
 #[test]
 fn a_round_robin_has_every_pairing_and_a_gauntlet_only_the_first_engines() {
-    let (arena, three) = (Arena::new(), [mock("none"), mock("none"), mock("none")]);
+    let arena = Arena::new();
+    let three = [mock("none"), mock("none"), mock("none")];
     arena.play(&three, "--game tictactoe --games 3");
     assert_eq!(arena.games("out", "black white"), ["a b", "b a", "a c", "c a", "b c", "c b", "a b", "a c", "b c"]);
     arena.play(&three, "--game tictactoe --gauntlet --out gauntlet");
@@ -50,7 +51,8 @@ fn a_bad_opening_is_refused_with_its_line() {
 
 #[test]
 fn repeated_games_are_warned_of_and_random_openings_cure_them() {
-    let (arena, two) = (Arena::new(), [mock("none"), mock("none")]);
+    let arena = Arena::new();
+    let two = [mock("none"), mock("none")];
     assert!(text(&arena.play(&two, "--game tictactoe --games 6").stderr).contains("4 of 6 games repeat"));
     // A slow match also prints its progress, in lines that are no log messages.
     let log = text(&arena.play(&two, "--game tictactoe --games 6 --random-openings 4 --seed 1 --out varied").stderr);
@@ -64,7 +66,8 @@ fn an_sprt_stops_early_on_whole_pairs_and_stays_stopped() {
     for (engines, accepted) in
         [([mock("none"), mock("none resign")], "H1"), ([mock("none resign"), mock("none")], "H0")]
     {
-        let (arena, flags) = (Arena::new(), "--game tictactoe --games 1000 --sprt -10,50 --concurrency 3 --json");
+        let arena = Arena::new();
+        let flags = "--game tictactoe --games 1000 --sprt -10,50 --concurrency 3 --json";
         let summary: Value = serde_json::from_slice(&arena.play(&engines, flags).stdout).unwrap();
         let games = arena.games("out", "game").len();
         assert!(summary["sprt"]["accepted"] == accepted && games < 60 && games.is_multiple_of(2), "{summary}");
@@ -78,7 +81,8 @@ fn an_sprt_stops_early_on_whole_pairs_and_stays_stopped() {
 
 #[test]
 fn a_name_stays_text_in_every_file() {
-    let (arena, name) = (Arena::new(), "<b>\"]\\ & co");
+    let arena = Arena::new();
+    let name = "<b>\"]\\ & co";
     let output = arena.play(&[mock("none"), mock("none resign")], &format!("--name '{name}' --game tictactoe"));
     assert_eq!(arena.games("out", "white")[0], name);
     assert!(arena.read("out/game-000001.sgf").contains("PW[<b>\"\\]\\\\ & co]"));
