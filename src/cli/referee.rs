@@ -14,7 +14,7 @@ use crate::record::file;
 use crate::referee::guard::Guard;
 use crate::referee::openings::Openings;
 use crate::referee::report::{self, Summary};
-use crate::referee::settings::{EngineSettings, GameTime, Protocol, Settings, Shard};
+use crate::referee::settings::{EngineSettings, Protocol, Settings, Shard, TimeControl};
 use crate::referee::standings::Standings;
 use crate::referee::statistics::{Model, Sprt};
 use crate::referee::{Match, folder};
@@ -40,8 +40,8 @@ pub struct MatchArgs {
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     move_time: Option<f64>,
     /// Seconds for the game, and seconds added after each move
-    #[arg(long, value_name = "MAIN+INCREMENT", value_parser = game_time)]
-    time: Option<GameTime>,
+    #[arg(long, value_name = "MAIN+INCREMENT", value_parser = time_control)]
+    time: Option<TimeControl>,
     /// Seconds by which a clock may be overrun
     #[arg(long, value_name = "SECONDS", default_value = "0.1", value_parser = seconds)]
     margin: f64,
@@ -105,9 +105,9 @@ fn seconds(text: &str) -> Result<f64, String> {
     parse_seconds(text).map(|time| time.as_secs_f64())
 }
 
-fn game_time(text: &str) -> Result<GameTime, String> {
+fn time_control(text: &str) -> Result<TimeControl, String> {
     let (main, increment) = text.split_once('+').unwrap_or((text, "0"));
-    Ok(GameTime { main: seconds(main)?, increment: seconds(increment)? })
+    Ok(TimeControl { main: seconds(main)?, increment: seconds(increment)? })
 }
 
 fn bounds(text: &str) -> Result<(f64, f64), String> {
@@ -159,9 +159,9 @@ impl MatchArgs {
         };
         settings.check()?;
 
-        let mut watcher = Command::new(std::env::current_exe()?);
-        watcher.arg("watch-engines");
-        let guard = Guard::new(watcher).context("cannot start the process that watches the engines")?;
+        let mut watchdog = Command::new(std::env::current_exe()?);
+        watchdog.arg("watch-engines");
+        let guard = Guard::new(watchdog).context("cannot start the process that watches the engines")?;
         let on_signal = guard.clone();
         let interrupted = crate::search::Stop::default();
         let flag = interrupted.clone();
@@ -238,7 +238,8 @@ fn summarise(standings: &Standings, out: &Path, json: bool) -> Result<()> {
     file::write(&chart, report::chart(&summary)).with_context(|| format!("cannot write {}", chart.display()))?;
     if summary.repeated_games > 0 {
         log::warn!(
-            "{} of {} games repeat an earlier game, so the error bounds are too narrow; try --openings or --random-openings",
+            "{} of {} games repeat an earlier game, so the error bounds are too narrow; \
+             try --openings or --random-openings",
             summary.repeated_games,
             summary.games
         );

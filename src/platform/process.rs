@@ -1,8 +1,8 @@
 //! Control of child processes, beyond what the standard library offers. Each function does nothing on a system
 //! that lacks the means.
 
-pub use linux::{cpu_time, die_with_this_thread};
-pub use unix::{kill_group, lead_a_group, never_block};
+pub use linux::{cpu_time, set_parent_death_signal};
+pub use unix::{kill_group, new_process_group, set_nonblocking};
 
 #[cfg(unix)]
 mod unix {
@@ -10,8 +10,8 @@ mod unix {
     use std::os::unix::process::CommandExt;
     use std::process::{ChildStdin, Command};
 
-    /// Puts the process, and whatever it starts, in a group that has its number.
-    pub fn lead_a_group(command: &mut Command) {
+    /// Puts the process, and whatever it starts, in a process group whose id is its own.
+    pub fn new_process_group(command: &mut Command) {
         command.process_group(0);
     }
 
@@ -21,7 +21,7 @@ mod unix {
     }
 
     /// Makes a write to a full pipe fail instead of waiting.
-    pub fn never_block(input: &ChildStdin) {
+    pub fn set_nonblocking(input: &ChildStdin) {
         // SAFETY: the descriptor is open for as long as `input` is borrowed, and `F_SETFL` takes only an integer.
         unsafe { libc::fcntl(input.as_raw_fd(), libc::F_SETFL, libc::O_NONBLOCK) };
     }
@@ -31,11 +31,11 @@ mod unix {
 mod unix {
     use std::process::{ChildStdin, Command};
 
-    pub fn lead_a_group(_: &mut Command) {}
+    pub fn new_process_group(_: &mut Command) {}
 
     pub fn kill_group(_: u32) {}
 
-    pub fn never_block(_: &ChildStdin) {}
+    pub fn set_nonblocking(_: &ChildStdin) {}
 }
 
 #[cfg(target_os = "linux")]
@@ -46,7 +46,7 @@ mod linux {
     use std::{fs, io};
 
     /// Has the system kill the process when the thread that starts it ends.
-    pub fn die_with_this_thread(command: &mut Command) {
+    pub fn set_parent_death_signal(command: &mut Command) {
         let parent = process::id() as libc::pid_t;
         // SAFETY: between fork and exec the closure makes two plain system calls, and neither allocates nor locks.
         unsafe {
@@ -77,7 +77,7 @@ mod linux {
     use std::process::Command;
     use std::time::Duration;
 
-    pub fn die_with_this_thread(_: &mut Command) {}
+    pub fn set_parent_death_signal(_: &mut Command) {}
 
     pub fn cpu_time(_: u32) -> Option<Duration> {
         None

@@ -26,7 +26,7 @@ pub fn rows_from_top(game: &Game) -> Vec<usize> {
     if row_1_is_at_top(game.rules()) { rows.collect() } else { rows.rev().collect() }
 }
 
-/// The empty points that deserve a mark, and the mark: Othello's legal moves, Renju's forbidden points, Go's stars.
+/// The empty points to mark, and the mark: Othello's legal moves, Renju's forbidden points, Go's star points.
 pub fn marks(game: &Game) -> (Vec<Point>, char) {
     let size = game.size();
     match game.board() {

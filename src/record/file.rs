@@ -8,7 +8,7 @@ use crate::grid::quoted;
 
 pub const LARGEST: u64 = 64 << 20;
 /// How the name of a file that is still being written begins.
-pub const UNFINISHED: &str = ".papan-";
+pub const TEMPORARY_PREFIX: &str = ".papan-";
 
 /// Opens an ordinary file. A pipe or a device could block, or never end.
 pub fn open(path: &Path) -> io::Result<File> {
@@ -35,7 +35,7 @@ pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// Writes a file whole or not at all, by renaming a finished copy over it. A link is followed, and an existing
+/// Writes a file atomically, by renaming a finished temporary file over it. A link is followed, and an existing
 /// file keeps its permissions.
 pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> io::Result<()> {
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
@@ -46,7 +46,7 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> io::Result<()> {
         return Err(io::Error::other("it is read-only"));
     }
     let mut copy =
-        tempfile::Builder::new().prefix(UNFINISHED).make_in(folder_of(&path), |path| File::create_new(path))?;
+        tempfile::Builder::new().prefix(TEMPORARY_PREFIX).make_in(folder_of(&path), |path| File::create_new(path))?;
     copy.write_all(contents.as_ref())?;
     if let Some(metadata) = existing {
         copy.as_file().set_permissions(metadata.permissions())?;

@@ -26,7 +26,7 @@ use crate::grid::ByColor;
 use crate::rules::{Family, Game, GameKind, Rules};
 use source::Source;
 
-/// What a record says about a game as a whole. Empty text means that it says nothing.
+/// The game info: what a record says about a game as a whole. Empty text means that it says nothing.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Info {
     pub players: ByColor<String>,

@@ -1,4 +1,4 @@
-//! The formats without brackets: strings of moves, and Othello's position lines.
+//! The formats without brackets: strings of moves (transcripts), and Othello's position lines (OBF).
 
 use nom::bytes::complete::{tag, tag_no_case, take_while, take_while_m_n};
 use nom::character::complete::{char, digit1, satisfy};

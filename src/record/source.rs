@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 /// Finding a line number takes a pass over the text, so a hopeless file gets only this many warnings.
-const MOST_WARNINGS: usize = 100;
+const MAX_WARNINGS: usize = 100;
 
 /// A fault in a record, and where it is.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -48,8 +48,8 @@ impl<'a> Source<'a> {
     }
 
     pub fn warn_if(&mut self, needed: bool, offset: usize, repair: impl FnOnce() -> String) {
-        if needed && self.warnings.len() <= MOST_WARNINGS {
-            let last = self.warnings.len() == MOST_WARNINGS;
+        if needed && self.warnings.len() <= MAX_WARNINGS {
+            let last = self.warnings.len() == MAX_WARNINGS;
             self.warnings
                 .push(self.problem(offset, if last { "further repairs are not listed".into() } else { repair() }));
         }

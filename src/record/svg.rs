@@ -44,7 +44,8 @@ pub fn draw_with(game: &Game, title: &str, numbered: bool, letters: &[(Point, ch
     };
     let mut parts = vec![
         format!(
-            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="13" text-anchor="middle">"#
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
+             viewBox=\"0 0 {width} {height}\" font-family=\"sans-serif\" font-size=\"13\" text-anchor=\"middle\">"
         ),
         format!("<title>{}</title>", escape(title)),
         format!(r#"<rect width="{width}" height="{height}" fill="{background}"/>"#),

@@ -1,4 +1,4 @@
-//! An engine as a process, which may do anything at all: crash, hang, babble or stop reading.
+//! An engine as a process, which may do anything at all: crash, hang, flood its output or stop reading.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
@@ -13,15 +13,15 @@ use super::guard::Guard;
 use super::settings::EngineSettings;
 use super::verdict::{Fault, Reason};
 use crate::grid::quoted;
-use crate::platform::process::{cpu_time, never_block};
+use crate::platform::process::{cpu_time, set_nonblocking};
 
-const LONGEST_LINE: usize = 1 << 16;
+const MAX_LINE_LENGTH: usize = 1 << 16;
 /// More than this in answer to one request is a flood.
-const MOST_OUTPUT: usize = 4 << 20;
-/// How often a silent engine is checked for life.
-const PULSE: Duration = Duration::from_millis(50);
-/// How long an engine has to leave by itself.
-const FAREWELL: Duration = Duration::from_millis(500);
+const MAX_OUTPUT: usize = 4 << 20;
+/// How often a silent engine is checked for having exited.
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
+/// How long an engine has to exit by itself.
+const QUIT_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// Why an engine cannot be started.
 #[derive(Debug, thiserror::Error)]
@@ -68,7 +68,7 @@ pub struct Child {
     input: Option<ChildStdin>,
     lines: Receiver<Vec<u8>>,
     /// The end of what it wrote to stderr.
-    complaint: Arc<Mutex<Vec<u8>>>,
+    stderr_tail: Arc<Mutex<Vec<u8>>>,
     /// The bytes read since the last `send`.
     received: usize,
     asked: String,
@@ -85,24 +85,25 @@ impl Child {
         let output = process.stdout.take();
         let errors = process.stderr.take();
         // An engine that does not read its input must not hang the referee.
-        input.iter().for_each(never_block);
+        input.iter().for_each(set_nonblocking);
 
         // The channel is short, so a flood waits in the pipe and not in memory.
         let (sender, lines) = mpsc::sync_channel(16);
-        let complaint = Arc::new(Mutex::new(Vec::new()));
+        let stderr_tail = Arc::new(Mutex::new(Vec::new()));
         let child = Child {
             process,
             guard: guard.clone(),
             input,
             lines,
-            complaint: Arc::clone(&complaint),
+            stderr_tail: Arc::clone(&stderr_tail),
             received: 0,
             asked: String::new(),
         };
         let read = move || output.map(|output| read_lines(output, |line| sender.send(line).is_ok()));
         let drain = move || {
-            errors
-                .map(|errors| read_lines(errors, |line| complaint.lock().map(|mut last| keep(line, &mut last)).is_ok()))
+            errors.map(|errors| {
+                read_lines(errors, |line| stderr_tail.lock().map(|mut last| keep(line, &mut last)).is_ok())
+            })
         };
         let started = thread::Builder::new().spawn(read).and_then(|_| thread::Builder::new().spawn(drain));
         started.map(|_| child).map_err(|error| cannot_start(engine, error))
@@ -126,12 +127,12 @@ impl Child {
     pub fn line(&mut self, deadline: Instant) -> Result<String, Fault> {
         loop {
             let left = deadline.saturating_duration_since(Instant::now());
-            match self.lines.recv_timeout(left.min(PULSE)) {
-                Ok(line) if line.len() >= LONGEST_LINE || self.received > MOST_OUTPUT => {
+            match self.lines.recv_timeout(left.min(POLL_INTERVAL)) {
+                Ok(line) if line.len() >= MAX_LINE_LENGTH || self.received > MAX_OUTPUT => {
                     return Err(self.protocol_fault("it floods its output"));
                 }
                 // Chatter must not hold off the deadline. A reply that was in time has at most a few lines waiting.
-                Ok(_) if Instant::now() > deadline + PULSE => return Err(self.timeout()),
+                Ok(_) if Instant::now() > deadline + POLL_INTERVAL => return Err(self.timeout()),
                 Ok(line) => {
                     self.received += line.len();
                     let line = String::from_utf8_lossy(&line).trim_end().to_owned();
@@ -143,7 +144,7 @@ impl Child {
                 Err(_) if self.guard.is_stopped() || matches!(self.process.try_wait(), Ok(Some(_))) => {
                     return Err(self.crash());
                 }
-                Err(_) if left <= PULSE => return Err(self.timeout()),
+                Err(_) if left <= POLL_INTERVAL => return Err(self.timeout()),
                 Err(_) => {}
             }
         }
@@ -158,26 +159,27 @@ impl Child {
     }
 
     fn crash(&mut self) -> Fault {
-        let status = self.wait(PULSE).map_or("it closed its pipes".to_owned(), |status| format!("it ended ({status})"));
+        let status =
+            self.wait(POLL_INTERVAL).map_or("it closed its pipes".to_owned(), |status| format!("it ended ({status})"));
         // The thread that reads stderr drops its share when it has read it all.
-        let patience = Instant::now() + PULSE;
-        while Arc::strong_count(&self.complaint) > 1 && Instant::now() < patience {
+        let deadline = Instant::now() + POLL_INTERVAL;
+        while Arc::strong_count(&self.stderr_tail) > 1 && Instant::now() < deadline {
             thread::sleep(Duration::from_millis(1));
         }
-        let complaint =
-            self.complaint.lock().map(|text| String::from_utf8_lossy(&text).into_owned()).unwrap_or_default();
-        let complaint: String = complaint
+        let stderr_tail =
+            self.stderr_tail.lock().map(|text| String::from_utf8_lossy(&text).into_owned()).unwrap_or_default();
+        let stderr_tail: String = stderr_tail
             .split_whitespace()
             .flat_map(|word| word.chars().chain([' ']))
             .filter(|c| !c.is_control())
             .collect();
         let said =
-            if complaint.is_empty() { String::new() } else { format!("; it last said: {}", complaint.trim_end()) };
+            if stderr_tail.is_empty() { String::new() } else { format!("; it last said: {}", stderr_tail.trim_end()) };
         Fault::new(Reason::Crash, format_args!("{status} after {}{said}", quoted(&self.asked)))
     }
 
-    fn wait(&mut self, patience: Duration) -> Option<process::ExitStatus> {
-        let deadline = Instant::now() + patience;
+    fn wait(&mut self, timeout: Duration) -> Option<process::ExitStatus> {
+        let deadline = Instant::now() + timeout;
         loop {
             match self.process.try_wait() {
                 Ok(None) if Instant::now() < deadline => thread::sleep(Duration::from_millis(1)),
@@ -186,10 +188,10 @@ impl Child {
         }
     }
 
-    /// Lets the engine save what it wants and leave, before it is made to.
-    pub fn dismiss(&mut self, farewell: &str) {
-        if self.send(farewell).is_ok() && self.input.take().is_some() && !self.guard.is_stopped() {
-            self.wait(FAREWELL);
+    /// Lets the engine save what it wants and exit, before it is killed.
+    pub fn quit(&mut self, command: &str) {
+        if self.send(command).is_ok() && self.input.take().is_some() && !self.guard.is_stopped() {
+            self.wait(QUIT_TIMEOUT);
         }
     }
 
@@ -205,12 +207,13 @@ impl Drop for Child {
     }
 }
 
-/// Passes on each line, or each `LONGEST_LINE` bytes of one, for as long as `take` wants more.
+/// Passes on each line, or each `MAX_LINE_LENGTH` bytes of one, for as long as `take` wants more.
 fn read_lines(source: impl Read, mut take: impl FnMut(Vec<u8>) -> bool) {
     let mut source = BufReader::new(source);
     loop {
         let mut line = Vec::new();
-        if !matches!(source.by_ref().take(LONGEST_LINE as u64).read_until(b'\n', &mut line), Ok(1..)) || !take(line) {
+        if !matches!(source.by_ref().take(MAX_LINE_LENGTH as u64).read_until(b'\n', &mut line), Ok(1..)) || !take(line)
+        {
             break;
         }
     }

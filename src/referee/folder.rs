@@ -153,8 +153,8 @@ impl Folder {
         let mut standings = Standings::new(settings);
         let whole = read_results(&results, &results_path, |line| standings.add(&line))?;
         end_with_line_feed(&mut results, whole).map_err(at(&results_path))?;
-        for unfinished in names().filter(|name| name.starts_with(file::UNFINISHED)) {
-            let _ = fs::remove_file(path.join(unfinished));
+        for temporary in names().filter(|name| name.starts_with(file::TEMPORARY_PREFIX)) {
+            let _ = fs::remove_file(path.join(temporary));
         }
         Ok((Folder { path: path.to_owned(), results }, standings))
     }

@@ -1,7 +1,7 @@
 //! Making sure that no engine outlives the referee.
 //!
 //! Each engine leads a process group, so that whatever it starts can be ended with it. A referee that is killed
-//! cannot end them itself, so it tells a small watcher process of each group. The watcher ends them all when its
+//! cannot end them itself, so it tells a small watchdog process of each group. The watchdog ends them all when its
 //! input closes, which happens however the referee dies. Windows has no such groups: there an engine is ended alone, or
 //! sees its input close.
 
@@ -10,7 +10,7 @@ use std::io::{self, BufRead, Write};
 use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::platform::process::{die_with_this_thread, kill_group, lead_a_group};
+use crate::platform::process::{kill_group, new_process_group, set_parent_death_signal};
 use crate::search::Stop;
 
 #[derive(Clone)]
@@ -21,15 +21,15 @@ pub struct Guard {
 
 struct State {
     groups: HashSet<u32>,
-    watcher: Child,
+    watchdog: Child,
 }
 
 impl Guard {
-    /// `watcher` is a command that runs [`watch`].
-    pub fn new(mut watcher: Command) -> io::Result<Guard> {
-        lead_a_group(&mut watcher);
-        let watcher = watcher.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
-        Ok(Guard { stopped: Stop::default(), state: Arc::new(Mutex::new(State { groups: HashSet::new(), watcher })) })
+    /// `watchdog` is a command that runs [`watch`].
+    pub fn new(mut watchdog: Command) -> io::Result<Guard> {
+        new_process_group(&mut watchdog);
+        let watchdog = watchdog.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+        Ok(Guard { stopped: Stop::default(), state: Arc::new(Mutex::new(State { groups: HashSet::new(), watchdog })) })
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -38,13 +38,13 @@ impl Guard {
 
     /// Starts an engine. The thread that calls this must live for as long as the engine should.
     pub fn spawn(&self, command: &mut Command) -> io::Result<Child> {
-        lead_a_group(command);
-        // This covers the moment between the engine's start and the watcher's hearing of it.
-        die_with_this_thread(command);
+        new_process_group(command);
+        // This covers the moment between the engine's start and its being reported to the watchdog.
+        set_parent_death_signal(command);
         let mut state = self.state();
         let child = command.spawn()?;
         state.groups.insert(child.id());
-        state.tell_watcher('+', child.id());
+        state.tell_watchdog('+', child.id());
         Ok(child)
     }
 
@@ -54,7 +54,7 @@ impl Guard {
         let _ = child.kill();
         let mut state = self.state();
         state.groups.remove(&child.id());
-        state.tell_watcher('-', child.id());
+        state.tell_watchdog('-', child.id());
         drop(state);
         let _ = child.wait();
     }
@@ -69,26 +69,26 @@ impl Guard {
         self.stopped.is_raised()
     }
 
-    /// Makes every table give up when the result is dropped.
+    /// Makes every worker give up when the result is dropped.
     pub fn stop_on_drop(&self) -> impl Drop + use<> {
         self.stopped.on_drop()
     }
 
-    /// Dismisses the watcher, once every engine has ended.
+    /// Waits for the watchdog to exit, once every engine has ended.
     pub fn finish(&self) {
-        let _ = self.state().watcher.wait();
+        let _ = self.state().watchdog.wait();
     }
 }
 
 impl State {
-    fn tell_watcher(&mut self, sign: char, group: u32) {
-        if let Some(input) = &mut self.watcher.stdin {
+    fn tell_watchdog(&mut self, sign: char, group: u32) {
+        if let Some(input) = &mut self.watchdog.stdin {
             let _ = input.write_all(format!("{sign}{group}\n").as_bytes());
         }
     }
 }
 
-/// The watcher's whole life: note `+GROUP` and `-GROUP` lines, and at the end kill the groups that remain.
+/// The watchdog's main loop: note `+GROUP` and `-GROUP` lines, and at the end kill the groups that remain.
 pub fn watch(input: impl BufRead) {
     let mut groups = HashSet::new();
     for line in input.lines().map_while(Result::ok) {

@@ -1,11 +1,11 @@
-//! The referee: matches between any engines, with enforced clocks and honest statistics.
+//! The referee: round-robin and gauntlet tournaments between any engines, with enforced time controls, Elo and SPRT.
 //!
-//! `settings` says what is played and `schedule` in which order. Each `table` runs games between engines, which are
-//! `child` processes that speak a `dialect`. Results go to the `folder` and the `standings`, and end in a `report`.
+//! `settings` says what is played and `schedule` in which order. Each `worker` runs games between engines, which are
+//! `child` processes behind a protocol `driver`. Results go to the `folder` and the `standings`, and end in a `report`.
 
 mod child;
-mod counting;
-mod dialect;
+mod driver;
+mod final_status;
 pub mod folder;
 pub mod guard;
 pub mod openings;
@@ -14,8 +14,8 @@ mod schedule;
 pub mod settings;
 pub mod standings;
 pub mod statistics;
-mod table;
 mod verdict;
+mod worker;
 
 use std::path::Path;
 use std::sync::{Mutex, mpsc};
@@ -25,11 +25,11 @@ use child::StartError;
 use folder::{Folder, FolderError};
 use guard::Guard;
 use openings::Openings;
-use schedule::Fixture;
+use schedule::ScheduledGame;
 use settings::{Settings, SettingsError};
 use standings::{Standings, StandingsError};
-use table::Table;
 use verdict::Fault;
+use worker::Worker;
 
 use crate::search::Stop;
 
@@ -84,18 +84,19 @@ impl Match {
         let mut last_begun = 0;
         let done = &done;
         let is_decided = decided.clone();
-        let fixtures =
-            Mutex::new(schedule::fixtures(&self.settings).filter(move |&Fixture { number, is_return, .. }| {
-                let ends_a_pair = is_return && (last_begun == number - 1 || done.contains(number - 1));
+        let scheduled_games = Mutex::new(schedule::scheduled_games(&self.settings).filter(
+            move |&ScheduledGame { number, is_reversed, .. }| {
+                let ends_a_pair = is_reversed && (last_begun == number - 1 || done.contains(number - 1));
                 let wanted = !done.contains(number) && (ends_a_pair || !is_decided.is_raised());
                 if wanted {
                     last_begun = number;
                 }
                 wanted
-            }));
-        let next = || fixtures.lock().ok()?.next().filter(|_| !guard.is_stopped());
+            },
+        ));
+        let next = || scheduled_games.lock().ok()?.next().filter(|_| !guard.is_stopped());
 
-        // With no buffer, a table waits until its last result has been taken for writing.
+        // With no buffer, a worker waits until its last result has been taken for writing.
         let (sender, results) = mpsc::sync_channel(0);
         thread::scope(|scope| {
             let _no_engine_outlives_a_failure = guard.stop_on_drop();
@@ -104,8 +105,8 @@ impl Match {
                 let this = &self;
                 let next = &next;
                 let work = move || {
-                    let mut table = Table::new(this, rules, guard);
-                    while let Some(result) = next().map(|fixture| table.play(&fixture)) {
+                    let mut worker = Worker::new(this, rules, guard);
+                    while let Some(result) = next().map(|scheduled| worker.play(&scheduled)) {
                         let failed = result.is_err();
                         if guard.is_stopped() || sender.send(result).is_err() || failed {
                             break;

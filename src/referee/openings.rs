@@ -1,4 +1,4 @@
-//! The first moves of each round: from a file, or at random.
+//! The first moves of each round: from an opening book, or at random.
 
 use std::io;
 use std::mem::discriminant;

@@ -1,10 +1,11 @@
-//! Who plays whom in each game. A game's number alone decides this, so any part of a match can be played anywhere.
+//! Round-robin and gauntlet schedules. A game's number alone decides who plays it, so any part of a match can be played
+//! anywhere.
 
 use super::settings::{Settings, Shard};
 use crate::grid::ByColor;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Fixture {
+pub struct ScheduledGame {
     /// From 1.
     pub number: u64,
     /// Games of one round share an opening.
@@ -12,7 +13,7 @@ pub struct Fixture {
     /// Indices into the list of engines.
     pub engines: ByColor<usize>,
     /// Whether this is the second game of a pair: the one before it with colours swapped.
-    pub is_return: bool,
+    pub is_reversed: bool,
 }
 
 /// The engines that meet, the one listed earlier first.
@@ -23,7 +24,7 @@ pub fn pairings(settings: &Settings) -> Vec<(usize, usize)> {
 }
 
 /// The games of this shard, in order. Every pairing plays a pair before any plays its next.
-pub fn fixtures(settings: &Settings) -> impl Iterator<Item = Fixture> + use<> {
+pub fn scheduled_games(settings: &Settings) -> impl Iterator<Item = ScheduledGame> + use<> {
     let pairings = pairings(settings);
     let games = settings.games;
     let shard = settings.shard;
@@ -36,13 +37,14 @@ pub fn fixtures(settings: &Settings) -> impl Iterator<Item = Fixture> + use<> {
         // An odd number of games leaves the last round with one game for each pairing.
         let length = (games - 2 * round).min(2);
         let number = 2 * round * per_round + length * pairing + 1;
-        let there = Fixture { number, round, engines: ByColor([first, second]), is_return: false };
-        let back = Fixture { number: number + 1, round, engines: ByColor([second, first]), is_return: true };
-        [there, back].into_iter().take(length as usize)
+        let game = ScheduledGame { number, round, engines: ByColor([first, second]), is_reversed: false };
+        let reversed =
+            ScheduledGame { number: number + 1, round, engines: ByColor([second, first]), is_reversed: true };
+        [game, reversed].into_iter().take(length as usize)
     })
 }
 
-/// How many games [`fixtures`] has.
+/// How many games [`scheduled_games`] has.
 pub fn length(settings: &Settings) -> u64 {
     let per_round = pairings(settings).len() as u64;
     let (first, step) = settings.shard.map_or((0, 1), |shard| (shard.index - 1, shard.of));

@@ -88,9 +88,9 @@ impl EngineSettings {
     }
 }
 
-/// Seconds for the game, and seconds added after each move.
+/// A Fischer time control: seconds for the game, and seconds added after each move.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct GameTime {
+pub struct TimeControl {
     pub main: f64,
     pub increment: f64,
 }
@@ -143,7 +143,7 @@ pub struct Settings {
     /// For each two engines that meet.
     pub games: u64,
     pub move_time: Option<f64>,
-    pub time: Option<GameTime>,
+    pub time: Option<TimeControl>,
     pub margin: f64,
     pub startup_time: f64,
     pub hang_time: f64,

@@ -44,7 +44,7 @@ pub struct Pairing {
     pub second: usize,
     /// Losses, draws and wins.
     pub games: [u64; 3],
-    /// Finished pairs of games, by their half points.
+    /// The pentanomial counts: finished pairs of games, by their half points.
     pub pairs: [u64; 5],
     /// The half points of each round that has had only one of its games.
     unpaired: HashMap<u64, usize>,

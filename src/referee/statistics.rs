@@ -1,7 +1,8 @@
-//! Elo, its error, and the sequential probability ratio test.
+//! Elo with its confidence interval, the generalized sequential probability ratio test (SPRT), and Bradley-Terry
+//! ratings.
 //!
-//! Every function takes counts of outcomes from the worst to the best: three for single games, or five for pairs of
-//! games. Pairs are the honest unit, since the two games of one opening are not independent.
+//! Every function takes counts of outcomes from the worst to the best: three for single games (trinomial), or five for
+//! game pairs (pentanomial). Pairs are the right unit, since the two games of one opening are not independent.
 
 use serde::{Deserialize, Serialize};
 
@@ -14,7 +15,7 @@ fn elo_of(score: f64) -> f64 {
     400.0 * (score / (1.0 - score)).log10()
 }
 
-/// The shares of the outcomes, which are worth from 0 to 1 in equal steps.
+/// The probabilities of the outcomes, whose scores run from 0 to 1 in equal steps.
 #[derive(Clone)]
 struct Distribution(Vec<f64>);
 
@@ -23,21 +24,21 @@ impl Distribution {
         Distribution(counts.iter().map(|count| count / counts.iter().sum::<f64>()).collect())
     }
 
-    fn worths(&self) -> impl Iterator<Item = f64> {
+    fn scores(&self) -> impl Iterator<Item = f64> {
         (0..self.0.len()).map(|index| index as f64 / (self.0.len() - 1) as f64)
     }
 
-    fn expect(&self, f: impl Fn(f64) -> f64) -> f64 {
-        self.worths().zip(&self.0).map(|(worth, share)| share * f(worth)).sum()
+    fn expectation(&self, f: impl Fn(f64) -> f64) -> f64 {
+        self.scores().zip(&self.0).map(|(score, probability)| probability * f(score)).sum()
     }
 
     fn mean(&self) -> f64 {
-        self.expect(|worth| worth)
+        self.expectation(|score| score)
     }
 
-    fn deviation(&self) -> f64 {
+    fn std_dev(&self) -> f64 {
         let mean = self.mean();
-        self.expect(|worth| (worth - mean).powi(2)).sqrt()
+        self.expectation(|score| (score - mean).powi(2)).sqrt()
     }
 
     /// The games in one outcome.
@@ -45,17 +46,24 @@ impl Distribution {
         (self.0.len() / 2) as f64
     }
 
-    /// The distribution that makes these shares likeliest, among those under which `f` averages zero.
-    fn likeliest_with(&self, f: impl Fn(f64) -> f64) -> Distribution {
+    /// The maximum likelihood estimate (MLE) from these frequencies, among the distributions under which `f` has
+    /// expectation zero. Its Lagrange multiplier is found by bisection.
+    fn mle_with(&self, f: impl Fn(f64) -> f64) -> Distribution {
         let (least, most) =
-            self.worths().map(&f).fold((-1e-9, 1e-9), |(least, most): (f64, f64), x| (least.min(x), most.max(x)));
+            self.scores().map(&f).fold((-1e-9, 1e-9), |(least, most): (f64, f64), x| (least.min(x), most.max(x)));
         let (mut low, mut high) = (-1.0 / most, -1.0 / least);
         for _ in 0..100 {
             let theta = (low + high) / 2.0;
-            *if self.expect(|worth| f(worth) / (1.0 + theta * f(worth))) > 0.0 { &mut low } else { &mut high } = theta;
+            if self.expectation(|score| f(score) / (1.0 + theta * f(score))) > 0.0 {
+                low = theta;
+            } else {
+                high = theta;
+            }
         }
         let theta = (low + high) / 2.0;
-        Distribution(self.worths().zip(&self.0).map(|(worth, share)| share / (1.0 + theta * f(worth))).collect())
+        Distribution(
+            self.scores().zip(&self.0).map(|(score, probability)| probability / (1.0 + theta * f(score))).collect(),
+        )
     }
 }
 
@@ -68,7 +76,7 @@ pub struct Estimate {
     pub high: f64,
     pub normalized_elo: f64,
     pub normalized_error: f64,
-    /// The likelihood of superiority, from 0 to 1.
+    /// The likelihood of superiority (LOS), from 0 to 1.
     pub los: f64,
 }
 
@@ -81,12 +89,12 @@ pub fn estimate(counts: &[u64]) -> Estimate {
         }
     }
     let total = counts.iter().sum::<f64>();
-    let shares = Distribution::of(&counts);
-    let mean = shares.mean();
-    let standard_error = shares.deviation() / total.sqrt();
+    let observed = Distribution::of(&counts);
+    let mean = observed.mean();
+    let standard_error = observed.std_dev() / total.sqrt();
     let nearest_end = mean.min(1.0 - mean).min(1.0 / total) / 10.0;
     let [low, high] = [-Z95, Z95].map(|z| elo_of((mean + z * standard_error).clamp(nearest_end, 1.0 - nearest_end)));
-    let scale = NORMALIZED_SCALE / (shares.games().sqrt() * shares.deviation());
+    let scale = NORMALIZED_SCALE / (observed.games().sqrt() * observed.std_dev());
     Estimate {
         elo: elo_of(mean),
         error: (high - low) / 2.0,
@@ -126,7 +134,7 @@ impl Sprt {
         (0.95f64 / 0.05).ln()
     }
 
-    /// The generalized log-likelihood ratio of H1 to H0.
+    /// The generalized log-likelihood ratio (LLR) of H1 to H0.
     pub fn llr(&self, counts: &[u64]) -> f64 {
         let counts: Vec<f64> = counts.iter().map(|&count| (count as f64).max(0.001)).collect();
         let observed = Distribution::of(&counts);
@@ -139,30 +147,30 @@ impl Sprt {
         (llr.abs() >= Sprt::bound()).then_some(if llr > 0.0 { Hypothesis::H1 } else { Hypothesis::H0 })
     }
 
-    /// The likeliest distribution in which the first engine is exactly this much stronger.
+    /// The MLE among the distributions in which the first engine is exactly this much stronger.
     fn fit(&self, observed: &Distribution, elo: f64) -> Distribution {
         if self.model == Model::Logistic {
-            let score = 1.0 / (1.0 + 10f64.powf(-elo / 400.0));
-            return observed.likeliest_with(|worth| worth - score);
+            let expected = 1.0 / (1.0 + 10f64.powf(-elo / 400.0));
+            return observed.mle_with(|score| score - expected);
         }
-        // The condition involves the distribution's own mean and deviation, so it is met by iteration.
+        // The condition involves the distribution's own mean and standard deviation, so it needs fixed-point iteration.
         let t = observed.games().sqrt() * elo / NORMALIZED_SCALE;
         (0..10).fold(Distribution::of(&vec![1.0; observed.0.len()]), |guess, _| {
             let mean = guess.mean();
-            let sigma = guess.deviation();
-            observed.likeliest_with(|worth| worth - 0.5 - t * sigma * (1.0 + ((worth - mean) / sigma).powi(2)) / 2.0)
+            let sigma = guess.std_dev();
+            observed.mle_with(|score| score - 0.5 - t * sigma * (1.0 + ((score - mean) / sigma).powi(2)) / 2.0)
         })
     }
 }
 
 /// The games between two players: their indices, the first one's points, and the number of games.
-pub type Meeting = (usize, usize, f64, f64);
+pub type HeadToHead = (usize, usize, f64, f64);
 
-/// Each player's Elo about a mean of zero, and its 95% error with the others' held fixed (Bradley-Terry). One
-/// imagined draw in each meeting keeps a perfect score finite.
-pub fn ratings(players: usize, meetings: &[Meeting]) -> Vec<(f64, f64)> {
+/// Each player's Elo about a mean of zero, and its 95% error with the others' held fixed (Bradley-Terry, fitted by
+/// minorization-maximization). A prior of one virtual draw in each pairing keeps a perfect score finite.
+pub fn ratings(players: usize, results: &[HeadToHead]) -> Vec<(f64, f64)> {
     let views = |player: usize| {
-        meetings.iter().filter_map(move |&(a, b, points, games)| {
+        results.iter().filter_map(move |&(a, b, points, games)| {
             let (opponent, points) = if player == a { (b, points) } else { (a, games - points) };
             (player == a || player == b).then_some((opponent, points + 0.5, games + 1.0))
         })

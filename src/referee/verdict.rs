@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::grid::Color;
 use crate::rules::Outcome;
 
+/// The termination reason.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Reason {

@@ -10,21 +10,21 @@ use crate::random::Random;
 pub struct TooDeep(u32);
 
 /// Bounds the recursion. No tree that is still alive at this depth is small enough to count.
-const DEEPEST: u32 = 700;
+const MAX_DEPTH: u32 = 700;
 
 /// The number of move paths of length `depth`. A forced pass is a ply; a game that ends earlier adds nothing.
 pub fn perft(game: &Game, depth: u32) -> Result<u64, TooDeep> {
     let mut board = game.board().clone();
     on_board!(&mut board, board => board.set_to_move(game.to_move()));
     // Each limit is a few minutes of work.
-    let most_nodes = match &board {
+    let max_nodes = match &board {
         Board::Othello(board) if board.size().width() <= 8 => 5e10,
         Board::Go(_) | Board::Othello(_) | Board::Line(_) => 2e9,
     };
-    if on_board!(&board, board => estimate_nodes(board, depth.min(DEEPEST))) > most_nodes {
+    if on_board!(&board, board => estimate_nodes(board, depth.min(MAX_DEPTH))) > max_nodes {
         return Err(TooDeep(depth));
     }
-    let depth = depth.min(DEEPEST);
+    let depth = depth.min(MAX_DEPTH);
     Ok(match &mut board {
         Board::Othello(board) => othello::perft(board, depth),
         Board::Go(board) => count_paths(board, depth, &mut Vec::new()),
@@ -32,7 +32,7 @@ pub fn perft(game: &Game, depth: u32) -> Result<u64, TooDeep> {
     })
 }
 
-/// Perft for any game. `moves` is a stack that the plies share.
+/// Perft for any game. `moves` is a stack that the plies share. The last ply is bulk-counted.
 fn count_paths(position: &mut impl Position, depth: u32, moves: &mut Vec<Move>) -> u64 {
     if depth == 0 {
         return 1;

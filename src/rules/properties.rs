@@ -1,4 +1,4 @@
-//! One suite of properties that every game must have, on every class of size.
+//! Property-based tests of every game, on every class of size.
 
 use proptest::prelude::any;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};

@@ -88,7 +88,8 @@ fn play_out(engines: &mut [Engine; 2], relay_passes: bool) -> usize {
 #[ignore = "needs gnugo"]
 fn a_whole_game_against_gnu_go_ends_in_the_same_count() {
     let ours = Engine::start(&mut papan("--size 9 --nodes 200 --threads 1 --seed 1 --resign off"));
-    let flags = "--boardsize 9 --komi 7.5 --level 10 --seed 1 --chinese-rules --positional-superko --capture-all-dead --never-resign";
+    let flags = "--boardsize 9 --komi 7.5 --level 10 --seed 1 --chinese-rules --positional-superko \
+        --capture-all-dead --never-resign";
     let mut engines = [ours, gnugo(flags)];
     assert!(play_out(&mut engines, true) > 20);
     assert_eq!(engines[0].ask("final_score"), engines[1].ask("final_score"));

@@ -15,7 +15,8 @@ fn in_folder(folder: &tempfile::TempDir, input: &str) -> (Vec<String>, String) {
 #[test]
 fn a_saved_game_loads_with_its_rules_players_and_times() {
     let folder = tempfile::tempdir().unwrap();
-    let game = "boardsize 9\nkgs-rules aga\nkomi 0.5\nkgs-time_settings byoyomi 60 5 3\nfixed_handicap 2\ngenmove w\nplay b pass\n";
+    let game = "boardsize 9\nkgs-rules aga\nkomi 0.5\nkgs-time_settings byoyomi 60 5 3\n\
+        fixed_handicap 2\ngenmove w\nplay b pass\n";
     let (saved, _) = in_folder(&folder, &format!("{game}printsgf game.sgf\nshowboard\nprintsgf\n"));
     let (loaded, warnings) = in_folder(&folder, "set_game Othello\nloadsgf game.sgf\nshowboard\nprintsgf\n");
     assert_eq!((&saved[8..], warnings.as_str()), (&loaded[2..], ""));

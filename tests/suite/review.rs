@@ -7,7 +7,8 @@ use crate::support::PAPAN;
 use crate::support::{papan, run, text};
 
 /// White's first move loses, Black's second gives the win back, and White's second loses again.
-const GAME: &str = "(;GM[4]SZ[3]RU[TicTacToe-3]CA[ISO-8859-1]PB[<script>alert(1)</script>]XX[kept];B[ac](;W[bc]C[Too \\] bold];B[cc];W[ca]\
+const GAME: &str = "(;GM[4]SZ[3]RU[TicTacToe-3]CA[ISO-8859-1]PB[<script>alert(1)</script>]XX[kept]\
+    ;B[ac](;W[bc]C[Too \\] bold];B[cc];W[ca]\
     (;B[bb])(;B[ab]C[A side line]))(;W[bb]C[The book move]))";
 
 #[test]

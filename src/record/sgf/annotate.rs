@@ -1,4 +1,4 @@
-//! Adding remarks to an SGF record while keeping all that it has: every property, comment and variation.
+//! Adding annotations to an SGF record while keeping all that it has: every property, comment and variation.
 
 use super::game::mover;
 use super::write::escape;
@@ -8,9 +8,9 @@ use crate::record::source::{Problem, Source};
 use crate::rules::{Rules, Turn};
 
 /// What is said about one move.
-pub struct Remark {
+pub struct Annotation {
     pub comment: String,
-    /// A line to offer in its place, or none.
+    /// A variation to offer in its place, or none.
     pub better: Vec<Turn>,
 }
 
@@ -96,18 +96,18 @@ impl Nodes {
     }
 }
 
-/// The text's first game with remarks on the last moves of its main line, one each, and then any later games.
-pub fn annotate(text: &str, rules: Rules, remarks: &[Remark]) -> Result<String, Problem> {
+/// The text's first game with annotations on the last moves of its main line, one each, and then any later games.
+pub fn annotate(text: &str, rules: Rules, annotations: &[Annotation]) -> Result<String, Problem> {
     let start = find_start(text).unwrap_or(0);
     let mut nodes = Nodes::of(&Tree::parse(&mut Source::new(text), start)?);
     let main_line: Vec<usize> =
         std::iter::successors(Some(0), |&node| nodes.0[node].children.first().copied()).collect();
     let moves: Vec<(usize, usize)> =
         main_line.windows(2).filter(|pair| nodes.0[pair[1]].has_move).map(|pair| (pair[0], pair[1])).collect();
-    for (&(parent, node), remark) in moves.iter().rev().zip(remarks.iter().rev()) {
-        nodes.comment(node, &remark.comment);
+    for (&(parent, node), annotation) in moves.iter().rev().zip(annotations.iter().rev()) {
+        nodes.comment(node, &annotation.comment);
         let mut last = parent;
-        for &Turn { color, mv } in &remark.better {
+        for &Turn { color, mv } in &annotation.better {
             let value = match mv {
                 Move::Place(point) => letters(rules, point),
                 Move::Pass if has_pass(rules) => String::new(),

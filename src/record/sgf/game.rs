@@ -76,7 +76,7 @@ fn replay_as(
 
 fn append(comment: &mut String, property: Property) {
     comment.extend((!comment.is_empty()).then_some('\n'));
-    comment.push_str(&property.prose());
+    comment.push_str(&property.formatted_text());
 }
 
 /// Who moves, if the property is a move. `PASS` is our own, for games whose SGF has no pass.
@@ -137,7 +137,7 @@ impl<'a> Reader<'_, 'a> {
             _ => return Ok(()),
         };
         for value in property.values().map(str::trim).filter(|value| !value.is_empty()) {
-            // A compressed list gives two corners of a rectangle.
+            // A compressed point list gives two corners of a rectangle.
             let (from, to) = value.split_once(':').unwrap_or((value, value));
             let (from, to) = (self.point(from, source)?, self.point(to, source)?);
             let edits = self.edits(property.text);

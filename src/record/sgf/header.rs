@@ -1,4 +1,4 @@
-//! The game, rules, size, komi and details that an SGF record names.
+//! The game, rules, size, komi and game info that an SGF record names.
 
 use super::Tree;
 use super::tree::Property;
@@ -78,7 +78,7 @@ fn go_rule_set(name: &str) -> Option<RuleSet> {
         (&["japanese", "japan", "jp", "jpn", "日本"], RuleSet::Japanese),
         (&["korean", "korea", "kr", "한국"], RuleSet::Korean),
         (&["aga", "bga", "french"], RuleSet::Aga),
-        // Ing's rules count area and allow suicide, as New Zealand's do.
+        // Ing's rules use area scoring and allow suicide, as New Zealand's do.
         (&["nz", "zealand", "newzealand", "ing", "goe"], RuleSet::NewZealand),
         (&["tromp", "tromptaylor", "tt"], RuleSet::TrompTaylor),
         (&["chinese", "china", "cn", "中国"], RuleSet::Chinese),

@@ -72,8 +72,8 @@ impl<'a> Property<'a> {
         self.values().next().unwrap_or_default().trim()
     }
 
-    /// The first value as prose.
-    pub fn prose(self) -> String {
+    /// The first value as SGF's Text, which keeps its line breaks.
+    pub fn formatted_text(self) -> String {
         let mut text = String::new();
         let mut chars = self.values().next().unwrap_or_default().chars();
         while let Some(c) = chars.next() {
@@ -84,9 +84,9 @@ impl<'a> Property<'a> {
         text
     }
 
-    /// The first value as one line of text.
+    /// The first value as SGF's SimpleText, on one line.
     pub fn simple_text(self) -> String {
-        self.prose().replace('\n', " ")
+        self.formatted_text().replace('\n', " ")
     }
 }
 
@@ -105,14 +105,14 @@ pub struct Tree<'a> {
     nodes: Vec<Node>,
     /// The start and end of each in `text`.
     properties: Vec<(u32, u32)>,
-    /// How many of the first properties can hold the details of the game.
-    details: usize,
+    /// How many of the first properties can be root or game-info properties.
+    game_info: usize,
     closed: bool,
 }
 
 impl<'a> Tree<'a> {
     fn empty(text: &'a str) -> Tree<'a> {
-        Tree { text, nodes: Vec::new(), properties: Vec::new(), details: 0, closed: false }
+        Tree { text, nodes: Vec::new(), properties: Vec::new(), game_info: 0, closed: false }
     }
 
     /// Parses the tree whose `(` is at `start`.
@@ -127,7 +127,7 @@ impl<'a> Tree<'a> {
         });
         let mut tree = Tree::empty(text);
         let rest = tree.parse_nodes(source)?.trim_matches(|c: char| c.is_whitespace() || c.is_control());
-        tree.details = tree.count_details();
+        tree.game_info = tree.count_game_info();
         let next_game = find_start(rest);
         if let Some(stray) = stray_move(&rest[..next_game.unwrap_or(rest.len())]) {
             return source.refuse(stray, "a move stands after the game's closing bracket");
@@ -239,7 +239,7 @@ impl<'a> Tree<'a> {
     }
 
     /// How many properties the main line has, up to and including the node of its first move.
-    fn count_details(&self) -> usize {
+    fn count_game_info(&self) -> usize {
         let mut count = 0;
         for mut node in self.main_line() {
             count += node.clone().count();
@@ -265,9 +265,9 @@ impl<'a> Tree<'a> {
         nodes.map(|node| self.properties(node))
     }
 
-    /// The properties of this name in the nodes up to the first move, where a game's details belong.
+    /// The properties of this name in the nodes up to the first move, where the game info belongs.
     pub fn find_all(&self, name: &str) -> impl Iterator<Item = Property<'a>> {
-        (0..self.details).map(|index| self.property(index)).filter(move |property| property.name() == name)
+        (0..self.game_info).map(|index| self.property(index)).filter(move |property| property.name() == name)
     }
 
     pub fn find(&self, name: &str) -> Option<Property<'a>> {

@@ -63,18 +63,18 @@ impl Writer {
         for (name, text) in [("PB", black), ("PW", white), ("EV", &info.event)] {
             self.add_text(name, text);
         }
-        // These two have a fixed form. Whatever else a record had in them is kept as a remark on the game.
-        let mut remarks = Vec::new();
+        // These two have a fixed form. Whatever else a record had in them is kept in the game comment.
+        let mut game_comment = Vec::new();
         for (name, label, text, fits) in
             [("RE", "Result", &info.result, is_result as fn(&str) -> bool), ("DT", "Date", &info.date, is_date)]
         {
             if text.is_empty() || fits(text) {
                 self.add_text(name, text)
             } else {
-                remarks.push(format!("{label}: {text}"))
+                game_comment.push(format!("{label}: {text}"))
             }
         }
-        self.add_text("GC", &remarks.join("; "));
+        self.add_text("GC", &game_comment.join("; "));
         if let Some(seconds) = info.main_time {
             self.add("TM", seconds);
         }

@@ -68,7 +68,7 @@ fn write_then_read_is_the_identity_for_every_game_and_rule_set() {
 }
 
 #[test]
-fn free_text_in_a_strict_property_moves_to_a_remark() {
+fn free_text_in_a_strict_property_moves_to_the_game_comment() {
     let record = load("chinese 19", "(;RE[Black won easily]DT[Spring 1846];B[aa])").unwrap().record;
     let text = sgf::write(&record);
     assert!(

@@ -16,7 +16,8 @@ pub fn chart(summary: &Summary) -> String {
     let height = bottom + 30.0;
     let mut parts = vec![
         format!(
-            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" font-family="sans-serif" font-size="13">"#
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{WIDTH}\" height=\"{height}\" \
+             font-family=\"sans-serif\" font-size=\"13\">"
         ),
         format!(r##"<rect width="{WIDTH}" height="{height}" fill="#fff"/>"##),
         format!(

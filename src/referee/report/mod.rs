@@ -65,11 +65,11 @@ pub struct SprtSummary {
 impl Summary {
     pub fn of(standings: &Standings) -> Summary {
         let Standings { settings, pairings, .. } = standings;
-        let meetings: Vec<_> = pairings.iter().map(|p| (p.first, p.second, p.points(), p.count() as f64)).collect();
+        let results: Vec<_> = pairings.iter().map(|p| (p.first, p.second, p.points(), p.count() as f64)).collect();
         let ratings = match &pairings[..] {
             // Two engines get the figures of their pairing, half each, so that the report gives one answer.
             [only] => [0.5, -0.5].map(|half| (half * only.estimate().elo, only.estimate().error / 2.0)).to_vec(),
-            _ => statistics::ratings(settings.engines.len(), &meetings),
+            _ => statistics::ratings(settings.engines.len(), &results),
         };
         let engine = |index: usize| {
             let own = || pairings.iter().filter(move |pairing| [pairing.first, pairing.second].contains(&index));

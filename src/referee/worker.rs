@@ -1,12 +1,12 @@
-//! One table of a match: its own copies of the engines, and the judging of one game after another.
+//! One worker of a match: it has its own engine processes, and plays and adjudicates one game after another.
 
 use std::time::{Duration, Instant};
 
 use super::child::{Child, StartError, cannot_start};
-use super::counting::Opinion;
-use super::dialect::{self, Dialect, Terms};
+use super::driver::{self, Driver, GameConfig};
+use super::final_status::FinalStatus;
 use super::guard::Guard;
-use super::schedule::Fixture;
+use super::schedule::ScheduledGame;
 use super::settings::{EngineSettings, Protocol, Settings};
 use super::verdict::{Fault, GameLine, Reason, Verdict};
 use super::{Match, MatchError, openings};
@@ -17,24 +17,24 @@ use crate::record::{Record, sgf};
 use crate::rules::{Board, Game, IllegalMove, Outcome, Rules, go, line};
 
 /// How long an engine may take over a command that needs no thought, such as `play`.
-const PROMPT: f64 = 10.0;
+const COMMAND_TIMEOUT: f64 = 10.0;
 
 fn after(seconds: f64) -> Instant {
     Instant::now() + Duration::from_secs_f64(seconds.max(0.0))
 }
 
-/// An engine's place at the table.
-struct Seat<'a> {
+/// One of the match's engines, and this worker's process for it.
+struct Participant<'a> {
     settings: &'a EngineSettings,
     /// Started when it is first needed, and again after a fault.
-    engine: Option<Box<dyn Dialect>>,
+    engine: Option<Box<dyn Driver>>,
     /// Whether it has ever got as far as the start of a game.
     has_worked: bool,
 }
 
-impl Seat<'_> {
-    fn engine(&mut self) -> &mut dyn Dialect {
-        self.engine.as_deref_mut().expect("the seat was made ready for this game")
+impl Participant<'_> {
+    fn engine(&mut self) -> &mut dyn Driver {
+        self.engine.as_deref_mut().expect("the engine was made ready for this game")
     }
 
     fn cpu_time(&mut self) -> Option<Duration> {
@@ -42,121 +42,124 @@ impl Seat<'_> {
     }
 }
 
-impl Drop for Seat<'_> {
+impl Drop for Participant<'_> {
     fn drop(&mut self) {
         if let Some(engine) = &mut self.engine {
-            let farewell = engine.farewell();
-            engine.child().dismiss(farewell);
+            let command = engine.quit_command();
+            engine.child().quit(command);
         }
     }
 }
 
 /// A game in progress.
-struct Sitting {
+struct GameState {
     record: Record,
-    /// Indices of seats.
+    /// Indices of participants.
     players: ByColor<usize>,
     /// The seconds on each clock. An overrun within the margin is a debt, so the margin is given only once.
     clocks: ByColor<Option<f64>>,
-    thought: ByColor<Duration>,
+    time_used: ByColor<Duration>,
 }
 
-pub struct Table<'a> {
-    contest: &'a Match,
+pub struct Worker<'a> {
+    tournament: &'a Match,
     settings: &'a Settings,
     rules: Rules,
     guard: &'a Guard,
     /// The players, and then any scorer.
-    seats: Vec<Seat<'a>>,
+    participants: Vec<Participant<'a>>,
 }
 
-impl<'a> Table<'a> {
-    pub fn new(contest: &'a Match, rules: Rules, guard: &'a Guard) -> Table<'a> {
-        let settings = &contest.settings;
-        let seat = |settings| Seat { settings, engine: None, has_worked: false };
-        let seats = settings.engines.iter().chain(&settings.scorer).map(seat).collect();
-        Table { contest, settings, rules, guard, seats }
+impl<'a> Worker<'a> {
+    pub fn new(tournament: &'a Match, rules: Rules, guard: &'a Guard) -> Worker<'a> {
+        let settings = &tournament.settings;
+        let participant = |settings| Participant { settings, engine: None, has_worked: false };
+        let participants = settings.engines.iter().chain(&settings.scorer).map(participant).collect();
+        Worker { tournament, settings, rules, guard, participants }
     }
 
     /// Plays a game, and returns its line and its SGF. An error stops the whole match.
-    pub fn play(&mut self, fixture: &Fixture) -> Result<(GameLine, String), MatchError> {
+    pub fn play(&mut self, scheduled: &ScheduledGame) -> Result<(GameLine, String), MatchError> {
         let rules = self.rules;
-        let players = fixture.engines;
-        let terms = ByColor::from_fn(|color| {
-            let clocked = !self.seats[players[color]].settings.unclocked;
-            let seed = self.settings.seed.map(|seed| keys::mix(keys::mix(seed) ^ (2 * fixture.number + color as u64)));
-            Terms {
+        let players = scheduled.engines;
+        let config = ByColor::from_fn(|color| {
+            let clocked = !self.participants[players[color]].settings.unclocked;
+            let seed =
+                self.settings.seed.map(|seed| keys::mix(keys::mix(seed) ^ (2 * scheduled.number + color as u64)));
+            GameConfig {
                 rules,
                 move_time: self.settings.move_time.filter(|_| clocked),
                 time: self.settings.time.filter(|_| clocked),
                 seed,
             }
         });
-        let mut sitting = Sitting {
-            record: Record::new(self.contest.openings.start(rules, self.settings, fixture.round)),
+        let mut state = GameState {
+            record: Record::new(self.tournament.openings.start(rules, self.settings, scheduled.round)),
             players,
-            clocks: ByColor::from_fn(|color| terms[color].time.map(|time| time.main)),
-            thought: ByColor::default(),
+            clocks: ByColor::from_fn(|color| config[color].time.map(|time| time.main)),
+            time_used: ByColor::default(),
         };
         let mut forfeit = None;
         for color in Color::BOTH {
             if forfeit.is_none() {
                 forfeit =
-                    self.make_ready(players[color], terms[color])?.err().map(|fault| Verdict::against(color, fault));
+                    self.make_ready(players[color], config[color])?.err().map(|fault| Verdict::against(color, fault));
             }
         }
-        let cpu_before = players.0.map(|seat| self.seats[seat].cpu_time());
-        let verdict = forfeit.map_or_else(|| self.play_out(&mut sitting), Ok)?;
-        let cpu = [0, 1].map(|side| Some(self.seats[players.0[side]].cpu_time()?.saturating_sub(cpu_before[side]?)));
+        let cpu_before = players.0.map(|index| self.participants[index].cpu_time());
+        let verdict = forfeit.map_or_else(|| self.play_game(&mut state), Ok)?;
+        let cpu =
+            [0, 1].map(|side| Some(self.participants[players.0[side]].cpu_time()?.saturating_sub(cpu_before[side]?)));
 
         if let Some(winner) = verdict.outcome.winner().filter(|_| verdict.reason.is_fault() && !self.guard.is_stopped())
         {
-            let seat = &mut self.seats[players[!winner]];
+            let participant = &mut self.participants[players[!winner]];
             log::warn!(
                 "game {}: {} loses ({}): {}",
-                fixture.number,
-                seat.settings.name,
+                scheduled.number,
+                participant.settings.name,
                 verdict.reason,
                 verdict.detail
             );
-            seat.engine = None;
+            participant.engine = None;
         }
-        Ok(self.write_up(fixture, sitting, verdict, cpu))
+        Ok(self.record_game(scheduled, state, verdict, cpu))
     }
 
     /// Starts an engine if need be, and sets up a game. One that has never managed that, and now exits or refuses
     /// the game, was given a wrong command: that stops the match, where a later fault only loses a game.
-    fn make_ready(&mut self, seat: usize, terms: Terms) -> Result<Result<(), Fault>, MatchError> {
-        let seat = &mut self.seats[seat];
+    fn make_ready(&mut self, index: usize, config: GameConfig) -> Result<Result<(), Fault>, MatchError> {
+        let participant = &mut self.participants[index];
         let deadline = after(self.settings.startup_time);
-        let is_new = seat.engine.is_none();
+        let is_new = participant.engine.is_none();
         if is_new {
-            let child = Child::start(seat.settings, threads_each(self.contest.concurrency), self.guard)?;
-            seat.engine = Some(dialect::speak(seat.settings.protocol, child));
+            let child = Child::start(participant.settings, threads_each(self.tournament.concurrency), self.guard)?;
+            participant.engine = Some(driver::for_protocol(participant.settings.protocol, child));
         }
-        let greeted = if is_new { seat.engine().greet(deadline) } else { Ok(()) };
-        let init = &seat.settings.init;
-        let wrong_command = if greeted.is_ok() { Reason::Protocol } else { Reason::Crash };
-        match greeted.and_then(|()| seat.engine().new_game(terms, if is_new { init } else { &[] }, deadline)) {
-            Err(fault) if !seat.has_worked && fault.reason == wrong_command => {
-                Err(cannot_start(seat.settings, StartError::Fault(fault)))
+        let handshake = if is_new { participant.engine().handshake(deadline) } else { Ok(()) };
+        let init = &participant.settings.init;
+        let wrong_command = if handshake.is_ok() { Reason::Protocol } else { Reason::Crash };
+        match handshake.and_then(|()| participant.engine().new_game(config, if is_new { init } else { &[] }, deadline))
+        {
+            Err(fault) if !participant.has_worked && fault.reason == wrong_command => {
+                Err(cannot_start(participant.settings, StartError::Fault(fault)))
             }
             result => {
-                seat.has_worked |= result.is_ok();
+                participant.has_worked |= result.is_ok();
                 Ok(result)
             }
         }
     }
 
-    fn play_out(&mut self, sitting: &mut Sitting) -> Result<Verdict, MatchError> {
+    fn play_game(&mut self, state: &mut GameState) -> Result<Verdict, MatchError> {
         // After a dispute about dead stones, the number of moves at which play resumed.
         let mut resumed: Option<usize> = None;
         loop {
-            let game = &sitting.record.game;
+            let game = &state.record.game;
             if let Some(outcome) = game.outcome() {
                 match game.board() {
                     Board::Go(_) if resumed.is_some_and(|moves| game.history().len() < moves + 2) => {}
-                    Board::Go(board) => match self.count(sitting, board, resumed.is_some())? {
+                    Board::Go(board) => match self.score(state, board, resumed.is_some())? {
                         Some(verdict) => return Ok(verdict),
                         None => resumed = Some(game.history().len()),
                     },
@@ -167,25 +170,26 @@ impl<'a> Table<'a> {
             let color = game.to_move();
             if game.history().len() >= self.settings.move_limit {
                 return Ok(Verdict::new(Outcome::Draw, Reason::MoveLimit));
-            } else if let Err(fault) = self.take_turn(sitting, color, resumed.is_some()) {
+            } else if let Err(fault) = self.take_turn(state, color, resumed.is_some()) {
                 return Ok(Verdict::against(color, fault));
             }
         }
     }
 
-    fn take_turn(&mut self, sitting: &mut Sitting, color: Color, cleanup: bool) -> Result<(), Fault> {
+    fn take_turn(&mut self, state: &mut GameState, color: Color, cleanup: bool) -> Result<(), Fault> {
         let settings = self.settings;
-        let seat = &mut self.seats[sitting.players[color]];
-        let game = &mut sitting.record.game;
-        let clock = &mut sitting.clocks[color];
-        seat.engine().prepare(game, clock.map(|left| left.max(0.0)), after(PROMPT.min(settings.hang_time)))?;
+        let participant = &mut self.participants[state.players[color]];
+        let game = &mut state.record.game;
+        let clock = &mut state.clocks[color];
+        let deadline = after(COMMAND_TIMEOUT.min(settings.hang_time));
+        participant.engine().prepare(game, clock.map(|left| left.max(0.0)), deadline)?;
 
-        let limits = clock.iter().copied().chain(settings.move_time.filter(|_| !seat.settings.unclocked));
+        let limits = clock.iter().copied().chain(settings.move_time.filter(|_| !participant.settings.unclocked));
         let allowed = limits.reduce(f64::min).map_or(settings.hang_time, |limit| limit + settings.margin);
         let start = Instant::now();
-        let decision = seat.engine().choose(game, cleanup, after(allowed));
+        let decision = participant.engine().choose(game, cleanup, after(allowed));
         let took = start.elapsed();
-        sitting.thought[color] += took;
+        state.time_used[color] += took;
         let decision = decision?;
         if took.as_secs_f64() > allowed {
             return Err(Fault::new(
@@ -201,78 +205,80 @@ impl<'a> Table<'a> {
             Ok(()) | Err(IllegalMove::Forbidden) => game.force(color, mv),
             Err(cause) => return Err(Fault::new(Reason::Illegal, format_args!("{mv}: {cause}"))),
         }
-        sitting.record.last_note().time_left = clock.map(|left| (left.max(0.0) * 1000.0).round() / 1000.0);
+        state.record.last_note().time_left = clock.map(|left| (left.max(0.0) * 1000.0).round() / 1000.0);
         Ok(())
     }
 
-    /// Counts a game of Go after two passes; `None` if the players must play on. They do so only once: after that,
+    /// Scores a game of Go after two passes; `None` if the players must play on. They do so only once: after that,
     /// whatever is still disputed lives.
-    fn count(&mut self, sitting: &Sitting, board: &go::Board, played_on: bool) -> Result<Option<Verdict>, MatchError> {
-        let counted = |opinion: Opinion, detail: &str| {
-            Ok(Some(Verdict { detail: detail.to_owned(), ..Verdict::new(board.count(&opinion.0), Reason::Score) }))
+    fn score(&mut self, state: &GameState, board: &go::Board, played_on: bool) -> Result<Option<Verdict>, MatchError> {
+        let scored = |statuses: FinalStatus, detail: &str| {
+            Ok(Some(Verdict { detail: detail.to_owned(), ..Verdict::new(board.count(&statuses.0), Reason::Score) }))
         };
         if !board.rule_set().removes_dead_stones() {
-            return counted(Opinion::all_alive(), "");
+            return scored(FinalStatus::all_alive(), "");
         }
-        let game = &sitting.record.game;
-        let patience = self.settings.hang_time;
-        let mut opinions = Vec::new();
+        let game = &state.record.game;
+        let timeout = self.settings.hang_time;
+        let mut answers = Vec::new();
         for color in Color::BOTH {
-            match Opinion::of(self.seats[sitting.players[color]].engine(), game, board, after(patience)) {
-                Ok(opinion) => opinions.extend(opinion),
+            match FinalStatus::of(self.participants[state.players[color]].engine(), game, board, after(timeout)) {
+                Ok(statuses) => answers.extend(statuses),
                 Err(fault) => return Ok(Some(Verdict::against(color, fault))),
             }
         }
-        let shared = if let [black, white] = &opinions[..] {
+        let shared = if let [black, white] = &answers[..] {
             Some((black.clone().shared_with(white, board), black.has_same_dead(white, board)))
         } else {
             None
         };
         match (shared, &self.settings.scorer) {
-            (Some((shared, true)), _) => counted(shared, ""),
+            (Some((shared, true)), _) => scored(shared, ""),
             (_, Some(scorer)) if scorer.protocol != Protocol::Gtp => {
                 Err(MatchError::ScorerCannotScore(scorer.name.clone()))
             }
             (_, Some(scorer)) => {
-                let seat = self.seats.len() - 1;
-                let ready =
-                    self.make_ready(seat, Terms { rules: game.rules(), move_time: None, time: None, seed: None })?;
-                match ready.and_then(|()| Opinion::of(self.seats[seat].engine(), game, board, after(patience))) {
-                    Ok(Some(opinion)) => counted(opinion, "the scorer chose the dead stones"),
+                let index = self.participants.len() - 1;
+                let config = GameConfig { rules: game.rules(), move_time: None, time: None, seed: None };
+                let ready = self.make_ready(index, config)?;
+                match ready
+                    .and_then(|()| FinalStatus::of(self.participants[index].engine(), game, board, after(timeout)))
+                {
+                    Ok(Some(statuses)) => scored(statuses, "the scorer chose the dead stones"),
                     Ok(None) => Err(MatchError::ScorerCannotScore(scorer.name.clone())),
                     Err(fault) => Err(MatchError::ScorerFailed { scorer: scorer.name.clone(), fault }),
                 }
             }
-            (shared, None) if played_on => counted(
-                shared.map_or_else(Opinion::all_alive, |shared| shared.0),
+            (shared, None) if played_on => scored(
+                shared.map_or_else(FinalStatus::all_alive, |shared| shared.0),
                 "disputed stones were counted as alive",
             ),
             (_, None) => Ok(None),
         }
     }
 
-    fn write_up(
+    fn record_game(
         &self,
-        fixture: &Fixture,
-        sitting: Sitting,
+        scheduled: &ScheduledGame,
+        state: GameState,
         verdict: Verdict,
         cpu: [Option<Duration>; 2],
     ) -> (GameLine, String) {
-        let Sitting { mut record, players, thought, .. } = sitting;
+        let GameState { mut record, players, time_used, .. } = state;
         let seconds = |time: Duration| time.as_micros() as f64 / 1e6;
-        let [black, white] = players.0.map(|seat| self.seats[seat].settings.name.clone());
+        let [black, white] = players.0.map(|index| self.participants[index].settings.name.clone());
         let line = GameLine {
-            game: fixture.number,
+            game: scheduled.number,
             black: black.clone(),
             white: white.clone(),
             winner: verdict.outcome.into(),
             reason: verdict.reason,
             result: verdict.result(),
             detail: verdict.detail,
-            round: fixture.round + 1,
+            round: scheduled.round + 1,
             moves: record.game.history().len(),
             digest: format!("{:016x}", openings::digest(record.game.history())),
-            seconds: thought.0.map(seconds),
+            seconds: time_used.0.map(seconds),
             cpu_seconds: cpu.map(|time| time.map(seconds)),
         };
         let info = &mut record.info;

@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 use std::time::Instant;
 
-use super::{Dialect, Terms};
+use super::{Driver, GameConfig};
 use crate::grid::{Point, quoted};
 use crate::player::Decision;
 use crate::referee::child::Child;
-use crate::referee::settings::GameTime;
+use crate::referee::settings::TimeControl;
 use crate::referee::verdict::Fault;
 use crate::rules::go::RuleSet;
 use crate::rules::{Game, Rules, Variant};
@@ -123,12 +123,12 @@ impl Gtp {
     }
 
     /// Plain GTP has whole seconds and no increment, so `time_left` carries the increment.
-    fn send_clock(&mut self, terms: Terms, deadline: Instant) -> Result<(), Fault> {
+    fn send_clock(&mut self, config: GameConfig, deadline: Instant) -> Result<(), Fault> {
         let whole = |seconds: f64| seconds.floor().max(1.0);
         let told_move_time =
-            terms.move_time.map_or(Ok(true), |time| self.offer(&format!("papan-set move-time {time}"), deadline))?;
-        let spellings = match (terms.time, terms.move_time) {
-            (Some(GameTime { main, increment }), longest) => [
+            config.move_time.map_or(Ok(true), |time| self.offer(&format!("papan-set move-time {time}"), deadline))?;
+        let spellings = match (config.time, config.move_time) {
+            (Some(TimeControl { main, increment }), longest) => [
                 match longest.filter(|_| !told_move_time) {
                     Some(longest) => format!("kata-time_settings fischer-capped {main} {increment} -1 {longest}"),
                     None if increment > 0.0 => format!("kata-time_settings fischer {main} {increment}"),
@@ -155,12 +155,12 @@ impl Gtp {
     }
 }
 
-impl Dialect for Gtp {
+impl Driver for Gtp {
     fn child(&mut self) -> &mut Child {
         &mut self.child
     }
 
-    fn greet(&mut self, deadline: Instant) -> Result<(), Fault> {
+    fn handshake(&mut self, deadline: Instant) -> Result<(), Fault> {
         self.commands = self
             .try_ask("list_commands", deadline)?
             .success()
@@ -171,13 +171,13 @@ impl Dialect for Gtp {
         Ok(())
     }
 
-    fn new_game(&mut self, terms: Terms, init: &[String], deadline: Instant) -> Result<(), Fault> {
+    fn new_game(&mut self, config: GameConfig, init: &[String], deadline: Instant) -> Result<(), Fault> {
         if !std::mem::replace(&mut self.configured, true) {
-            self.send_rules(terms.rules, deadline)?;
-            self.send_clock(terms, deadline)?;
+            self.send_rules(config.rules, deadline)?;
+            self.send_clock(config, deadline)?;
         }
         init.iter().try_for_each(|command| self.ask(command, deadline).map(drop))?;
-        if let Some(seed) = terms.seed {
+        if let Some(seed) = config.seed {
             self.offer(&format!("papan-set seed {seed}"), deadline)?;
         }
         self.moves_known = 0;
@@ -210,7 +210,7 @@ impl Dialect for Gtp {
             .map_err(|_| self.child.protocol_fault(format_args!("{} is not a move", quoted(&reply))))
     }
 
-    fn farewell(&self) -> &'static str {
+    fn quit_command(&self) -> &'static str {
         "quit"
     }
 

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::{Dialect, Terms};
+use super::{Driver, GameConfig};
 use crate::grid::quoted;
 use crate::player::Decision;
 use crate::record::{ggf, named_move};
@@ -41,16 +41,16 @@ impl Nboard {
     }
 }
 
-impl Dialect for Nboard {
+impl Driver for Nboard {
     fn child(&mut self) -> &mut Child {
         &mut self.child
     }
 
-    fn greet(&mut self, deadline: Instant) -> Result<(), Fault> {
+    fn handshake(&mut self, deadline: Instant) -> Result<(), Fault> {
         self.tell("nboard 2", deadline)
     }
 
-    fn new_game(&mut self, _: Terms, init: &[String], deadline: Instant) -> Result<(), Fault> {
+    fn new_game(&mut self, _: GameConfig, init: &[String], deadline: Instant) -> Result<(), Fault> {
         if self.pings == 1 && !init.iter().any(|line| line.starts_with("set depth")) {
             self.tell(&format!("set depth {DEFAULT_DEPTH}"), deadline)?;
         }
@@ -69,7 +69,7 @@ impl Dialect for Nboard {
             .ok_or_else(|| self.child.protocol_fault(format_args!("{} is not a move", quoted(&reply))))
     }
 
-    fn farewell(&self) -> &'static str {
+    fn quit_command(&self) -> &'static str {
         "quit"
     }
 }

@@ -1,4 +1,4 @@
-//! The referee's side of each protocol.
+//! Protocol drivers: the controller's side of GTP, Gomocup and NBoard.
 
 mod gomocup;
 mod gtp;
@@ -9,32 +9,32 @@ use std::time::Instant;
 pub use gtp::Gtp;
 
 use super::child::Child;
-use super::settings::{GameTime, Protocol};
+use super::settings::{Protocol, TimeControl};
 use super::verdict::Fault;
 use crate::player::Decision;
 use crate::rules::{Game, Rules};
 
 /// What an engine is told before a game.
 #[derive(Clone, Copy)]
-pub struct Terms {
+pub struct GameConfig {
     pub rules: Rules,
     pub move_time: Option<f64>,
-    pub time: Option<GameTime>,
+    pub time: Option<TimeControl>,
     pub seed: Option<u64>,
 }
 
 /// Every method fails if the engine has not answered by the deadline.
-pub trait Dialect {
+pub trait Driver {
     fn child(&mut self) -> &mut Child;
     /// Waits until a new engine is ready.
-    fn greet(&mut self, deadline: Instant) -> Result<(), Fault>;
+    fn handshake(&mut self, deadline: Instant) -> Result<(), Fault>;
     /// Sets up a game, and then sends the engine's own start-up commands if there are any.
-    fn new_game(&mut self, terms: Terms, init: &[String], deadline: Instant) -> Result<(), Fault>;
+    fn new_game(&mut self, config: GameConfig, init: &[String], deadline: Instant) -> Result<(), Fault>;
     /// Brings the engine up to date before its move, with the seconds on its clock. This is not charged to it.
     fn prepare(&mut self, game: &Game, time_left: Option<f64>, deadline: Instant) -> Result<(), Fault>;
     /// Asks for the move. With `cleanup`, a Go engine should capture dead stones before it passes.
     fn choose(&mut self, game: &Game, cleanup: bool, deadline: Instant) -> Result<Decision, Fault>;
-    fn farewell(&self) -> &'static str;
+    fn quit_command(&self) -> &'static str;
 
     /// Only GTP can be asked about dead stones.
     fn as_gtp(&mut self) -> Option<&mut Gtp> {
@@ -42,7 +42,7 @@ pub trait Dialect {
     }
 }
 
-pub fn speak(protocol: Protocol, child: Child) -> Box<dyn Dialect> {
+pub fn for_protocol(protocol: Protocol, child: Child) -> Box<dyn Driver> {
     match protocol {
         Protocol::Gtp => Box::new(Gtp::new(child)),
         Protocol::Gomocup => Box::new(gomocup::Gomocup::new(child)),

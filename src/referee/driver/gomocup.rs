@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Dialect, Terms};
+use super::{Driver, GameConfig};
 use crate::grid::{Point, quoted};
 use crate::player::Decision;
 use crate::referee::child::Child;
@@ -14,13 +14,13 @@ const UNLIMITED: u64 = i32::MAX as u64;
 
 /// Rapfi prints its move a moment before it listens again, and garbles a command that comes in between. The
 /// protocol has no way to ask whether an engine is ready, so it gets this long, off the clock.
-const BREATH: Duration = Duration::from_millis(15);
+const READY_DELAY: Duration = Duration::from_millis(15);
 
 pub struct Gomocup {
     child: Child,
     ready_at: Instant,
     /// Whether the engine has moved in this game, and so lacks only the opponent's reply.
-    in_step: bool,
+    in_sync: bool,
 }
 
 fn milliseconds(seconds: f64) -> u64 {
@@ -39,7 +39,7 @@ fn rule_number(variant: Variant) -> Option<u8> {
 
 impl Gomocup {
     pub fn new(child: Child) -> Gomocup {
-        Gomocup { child, ready_at: Instant::now(), in_step: false }
+        Gomocup { child, ready_at: Instant::now(), in_sync: false }
     }
 
     fn wait_until_ready(&self) {
@@ -59,36 +59,36 @@ impl Gomocup {
     }
 }
 
-impl Dialect for Gomocup {
+impl Driver for Gomocup {
     fn child(&mut self) -> &mut Child {
         &mut self.child
     }
 
-    fn greet(&mut self, deadline: Instant) -> Result<(), Fault> {
+    fn handshake(&mut self, deadline: Instant) -> Result<(), Fault> {
         self.ask("ABOUT", deadline).map(drop)
     }
 
-    fn new_game(&mut self, terms: Terms, init: &[String], deadline: Instant) -> Result<(), Fault> {
+    fn new_game(&mut self, config: GameConfig, init: &[String], deadline: Instant) -> Result<(), Fault> {
         self.wait_until_ready();
-        let Some(rule) = rule_number(terms.rules.variant()) else {
-            return Err(Fault::new(Reason::Protocol, format_args!("its protocol has no rule for {}", terms.rules)));
+        let Some(rule) = rule_number(config.rules.variant()) else {
+            return Err(Fault::new(Reason::Protocol, format_args!("its protocol has no rule for {}", config.rules)));
         };
         let mut lines = vec![format!("INFO rule {rule}")];
-        if let Some(longest) = terms.move_time.or(terms.time.map(|time| time.main)) {
+        if let Some(longest) = config.move_time.or(config.time.map(|time| time.main)) {
             lines.push(format!("INFO timeout_turn {}", milliseconds(longest)));
-            lines.push(format!("INFO timeout_match {}", terms.time.map_or(0, |time| milliseconds(time.main).max(1))));
-            lines.push(format!("INFO time_left {}", terms.time.map_or(UNLIMITED, |time| milliseconds(time.main))));
+            lines.push(format!("INFO timeout_match {}", config.time.map_or(0, |time| milliseconds(time.main).max(1))));
+            lines.push(format!("INFO time_left {}", config.time.map_or(UNLIMITED, |time| milliseconds(time.main))));
         }
         lines.extend_from_slice(init);
         // Some engines need the rule before the board, and others forget it with a new one.
         let settings = lines.join("\n");
-        let (width, height) = (terms.rules.size().width(), terms.rules.size().height());
+        let (width, height) = (config.rules.size().width(), config.rules.size().height());
         let start = if width == height { format!("START {width}") } else { format!("RECTSTART {width},{height}") };
         let reply = self.ask(&format!("{}\n{start}", lines[0]), deadline)?;
         if !reply.eq_ignore_ascii_case("OK") {
             return Err(self.child.protocol_fault(format_args!("it refused with {}", quoted(&reply))));
         }
-        self.in_step = false;
+        self.in_sync = false;
         self.child.send(&settings)
     }
 
@@ -105,15 +105,15 @@ impl Dialect for Gomocup {
             |turn: &Turn| Some(format!("{},{}\n", place(turn)?, if turn.color == game.to_move() { 1 } else { 2 }));
         let request = match game.history().last().and_then(place) {
             None => "BEGIN".to_owned(),
-            Some(last) if self.in_step => format!("TURN {last}"),
+            Some(last) if self.in_sync => format!("TURN {last}"),
             Some(_) => format!("BOARD\n{}DONE", game.history().iter().filter_map(listed).collect::<String>()),
         };
-        self.in_step = true;
+        self.in_sync = true;
         let mut reply = self.ask(&request, deadline)?;
         if let Some(suggestion) = reply.strip_prefix("SUGGEST ") {
             reply = self.ask(&format!("PLAY {suggestion}"), deadline)?;
         }
-        self.ready_at = Instant::now() + BREATH;
+        self.ready_at = Instant::now() + READY_DELAY;
         let numbers = reply
             .split_once(',')
             .and_then(|(x, y)| Some((x.trim().parse::<i64>().ok()?, y.trim().parse::<i64>().ok()?)));
@@ -125,7 +125,7 @@ impl Dialect for Gomocup {
             .ok_or_else(|| Fault::new(Reason::Illegal, format_args!("{x},{y} is off the board")))
     }
 
-    fn farewell(&self) -> &'static str {
+    fn quit_command(&self) -> &'static str {
         "END"
     }
 }
