@@ -1,20 +1,22 @@
 //! Entry points for the fuzzers in `tools/fuzz`. They exist only in a fuzzing build.
 
+use std::sync::mpsc;
 use std::time::Duration;
 
+use crate::analyzer::Query;
 use crate::engine::Options;
-use crate::player::Player;
 use crate::protocol::gtp::{Gtp, syntax};
 use crate::protocol::{Next, Protocol, lines};
 use crate::record::{self, Context, diagram, sgf, svg};
 use crate::rules::go::RuleSet;
 use crate::rules::{GameKind, Rules};
+use crate::session::Session;
 use crate::time::TimeSource;
 
 /// Feeds lines to GTP, and checks that each command gets exactly one reply. Searches are stopped as they begin.
 pub fn gtp(mut input: &[u8]) {
-    let options = Options { threads: 1, hash: 1, size: crate::grid::Size::square(5), ..Options::default() };
-    let mut gtp = Gtp::new(Player::new(options, TimeSource::real()).unwrap());
+    let options = Options::default().with("threads 1 hash 1 size 5");
+    let mut gtp = Gtp::new(Session::new(options, TimeSource::real()).unwrap());
     while let Some(line) = lines::read_line(&mut input).unwrap() {
         let command = syntax::parse(&line.bytes);
         let words = command.clone().and_then(|command| command.words).unwrap_or_default();
@@ -36,12 +38,17 @@ pub fn gtp(mut input: &[u8]) {
         }
         let mut out = String::new();
         if let Next::Think(thought) = gtp.handle(&line, Duration::ZERO, &mut out) {
-            let task = thought.task;
-            task.stop().raise();
-            gtp.finish(task.run(&mut |_| {}), &mut out);
+            finish_at_once(&mut gtp, thought.query, &mut out);
         }
         assert_eq!(out.matches("\n\n").count(), usize::from(command.is_some()), "{out}");
     }
+}
+
+fn finish_at_once(protocol: &mut impl Protocol, query: Query, out: &mut String) {
+    let (sender, answer) = mpsc::channel();
+    protocol.session().analyzer().submit(query, move |answer| drop(sender.send(answer))).stop();
+    let result = answer.recv().unwrap().map(|answer| protocol.session().conclude(answer));
+    protocol.finish(result, out);
 }
 
 /// Feeds the same lines to Gomocup and to NBoard.
@@ -51,17 +58,17 @@ pub fn brains(input: &[u8]) {
             let text = String::from_utf8_lossy(&line.bytes).to_lowercase();
             let costly = ["thread_num", "hash_size", "max_node"].iter().any(|key| text.contains(key));
             if !costly && let Next::Think(thought) = protocol.handle(&line, Duration::ZERO, &mut String::new()) {
-                protocol.finish(thought.task.run(&mut |_| {}), &mut String::new());
+                let result = protocol.session().ask(thought.query);
+                protocol.finish(result, &mut String::new());
             }
         }
     }
-    let player = |game: GameKind| {
-        let options =
-            Options { game, size: game.default_size(), nodes: Some(5), threads: 1, hash: 1, ..Options::default() };
-        Player::new(options, TimeSource::real()).unwrap()
+    let session = |game: GameKind| {
+        let options = Options::default().with(&format!("game {game} nodes 5 threads 1 hash 1"));
+        Session::new(options, TimeSource::real()).unwrap()
     };
-    feed(crate::protocol::gomocup::Gomocup::new(player(GameKind::Gomoku)), input);
-    feed(crate::protocol::nboard::Nboard::new(player(GameKind::Othello)), input);
+    feed(crate::protocol::gomocup::Gomocup::new(session(GameKind::Gomoku)), input);
+    feed(crate::protocol::nboard::Nboard::new(session(GameKind::Othello)), input);
 }
 
 /// Reads a record, and checks that what loads can be drawn, saved and loaded again as the same game.
@@ -72,5 +79,5 @@ pub fn record(input: &[u8]) {
     let game = &loaded.record.game;
     assert!(!diagram::text(game, true).contains("\n\n") && svg::draw(game, "", true).ends_with("</svg>\n"));
     let again = record::read(sgf::write(&loaded.record).as_bytes(), context).unwrap().record.game;
-    assert_eq!(again.moves_since(game), Some(&[][..]));
+    assert_eq!(again.moves_since(game.bookmark()), Some(&[][..]));
 }

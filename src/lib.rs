@@ -38,6 +38,7 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
+mod analyzer;
 mod cli;
 mod engine;
 #[cfg(fuzzing)]
@@ -45,7 +46,6 @@ pub mod fuzz;
 mod grid;
 mod nn;
 mod platform;
-mod player;
 mod protocol;
 mod random;
 mod record;
@@ -53,6 +53,8 @@ mod referee;
 mod review;
 mod rules;
 mod search;
+mod session;
+mod text;
 mod time;
 mod train;
 
@@ -76,6 +78,6 @@ pub use rules::{Game, IllegalMove, Outcome, Rules, RulesError, Turn, Variant};
 /// If reading or writing fails. An output that has been closed is not an error.
 pub fn serve_gtp(input: impl Read + Send + 'static, output: impl Write) -> io::Result<()> {
     let time = time::TimeSource::real();
-    let player = player::Player::new(engine::Options::default(), time.clone()).map_err(io::Error::other)?;
-    protocol::serve(&mut protocol::gtp::Gtp::new(player), input, output, time)
+    let session = session::Session::new(engine::Options::default(), time.clone()).map_err(io::Error::other)?;
+    protocol::serve(&mut protocol::gtp::Gtp::new(session), input, output, time)
 }

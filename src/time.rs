@@ -28,10 +28,23 @@ impl TimeSource {
     }
 }
 
-/// Reads a number of seconds, decimals allowed.
-pub fn parse_seconds(text: &str) -> Result<Duration, String> {
-    let seconds = text.parse::<f64>().ok().filter(|seconds| (0.0..=f64::from(i32::MAX)).contains(seconds));
-    seconds
-        .map(|seconds| Duration::from_secs_f64(seconds.abs()))
-        .ok_or_else(|| format!("{} is not a number of seconds from 0 to {}", crate::grid::quoted(text), i32::MAX))
+/// How long a test waits for what should take a moment. Only a hang comes near it, however slow the machine.
+#[cfg(test)]
+pub const PATIENCE: Duration = Duration::from_secs(300);
+
+#[cfg(test)]
+pub fn wait_until(mut is_ready: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !is_ready() {
+        assert!(start.elapsed() < PATIENCE, "it hangs");
+        std::thread::sleep(Duration::from_micros(200));
+    }
+}
+
+/// The result of work that would never end if the code under test were broken.
+#[cfg(test)]
+pub fn without_hanging<R: Send + 'static>(work: impl FnOnce() -> R + Send + 'static) -> R {
+    let (sender, result) = std::sync::mpsc::channel();
+    std::thread::spawn(move || drop(sender.send(work())));
+    result.recv_timeout(PATIENCE).expect("it hangs or panics")
 }

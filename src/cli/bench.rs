@@ -35,8 +35,10 @@ impl Bench {
         writeln!(out, "{:18}{:>12} {:9}{:>8}{:>13}  signature", "benchmark", "count", "unit", "seconds", "per second")?;
         for benchmark in BENCHMARKS.iter().filter(|benchmark| wanted(benchmark.name)) {
             let result @ Measurement { count, time, signature } = benchmark.run();
-            let (name, unit, seconds, rate) =
-                (benchmark.name, benchmark.unit(), time.as_secs_f64(), result.per_second());
+            let name = benchmark.name;
+            let unit = benchmark.unit();
+            let seconds = time.as_secs_f64();
+            let rate = result.per_second();
             write!(out, "{name:18}{count:>12} {unit:9}{seconds:>8.3}{rate:>13.0}  {signature:08x}")?;
             if let Some(threads) = self.threads
                 && let Some((one, many)) = benchmark.run_threads(1).zip(benchmark.run_threads(threads.into()))

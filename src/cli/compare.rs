@@ -7,10 +7,11 @@ use anyhow::{Context as _, Result, anyhow, bail};
 use clap::Args;
 
 use super::EngineFlags;
+use crate::analyzer::{Query, Question};
 use crate::engine::{Method, Options};
-use crate::player::{Player, Request};
 use crate::record::{self, Context, Record, file};
 use crate::rules::Game;
+use crate::session::Session;
 use crate::time::TimeSource;
 
 const HEADING: [&str; 7] = ["position", "method", "move", "value", "depth", "nodes", "seconds"];
@@ -37,8 +38,11 @@ impl Compare {
     pub fn run(self) -> Result<()> {
         let options = self.engine.options()?;
         let positions = self.positions(&options)?;
-        let chosen =
-            if self.methods.is_empty() && self.engine.has("method") { vec![options.method] } else { self.methods };
+        let chosen = if self.methods.is_empty() && self.engine.has("method") {
+            vec![options.search.method]
+        } else {
+            self.methods
+        };
         for (number, record) in (1..).zip(&positions) {
             chosen
                 .iter()
@@ -46,10 +50,12 @@ impl Compare {
                 .map_err(|why| anyhow!("position {number}: {why}"))?;
         }
         let mut rows = vec![HEADING.map(str::to_owned).to_vec()];
+        let mut session = Session::new(options, TimeSource::real())?;
         for (number, record) in (1..).zip(positions) {
             let kind = record.game.rules().kind();
+            session.load(record)?;
             for method in if chosen.is_empty() { Method::fitting(kind).collect() } else { chosen.clone() } {
-                let figures = search(&options, method, record.clone()).map_err(|why| anyhow!(why))?;
+                let figures = search(&mut session, method)?;
                 rows.push([number.to_string(), method.to_string()].into_iter().chain(figures).collect());
             }
         }
@@ -59,7 +65,7 @@ impl Compare {
     }
 
     fn positions(&self, options: &Options) -> Result<Vec<Record>> {
-        let rules = options.rules().map_err(|why| anyhow!(why))?;
+        let rules = options.rules()?;
         let mut positions = Vec::new();
         for moves in &self.moves {
             let mut game = Game::new(rules);
@@ -70,8 +76,8 @@ impl Compare {
         }
         for path in &self.files {
             let bytes = file::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-            let (text, context) =
-                (record::text(&bytes), Context { current: rules, go_rules: options.go_rules, stop_before: None });
+            let text = record::text(&bytes);
+            let context = Context { current: rules, go_rules: options.rules.go_rules, stop_before: None };
             let parts = record::split(&text);
             if parts.is_empty() {
                 bail!("{} holds no position", path.display());
@@ -91,16 +97,15 @@ impl Compare {
     }
 }
 
-/// The cells from `move` to `seconds`. Each search starts from an empty table.
-fn search(options: &Options, method: Method, record: Record) -> Result<[String; 5], String> {
-    let mut player = Player::new(options.clone(), TimeSource::real())?;
-    player.load(record)?;
-    player.configure(Options { method, ..player.options().clone() })?;
-    let Some(analysis) = player.search_now(Request::Advice(player.game().to_move()), Default::default())? else {
+/// The cells from `move` to `seconds`. No search learns from another.
+fn search(session: &mut Session, method: Method) -> Result<[String; 5]> {
+    let mut query = Query { repeatable: true, ..session.query(Question::Move, session.game().to_move()) };
+    query.settings.method = method;
+    if !query.has_moves() {
         return Ok(["pass", "game over", "0", "0", "0.000"].map(str::to_owned));
-    };
-
-    let best = analysis.best().ok_or("the search found no move")?;
-    let seconds = format!("{:.3}", player.stats().time.as_secs_f64());
+    }
+    let analysis = session.ask(query)?;
+    let best = analysis.best().context("the search found no move")?;
+    let seconds = format!("{:.3}", session.last_answer().time.as_secs_f64());
     Ok([best.mv.to_string(), best.value.to_string(), analysis.depth.to_string(), analysis.nodes.to_string(), seconds])
 }

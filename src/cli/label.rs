@@ -67,13 +67,14 @@ impl Label {
         };
         let batches = self.shard.unwrap_or(Shard::WHOLE).numbers();
         let labelling = Labelling { teacher, student, source, only_endings: self.endings };
-        labelling.run(batches, &self.out, progress).map_err(|why| anyhow!(why))
+        Ok(labelling.run(batches, &self.out, progress)?)
     }
 
     fn options(&self, flag: &str, net: &str) -> Result<Options> {
-        let mut options = Options { seed: Some(self.seed), ..Options::from_environment().map_err(|why| anyhow!(why))? };
+        let mut options = Options::from_environment()?;
+        options.search.seed = Some(self.seed);
         set_flags(&mut options, &[("size", &self.size), ("precision", &self.precision), ("threads", &self.threads)])?;
-        options.set("net", net).map_err(|why| anyhow!("--{flag}{}", why.trim_start_matches("net")))?;
+        options.set("net", net).map_err(|why| anyhow!("--{flag}{}", why.to_string().trim_start_matches("net")))?;
         options.unsuited_net().map_or(Ok(options), |why| bail!("--{flag}: {why}"))
     }
 }

@@ -20,6 +20,7 @@ use crate::engine::Options;
 use crate::engine::options::{Form, SETTINGS, Setting};
 use crate::platform::Simd;
 use crate::referee::settings::Protocol;
+use crate::search::on_search_thread;
 
 /// One engine for Go, Othello, Gomoku, Renju and tic-tac-toe.
 ///
@@ -86,7 +87,7 @@ impl<const RULES_ONLY: bool> EngineFlags<RULES_ONLY> {
     }
 
     fn options(&self) -> Result<Options> {
-        let mut options = Options::from_environment().map_err(|why| anyhow!(why))?;
+        let mut options = Options::from_environment()?;
         for (name, value) in &self.0 {
             options.set(name, value).map_err(|why| anyhow!("--{why}"))?;
         }
@@ -166,8 +167,8 @@ fn execute(cli: Cli, matches: &ArgMatches) -> Result<()> {
             Ok(io::stdout().write_all(&script)?)
         }
         Some(Command::Man) => Ok(write_manual(&mut io::stdout().lock())?),
-        Some(Command::Bench(bench)) => bench.run(),
-        Some(Command::Train(train)) => train.run(),
+        Some(Command::Bench(bench)) => on_search_thread(|| bench.run())?,
+        Some(Command::Train(train)) => on_search_thread(|| train.run())?,
         Some(Command::WatchEngines) => {
             crate::referee::guard::watch(io::stdin().lock());
             Ok(())

@@ -19,7 +19,7 @@ use crate::referee::standings::Standings;
 use crate::referee::statistics::{Model, Sprt};
 use crate::referee::{Match, folder};
 use crate::rules::Variant;
-use crate::time::parse_seconds;
+use crate::text::parse_seconds;
 
 const PER_ENGINE: &str = "Options of the engine named before them";
 
@@ -102,7 +102,7 @@ pub struct MatchArgs {
 }
 
 fn seconds(text: &str) -> Result<f64, String> {
-    parse_seconds(text).map(|time| time.as_secs_f64())
+    parse_seconds(text).map(|time| time.as_secs_f64()).map_err(|error| error.to_string())
 }
 
 fn time_control(text: &str) -> Result<TimeControl, String> {

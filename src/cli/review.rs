@@ -4,14 +4,14 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::EngineFlags;
-use crate::player::Player;
 use crate::record::{self, file, sgf};
 use crate::review::{Review, page};
+use crate::session::Session;
 use crate::time::TimeSource;
 
 #[derive(Args)]
@@ -35,21 +35,23 @@ impl ReviewArgs {
     pub fn run(self) -> Result<()> {
         let input = self.file.display();
         let bytes = file::read(&self.file).with_context(|| format!("cannot read {input}"))?;
-        let mut player = Player::new(self.engine.options()?, TimeSource::real()).map_err(|why| anyhow!(why))?;
-        let loaded = record::read(&bytes, player.context()).with_context(|| format!("cannot load {input}"))?;
+        let mut session = Session::new(self.engine.options()?, TimeSource::real())?;
+        let loaded = record::read(&bytes, session.context()).with_context(|| format!("cannot load {input}"))?;
         loaded.warnings.iter().for_each(|warning| log::warn!("{input}: {warning}"));
         let outputs = self.outputs()?;
 
-        let (rules, moves) = (loaded.record.game.rules(), loaded.record.game.history().len());
+        let rules = loaded.record.game.rules();
+        let moves = loaded.record.game.history().len();
         let text = record::text(&bytes);
         let original = if record::is_sgf(&text) { text } else { sgf::write(&loaded.record).into() };
-        player.load(loaded.record).map_err(|why| anyhow!(why))?;
+        session.load(loaded.record)?;
         let bar = ProgressBar::new(moves as u64 + 1)
             .with_style(ProgressStyle::with_template("{bar:24} {pos}/{len} positions, eta {eta}")?);
-        let review = Review::of(&mut player, self.mistakes, || bar.inc(1)).map_err(|why| anyhow!(why))?;
+        let review = Review::of(&mut session, self.mistakes, || bar.inc(1))?;
         bar.finish_and_clear();
 
-        for (path, content) in outputs.iter().zip([sgf::annotate(&original, rules, &review.remarks())?, page(&review)])
+        for (path, content) in
+            outputs.iter().zip([sgf::annotate(&original, rules, &review.annotations())?, page(&review)])
         {
             file::write(path, &content).with_context(|| format!("cannot write {}", path.display()))?;
         }

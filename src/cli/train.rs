@@ -18,7 +18,7 @@ use crate::train::games::{self, Batch};
 use crate::train::go::Samples;
 use crate::train::run::{BatchFile, merge};
 use crate::train::selfplay::SelfPlay;
-use crate::train::{line, othello};
+use crate::train::{Trainer, line, othello};
 
 #[derive(Subcommand)]
 pub enum Train {
@@ -127,12 +127,14 @@ pub struct BoardFlags {
 
 impl BoardFlags {
     fn options(&self) -> Result<Options> {
-        let trains = self.game == GameKind::Othello || self.game.is_five_in_a_row();
-        ensure!(self.game != GameKind::Go, "Go has nothing to train this way; see `papan train label`");
-        ensure!(trains, "{} has nothing to train; Othello, Gomoku and Renju have", self.game.title());
-        let mut options = Options::from_environment().map_err(|why| anyhow!(why))?;
+        ensure!(
+            self.game.default_variant().go_rules().is_none(),
+            "Go has nothing to train this way; see `papan train label`"
+        );
+        Trainer::of(self.game)?;
+        let mut options = Options::from_environment()?;
         options.choose_game(self.game);
-        options.size = self.size.unwrap_or(options.size);
+        options.rules.size = self.size.unwrap_or(options.rules.size);
         options.rules().map_err(|why| anyhow!("--size: {why}"))?;
         Ok(options)
     }
@@ -156,7 +158,9 @@ pub struct SearchFlags {
 
 impl SearchFlags {
     fn options(&self, board: &BoardFlags) -> Result<Options> {
-        let mut options = Options { depth: self.depth, nodes: self.nodes, ..board.options()? };
+        let mut options = board.options()?;
+        options.search.depth = self.depth;
+        options.search.nodes = self.nodes;
         set_flags(&mut options, &[("net", &self.net), ("threads", &self.threads)])?;
         options.unsuited_net().map_or(Ok(options), |why| bail!("--net: {why}"))
     }
@@ -168,47 +172,51 @@ impl Train {
         let progress = &mut |done, total, what: &str| bar.show(done, total, || what.to_owned());
         match self {
             Train::Start { board, out } => save(&out, || {
-                let file = match board.options()? {
-                    Options { game: GameKind::Othello, size, .. } => engine::othello::Model::untrained(size).to_file(),
-                    Options { size, .. } => engine::line::Model::untrained(size).to_file(),
+                let size = board.options()?.rules.size;
+                let file = match Trainer::of(board.game)? {
+                    Trainer::Othello => engine::othello::Model::untrained(size).to_file(),
+                    Trainer::Line => engine::line::Model::untrained(size).to_file(),
                 };
                 Ok(file.encode())
             }),
             Train::Play { board, search, games, solve, seed, shard, out } => {
-                let options = Options { seed: Some(seed), ..search.options(&board)? };
+                let mut options = search.options(&board)?;
+                options.search.seed = Some(seed);
                 let batches = shard.unwrap_or(Shard::WHOLE).numbers();
-                SelfPlay { options, solve: solve.into(), games }
-                    .run(batches, &out, progress)
-                    .map_err(|why| anyhow!(why))
+                Ok(SelfPlay { options, solve: solve.into(), games }.run(batches, &out, progress)?)
             }
             Train::Label(label) => label.run(progress),
             Train::Merge { shards, out } => {
-                if let Some(samples) = merge(&shards, &out, Samples::count).map_err(|why| anyhow!(why))? {
+                if let Some(samples) = merge(&shards, &out, Samples::count)? {
                     return Ok(writeln!(io::stdout(), "{samples} samples")?);
                 }
-                let games = merge(&shards, &out, Batch::game_count).map_err(|why| anyhow!(why))?;
+                let games = merge(&shards, &out, Batch::game_count)?;
                 Ok(writeln!(io::stdout(), "{} games", games.context("those folders hold no games")?)?)
             }
             Train::Fit { games, hindsight, epochs, probes, shapes, out } => save(&out, || {
-                let (batches, hindsight) =
-                    (games::read_all(&games).map_err(|why| anyhow!(why))?, f32::from(hindsight) / 100.0);
-                let file = if batches[0].game == GameKind::Othello {
-                    ensure!(!shapes, "--shapes: Othello has no shape table");
-                    othello::Fit { hindsight, epochs, probes }.run(batches, progress).map(|model| model.to_file())
-                } else {
-                    line::Fit { hindsight, epochs, network: !shapes }
-                        .run(&batches, progress)
-                        .map(|model| model.to_file())
+                let batches = games::read_all(&games)?;
+                let hindsight = f32::from(hindsight) / 100.0;
+                let file = match Trainer::of(batches[0].game)? {
+                    Trainer::Othello => {
+                        ensure!(!shapes, "--shapes: Othello has no shape table");
+                        othello::Fit { hindsight, epochs, probes }.run(batches, progress)?.to_file()
+                    }
+                    Trainer::Line => {
+                        line::Fit { hindsight, epochs, network: !shapes }.run(&batches, progress)?.to_file()
+                    }
                 };
-                Ok(file.map_err(|why| anyhow!(why))?.encode())
+                Ok(file.encode())
             }),
             Train::Openings { board, rules, count, nodes, seed, out } => save(&out, || {
-                let has_lines = board.game.is_five_in_a_row();
+                let has_lines = Trainer::of(board.game).is_ok_and(|trainer| trainer == Trainer::Line);
                 ensure!(has_lines, "--game: openings are made for Gomoku and Renju, not {}", board.game.title());
+                let mut options = board.options()?;
+                options.search.nodes = Some(nodes);
+                options.search.seed = Some(seed);
                 // One thread, so that a seed gives the same openings anywhere.
-                let mut options = Options { nodes: Some(nodes), seed: Some(seed), threads: 1, ..board.options()? };
+                options.resources.threads = 1;
                 set_flags(&mut options, &[("rules", &rules)])?;
-                Ok(line::openings::make(&options, count as usize, progress).map_err(|why| anyhow!(why))?.into_bytes())
+                Ok(line::openings::make(&options, count as usize, progress)?.into_bytes())
             }),
             Train::Book { search, positions, out } => save(&out, || {
                 let options = search.options(&BoardFlags { game: GameKind::Othello, size: None })?;

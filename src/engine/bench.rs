@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::{Job, Options, go};
 use crate::grid::keys;
-use crate::rules::{Board, Game, perft};
+use crate::rules::{Game, perft};
 use crate::search::{Allowance, Limits, Purpose};
 
 /// An amount of work and the time that it took.
@@ -85,11 +85,12 @@ impl Benchmark {
     /// Does the fixed work on one thread.
     pub fn run(&self) -> Measurement {
         let (options, game) = self.start();
-        Measurement::of(|| match (self.work, game.board()) {
-            (Work::Perft(depth), _) => perft(&game, depth).map_or((0, 0), |leaves| (leaves, leaves)),
-            (Work::LightPlayouts(count), Board::Go(board)) => (count, go::light_playouts(board, count, 1)),
-            (Work::LightPlayouts(_), _) => unreachable!("playouts are Go's"),
-            (Work::Search { depth, nodes, .. }, _) => self_play(&options, game, Limits { depth, nodes, time: None }, 1),
+        Measurement::of(|| match self.work {
+            Work::Perft(depth) => perft(&game, depth).map_or((0, 0), |leaves| (leaves, leaves)),
+            Work::LightPlayouts(count) => {
+                (count, go::light_playouts(game.board().go().expect("playouts are Go's"), count, 1))
+            }
+            Work::Search { depth, nodes, .. } => self_play(&options, game, Limits { depth, nodes, time: None }, 1),
         })
     }
 
@@ -115,18 +116,47 @@ impl Benchmark {
 
 /// The nodes of a few moves, and a digest of those moves and node counts.
 fn self_play(options: &Options, mut game: Game, limits: Limits, threads: usize) -> (u64, u64) {
-    let mut engine = options.method.engine(game.rules(), options);
-    let (mut nodes, mut digest) = (0, 0);
+    let mut engine = options.search.method.engine(game.rules(), &options.resources);
+    let mut nodes = 0;
+    let mut digest = 0;
     for _ in 0..MOVES_SEARCHED {
-        let (color, job) = (game.to_move(), Job { threads, ..Job::new(game.clone(), Purpose::Play, limits, 1) });
+        let job = Job { threads, ..Job::new(game.clone(), Purpose::Play, limits, 1) };
         let analysis = engine.search(&job, &mut |_| {});
         nodes += analysis.nodes;
         let Some(best) = analysis.best() else { break };
         digest =
             keys::mix(digest ^ analysis.nodes ^ best.nodes << 32) ^ best.mv.point().map_or(0, |p| p.index() as u64);
-        if game.play(color, best.mv).is_err() || game.outcome().is_some() {
+        if game.play(job.color, best.mv).is_err() || game.outcome().is_some() {
             break;
         }
     }
     (nodes, digest)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A change of strength changes its line, in the same commit as its match result. A refactor changes none. The
+    /// playout searches use only those float operations that every processor rounds alike; the networks do not.
+    const SIGNATURES: [(&str, u32); 11] = [
+        ("perft-othello", 0xe20c2637),
+        ("perft-othello-12", 0x3fbe5359),
+        ("perft-go-9", 0xe6d26ac8),
+        ("perft-renju", 0x54ab9906),
+        ("playouts-go-9", 0xf9ad6c5a),
+        ("playouts-go-19", 0x8836de73),
+        ("search-go-9", 0x8cfd249a),
+        ("search-go-19", 0xb30a6f19),
+        ("search-othello", 0x45b4ad63),
+        ("search-gomoku", 0x5f141414),
+        ("search-renju", 0xb1e8695b),
+    ];
+
+    #[test]
+    fn every_signature_without_a_go_network_is_pinned() {
+        let portable = BENCHMARKS.iter().filter(|benchmark| !benchmark.name.starts_with("network-"));
+        let found: Vec<(&str, u32)> = portable.map(|benchmark| (benchmark.name, benchmark.run().signature)).collect();
+        assert!(found == SIGNATURES, "they are now {found:08x?}");
+    }
 }

@@ -5,11 +5,11 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::options::number;
 use crate::grid::Move;
 use crate::random::Random;
-use crate::rules::GameKind;
+use crate::rules::Family;
 use crate::search::Limits;
+use crate::text::{ValueError, number};
 
 /// A player who does not look ahead chooses among this many of the moves that catch the eye.
 const PLAUSIBLE_MOVES: usize = 8;
@@ -25,13 +25,13 @@ pub struct Level(u8);
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Skill {
     /// Visits in Go, and plies in the other games.
-    pub sight: u32,
+    pub horizon: u32,
     /// The most by which it overrates a move. In Othello this is in discs. Elsewhere it is the natural logarithm of
     /// a factor: on the policy's chance of the move, or on the odds of winning that a search of the line games finds.
-    pub blur: f32,
+    pub noise: f32,
 }
 
-/// Sight and blur from level 1 up, spaced by `tools/ladder.sh`.
+/// Horizon and noise from level 1 up, spaced by `tools/ladder.sh`.
 const GO: [(u32, f32); 9] =
     [(1, 30.0), (1, 10.0), (1, 5.8), (1, 3.0), (1, 0.5), (8, 0.5), (20, 0.5), (48, 0.5), (115, 0.5)];
 const OTHELLO: [(u32, f32); 9] =
@@ -47,32 +47,32 @@ impl Level {
     }
 
     /// `None` at the top, where nothing is held back.
-    pub fn skill(self, game: GameKind) -> Option<Skill> {
-        let ladder = match game {
-            GameKind::Go => &GO,
-            GameKind::Othello => &OTHELLO,
-            GameKind::Gomoku | GameKind::Renju | GameKind::TicTacToe => &LINES,
+    pub fn skill(self, family: Family) -> Option<Skill> {
+        let ladder = match family {
+            Family::Go(_) => &GO,
+            Family::Othello => &OTHELLO,
+            Family::Line(_) => &LINES,
         };
-        ladder.get(usize::from(self.0) - 1).map(|&(sight, blur)| Skill { sight, blur })
+        ladder.get(usize::from(self.0) - 1).map(|&(horizon, noise)| Skill { horizon, noise })
     }
 }
 
 impl Skill {
-    /// The limits, narrowed to its sight.
-    pub fn limit(self, game: GameKind, limits: Limits) -> Limits {
+    /// The limits, narrowed to its horizon.
+    pub fn limit(self, family: Family, limits: Limits) -> Limits {
         let nodes = |most: u64| Some(limits.nodes.unwrap_or(most).min(most));
-        let depth = Some(limits.depth.unwrap_or(self.sight).min(self.sight));
-        match game {
-            GameKind::Go => Limits { nodes: nodes(self.sight.into()), ..limits },
-            _ => Limits { nodes: nodes(MOST_NODES), depth, ..limits },
+        let depth = Some(limits.depth.unwrap_or(self.horizon).min(self.horizon));
+        match family {
+            Family::Go(_) => Limits { nodes: nodes(self.horizon.into()), ..limits },
+            Family::Othello | Family::Line(_) => Limits { nodes: nodes(MOST_NODES), depth, ..limits },
         }
     }
 
     /// The move that looks best to it, given the logarithm of each one's chance under a policy.
-    pub fn favourite(self, mut moves: Vec<(Move, f32)>, seed: u64) -> Option<Move> {
+    pub fn choose(self, mut moves: Vec<(Move, f32)>, seed: u64) -> Option<Move> {
         moves.sort_by(|a, b| b.1.total_cmp(&a.1));
         let mut random = Random::new(seed);
-        let misjudged = |(mv, worth): (Move, f32)| (mv, worth + self.blur * random.below(1000) as f32 / 1000.0);
+        let misjudged = |(mv, worth): (Move, f32)| (mv, worth + self.noise * random.below(1000) as f32 / 1000.0);
         moves.into_iter().take(PLAUSIBLE_MOVES).map(misjudged).max_by(|a, b| a.1.total_cmp(&b.1)).map(|best| best.0)
     }
 }
@@ -84,9 +84,9 @@ impl fmt::Display for Level {
 }
 
 impl FromStr for Level {
-    type Err = String;
+    type Err = ValueError;
 
-    fn from_str(text: &str) -> Result<Level, String> {
+    fn from_str(text: &str) -> Result<Level, ValueError> {
         number(text, 1..=Level::TOP.0).map(Level)
     }
 }
@@ -99,12 +99,12 @@ mod tests {
     use crate::grid::Size;
 
     #[test]
-    fn a_favourite_is_one_of_the_first_few_moves_and_within_the_blur_of_the_best() {
+    fn a_chosen_move_is_one_of_the_first_few_moves_and_within_the_noise_of_the_best() {
         let moves: Vec<(Move, f32)> =
             Size::square(5).points().zip(0..).map(|(point, rank)| (Move::Place(point), -rank as f32)).collect();
-        for (blur, wanted) in [(0.0, 1), (2.5, 3), (1000.0, PLAUSIBLE_MOVES)] {
-            let favourite = |seed| Skill { sight: 0, blur }.favourite(moves.iter().copied().rev().collect(), seed);
-            let chosen: HashSet<Move> = (0..2000).filter_map(favourite).collect();
+        for (noise, wanted) in [(0.0, 1), (2.5, 3), (1000.0, PLAUSIBLE_MOVES)] {
+            let choose = |seed| Skill { horizon: 0, noise }.choose(moves.iter().copied().rev().collect(), seed);
+            let chosen: HashSet<Move> = (0..2000).filter_map(choose).collect();
             assert_eq!(chosen, moves[..wanted].iter().map(|choice| choice.0).collect());
         }
     }

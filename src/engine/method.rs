@@ -1,17 +1,18 @@
-//! The registry of methods: their names, the games they play, and how to build them.
+//! The methods of choosing a move: their names, and the games that they play.
 
 use std::fmt;
 use std::str::FromStr;
 
-use super::go::RaveEngine;
-use super::go::net::NetEngine;
-use super::line::LineEngine;
-use super::othello::OthelloEngine;
-use super::random::RandomEngine;
-use super::textbook::TextbookEngine;
-use super::{Engine, Level, Options};
 use crate::grid::quoted;
-use crate::rules::{GameKind, Rules};
+use crate::rules::{Family, GameKind};
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum MethodError {
+    #[error("{} is not a method; these are: {}", quoted(.0), list(Method::ALL.into_iter()))]
+    Unknown(String),
+    #[error("{method} does not play {}; these do: {}", game.title(), list(Method::fitting(*game)))]
+    WrongGame { method: Method, game: GameKind },
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
@@ -36,12 +37,15 @@ impl Method {
     };
 
     pub fn fits(self, game: GameKind) -> bool {
+        use Method::*;
+        let particular: &[Method] = match game.family() {
+            Family::Go(_) => &[Rave],
+            Family::Othello => &[Corner, Ida],
+            Family::Line(_) => &[Priority, Ida],
+        };
         match self {
-            Method::Corner => game == GameKind::Othello,
-            Method::Priority => game.default_variant().goal().is_some(),
-            Method::Ida => game != GameKind::Go,
-            Method::Rave => game == GameKind::Go,
-            _ => true,
+            Corner | Priority | Ida | Rave => particular.contains(&self),
+            Best | Random | Greedy | Minimax | Negamax | Alphabeta | Bnb | Mcts => true,
         }
     }
 
@@ -60,31 +64,8 @@ impl Method {
     }
 
     /// Refuses a method that does not play the game, and names those that do.
-    pub fn check(self, game: GameKind) -> Result<(), String> {
-        let refusal = || format!("{self} does not play {}; these do: {}", game.title(), list(Method::fitting(game)));
-        if self.fits(game) { Ok(()) } else { Err(refusal()) }
-    }
-
-    /// An engine for these rules, whose table or tree stays within the option `hash`.
-    pub fn engine(self, rules: Rules, options: &Options) -> Box<dyn Engine> {
-        // A tiny board has too few positions to fill a large table, and would only pay for clearing it.
-        let tiny = rules.size().area() <= 12 || (rules.kind() == GameKind::Othello && rules.size().area() <= 16);
-        let bytes = if tiny { 1 << 20 } else { options.hash.saturating_mul(1 << 20) };
-        if let Some(why) = options.unsuited_net().filter(|_| self == Method::Best) {
-            log::warn!("{why}, so it is not used");
-        } else if self != Method::Best && options.level != Level::TOP {
-            log::warn!("only the method best has levels, so {self} plays as it always does");
-        }
-        match (self, rules.kind(), rules.variant().goal()) {
-            (Method::Random, ..) => Box::new(RandomEngine),
-            (Method::Rave, ..) | (Method::Best, GameKind::Go, _) => match options.go_network(rules.size()) {
-                Some(network) if self == Method::Best => Box::new(NetEngine::new(network, bytes, options.threads)),
-                _ => Box::new(RaveEngine::new(bytes)),
-            },
-            (Method::Best, _, Some(goal)) => Box::new(LineEngine::new(goal, bytes, options)),
-            (Method::Best, _, None) => Box::new(OthelloEngine::new(rules.size(), bytes, options)),
-            _ => Box::new(TextbookEngine::new(self, options)),
-        }
+    pub fn check(self, game: GameKind) -> Result<(), MethodError> {
+        if self.fits(game) { Ok(()) } else { Err(MethodError::WrongGame { method: self, game }) }
     }
 }
 
@@ -99,10 +80,10 @@ impl fmt::Display for Method {
 }
 
 impl FromStr for Method {
-    type Err = String;
+    type Err = MethodError;
 
-    fn from_str(text: &str) -> Result<Method, String> {
+    fn from_str(text: &str) -> Result<Method, MethodError> {
         let known = Method::ALL.into_iter().find(|method| method.to_string().eq_ignore_ascii_case(text));
-        known.ok_or_else(|| format!("{} is not a method; these are: {}", quoted(text), list(Method::ALL.into_iter())))
+        known.ok_or_else(|| MethodError::Unknown(text.to_owned()))
     }
 }

@@ -13,8 +13,9 @@ impl Engine for RandomEngine {
         let mut moves = job.shuffled(job.game.moves_for(job.color));
         // In Go, a player who filled its own eyes would never finish a game, and one who passed at random would
         // finish it too soon.
-        if let Board::Go(board) = job.board() {
-            moves.sort_by_key(|&mv| (fills_own_eye(&board, mv), mv == Move::Pass));
+        match job.board() {
+            Board::Go(board) => moves.sort_by_key(|&mv| (fills_own_eye(&board, mv), mv == Move::Pass)),
+            Board::Othello(_) | Board::Line(_) => {}
         }
         let candidates = moves.into_iter().map(|mv| Candidate::new(mv, Value::Unknown)).collect();
         Analysis { candidates, nodes: 1, ..Analysis::default() }

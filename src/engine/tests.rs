@@ -2,19 +2,25 @@
 
 use std::collections::HashMap;
 
-use super::{Engine, Job, Method, Options};
+use super::{Engine, Job, Method, Resources};
 use crate::grid::Color::{self, Black, White};
 use crate::grid::Move;
 use crate::rules::testing::{ALL_RULES, game, mv, random_game, rules};
 use crate::rules::{Game, Outcome, Position, on_board};
 use crate::search::{Analysis, Limits, Purpose, Value};
 
-fn small() -> Options {
-    Options { hash: 4, ..Options::default() }
+/// For a search that should end by itself, so that a broken one fails instead of hanging.
+const AMPLE_NODES: u64 = 200_000_000;
+
+fn small() -> Resources {
+    Resources { hash: 4, ..Resources::default() }
 }
 
 fn job(game: &Game, purpose: Purpose, nodes: Option<u64>, threads: usize, seed: u64) -> Job {
-    Job { threads, ..Job::new(game.clone(), purpose, Limits { nodes, ..Limits::default() }, seed) }
+    Job {
+        threads,
+        ..Job::new(game.clone(), purpose, Limits { nodes: nodes.or(Some(AMPLE_NODES)), ..Limits::default() }, seed)
+    }
 }
 
 fn search(job: &Job) -> Analysis {
@@ -52,8 +58,10 @@ fn endings_get_the_values_of_an_exhaustive_search() {
     let othello = [("othello 4", 3), ("othello 6", 24), ("othello 8", 52), ("othello 10", 89), ("othello 18", 315)];
     let lines = [("tictactoe 4 4", 7), ("tictactoe 4x3", 3), ("gomoku 5", 16), ("standard 7x5", 27), ("renju 6", 28)];
     for (name, length) in othello.into_iter().chain(lines) {
-        let games = (0..).map(|seed| random_game(rules(name), length, seed)).filter(|game| game.outcome().is_none());
-        for (game, threads) in games.zip([1, 1, 1, 1, 1, 1, 2, 3]) {
+        let games = (0..10_000).map(|seed| random_game(rules(name), length, seed));
+        let games: Vec<Game> = games.filter(|game| game.outcome().is_none()).take(8).collect();
+        assert_eq!(games.len(), 8, "{name}");
+        for (game, threads) in games.into_iter().zip([1, 1, 1, 1, 1, 1, 2, 3]) {
             let mover = game.to_move();
             assert_eq!(solved(&game, threads).margin_for(mover), true_margin(&game, mover), "{name}");
             let explained = search(&job(&game, Purpose::Explain, None, threads, 1));

@@ -26,11 +26,6 @@ pub enum Precision {
 
 impl Precision {
     pub const ALL: [Precision; 2] = [Precision::Fast, Precision::F32];
-
-    pub fn named(text: &str) -> Result<Precision, NotationError> {
-        let known = Precision::ALL.into_iter().find(|precision| precision.to_string().eq_ignore_ascii_case(text));
-        known.ok_or_else(|| NotationError::new(text, "a precision (fast or f32)"))
-    }
 }
 
 impl fmt::Display for Precision {
@@ -39,12 +34,12 @@ impl fmt::Display for Precision {
     }
 }
 
-/// For the table of options, whose errors are strings.
 impl FromStr for Precision {
-    type Err = String;
+    type Err = NotationError;
 
-    fn from_str(text: &str) -> Result<Precision, String> {
-        Precision::named(text).map_err(|error| error.to_string())
+    fn from_str(text: &str) -> Result<Precision, NotationError> {
+        let known = Precision::ALL.into_iter().find(|precision| precision.to_string().eq_ignore_ascii_case(text));
+        known.ok_or_else(|| NotationError::new(text, "a precision (fast or f32)"))
     }
 }
 

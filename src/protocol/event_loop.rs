@@ -1,16 +1,14 @@
-//! The loop. A reader thread and the thinking thread feed one channel; this thread owns the state, and alone writes.
+//! The loop. A reader thread and the analyzer feed one channel; this thread owns the session, and alone writes.
 
 use std::collections::VecDeque;
 use std::io::{self, BufReader, Read, Write};
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
-use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use super::lines::{Line, read_line};
 use super::{Next, Protocol, Thought};
-use crate::player::Finished;
-use crate::search::Analysis;
+use crate::analyzer::{Answer, Query, QueryError};
 use crate::time::TimeSource;
 
 /// The reader stays at most this many lines ahead, so that a flood of input cannot fill memory.
@@ -21,7 +19,7 @@ type Input = io::Result<Option<(Line, Duration)>>;
 
 enum Event {
     Input(Input),
-    Finished(Box<Finished>),
+    Answer(Box<Result<Answer, QueryError>>),
 }
 
 /// Serves a protocol until it quits, the input ends or the output closes.
@@ -33,7 +31,8 @@ pub fn serve(
 ) -> io::Result<()> {
     let (sender, events) = mpsc::channel();
     let (take_place, places) = mpsc::sync_channel(READ_AHEAD);
-    let (reader_sender, reader_time) = (sender.clone(), time.clone());
+    let reader_sender = sender.clone();
+    let reader_time = time.clone();
     // The reader may be blocked for good, so it is never joined.
     thread::Builder::new()
         .name("reader".into())
@@ -68,20 +67,25 @@ struct Loop<W> {
 
 impl<W: Write> Loop<W> {
     fn run(mut self, protocol: &mut impl Protocol) -> io::Result<()> {
-        let (mut out, mut free_since) = (String::new(), Duration::ZERO);
+        let mut out = String::new();
+        let mut free_since = Duration::ZERO;
         while let Some((line, read_at)) = self.next_input()? {
             // A line that was piped in early is not charged for the commands before it.
             match protocol.handle(&line, read_at.max(free_since), &mut out) {
                 Next::Read => {}
-                Next::Think(thought) => self.think(*thought, protocol, &mut out)?,
+                Next::Think(thought) => {
+                    let answer = self.think(*thought, protocol, &mut out)?;
+                    let result = answer.map(|answer| protocol.session().conclude(answer));
+                    protocol.finish(result, &mut out);
+                }
                 Next::Quit => return self.write(&mut out),
             }
             self.write(&mut out)?;
             free_since = self.time.now();
             if !self.has_input()
-                && let Some(task) = protocol.ponder()
+                && let Some(query) = protocol.session().ponder_query()
             {
-                self.think(Thought { task, open_ended: true, interval: None }, protocol, &mut out)?;
+                drop(self.think(Thought { query, open_ended: true, interval: None }, protocol, &mut out)?);
             }
         }
         Ok(())
@@ -103,24 +107,29 @@ impl<W: Write> Loop<W> {
         input
     }
 
-    fn think(&mut self, thought: Thought, protocol: &mut impl Protocol, out: &mut String) -> io::Result<()> {
-        let Thought { task, open_ended, interval } = thought;
+    /// Goes on reading while the analyzer searches.
+    fn think(
+        &mut self,
+        thought: Thought,
+        protocol: &mut impl Protocol,
+        out: &mut String,
+    ) -> io::Result<Result<Answer, QueryError>> {
+        let Thought { query, open_ended, interval } = thought;
         self.write(out)?;
-        let (stop, latest) = (task.stop(), Arc::new(Mutex::new(None)));
-        let (_stop_on_leaving, sender, slot) = (stop.on_drop(), self.sender.clone(), Arc::clone(&latest));
-        let mut report =
-            move |analysis: &Analysis| drop(slot.lock().map(|mut slot| *slot = interval.map(|_| analysis.clone())));
-        task.spawn(move |task| drop(sender.send(Event::Finished(Box::new(task.run(&mut report))))))?;
+        let sender = self.sender.clone();
+        let reply = move |answer| drop(sender.send(Event::Answer(Box::new(answer))));
+        let ticket = protocol.session().analyzer().submit(Query { watched: interval.is_some(), ..query }, reply);
 
-        let (mut finished, mut due) = (None, interval.map(|interval| Instant::now() + interval));
+        let mut answer = None;
+        let mut due = interval.map(|interval| Instant::now() + interval);
         // An interrupt counts wherever it waits in the queue, as it would if it came during this search.
         let mut ended = self.queue.iter().any(|input| open_ended || interrupts(protocol, input));
-        let finished = loop {
+        loop {
             if ended {
-                stop.raise();
+                ticket.stop();
             }
-            if let Some(finished) = finished.take_if(|_| ended || !open_ended) {
-                break finished;
+            if let Some(answer) = answer.take_if(|_| ended || !open_ended) {
+                return Ok(answer);
             }
             match self
                 .events
@@ -130,18 +139,16 @@ impl<W: Write> Loop<W> {
                     ended |= open_ended || interrupts(protocol, &input);
                     self.queue.push_back(input);
                 }
-                Ok(Event::Finished(result)) => finished = Some(*result),
+                Ok(Event::Answer(result)) => answer = Some(*result),
                 Err(_) => {
-                    if let Some(analysis) = latest.lock().ok().and_then(|mut slot| slot.take()) {
+                    if let Some(analysis) = ticket.progress() {
                         protocol.progress(&analysis, out);
                         self.write(out)?;
                     }
                     due = interval.map(|interval| Instant::now() + interval);
                 }
             }
-        };
-        protocol.finish(finished, out);
-        Ok(())
+        }
     }
 
     fn write(&mut self, out: &mut String) -> io::Result<()> {

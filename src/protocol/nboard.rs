@@ -3,103 +3,88 @@
 use std::time::Duration;
 
 use super::lines::Line;
-use super::{Next, Protocol, Thought, nothing_found};
-use crate::engine::options::number;
-use crate::engine::{Focus, Method, Options};
-use crate::grid::{ByColor, Color, Move, quoted};
-use crate::player::clock::{Overtime, TimeControl};
-use crate::player::{Decision, Finished, Player, Request, Task};
+use super::{Failure, Next, Protocol, Thought, nothing_found};
+use crate::analyzer::{Query, QueryError, Question};
+use crate::engine::Method;
+use crate::grid::{Move, quoted};
 use crate::record::ggf::{move_name, time_taken};
 use crate::record::{self, named_move};
-use crate::rules::GameKind;
 use crate::search::{Analysis, Value};
-use crate::time::parse_seconds;
+use crate::session::{Clocks, Decision, Session, recorded_time};
+use crate::text::number;
 
 const REPORT_INTERVAL: Duration = Duration::from_millis(100);
 
 pub struct Nboard {
-    player: Player,
-    /// The seconds on each clock, if the game has clocks.
-    clocks: ByColor<Option<f64>>,
-    /// What each move adds to a clock.
-    increment: Duration,
+    session: Session,
     /// How many hints the running search is for; `None` if it is for a move.
     hints: Option<usize>,
 }
 
 impl Nboard {
-    pub fn new(player: Player) -> Nboard {
-        Nboard { player, clocks: ByColor::default(), increment: Duration::ZERO, hints: None }
+    pub fn new(session: Session) -> Nboard {
+        Nboard { session, hints: None }
     }
 
-    fn set_game(&mut self, ggf: &str) -> Result<(), String> {
-        let record = record::read(ggf.as_bytes(), self.player.context()).map_err(|problem| problem.to_string())?.record;
-        if record.game.rules().kind() != GameKind::Othello {
-            return Err("the game is not Othello".to_owned());
-        }
-        self.clocks = ByColor::from_fn(|color| {
-            let own = record.game.history().iter().zip(&record.notes).rfind(|(turn, _)| turn.color == color);
-            let main = record.info.main_time.filter(|&main| main > 0.0)?;
-            Some(own.and_then(|(_, note)| note.time_left).unwrap_or(main))
-        });
-        let increment = record.info.overtime.strip_suffix(" fischer").and_then(|text| parse_seconds(text).ok());
-        self.increment = increment.unwrap_or_default();
-        self.player.load(record)
-    }
-
-    fn play(&mut self, text: &str) -> Result<(), String> {
-        let mv = named_move(text.split('/').next().unwrap_or(text))
-            .ok_or_else(|| format!("{} is not a move", quoted(text)))?;
-        let color = if mv == Move::Pass { self.player.game().due() } else { self.player.game().to_move() };
-        self.player.play(color, mv).map_err(|cause| format!("{}: {cause}", move_name(mv)))?;
-        self.clocks[color] =
-            self.clocks[color].map(|left| (left - time_taken(text)).max(0.0) + self.increment.as_secs_f64());
+    fn set_game(&mut self, ggf: &str) -> Result<(), Failure> {
+        let record = record::read(ggf.as_bytes(), self.session.context())?.record;
+        record.game.board().othello().ok_or("the game is not Othello")?;
+        let clocks = Clocks::after(&record);
+        self.session.load(record)?;
+        self.session.clocks = clocks;
         Ok(())
     }
 
-    /// Hints are in discs. `mcts` knows only win rates, so `best` stands in for it.
-    fn prepare_hints(&mut self, color: Color, start: Duration) -> Result<Option<Task>, String> {
-        let options = self.player.options().clone();
-        let method = if options.method == Method::Mcts { Method::Best } else { options.method };
-        self.player.configure(Options { method, ..options.clone() })?;
-        let task = self.player.prepare(Request::Assessment(color), start);
-        self.player.configure(options).map(|()| task)
+    fn play(&mut self, text: &str) -> Result<(), Failure> {
+        let mv = named_move(text.split('/').next().unwrap_or(text))
+            .ok_or_else(|| format!("{} is not a move", quoted(text)))?;
+        let color = if mv == Move::Pass { self.session.game().due() } else { self.session.game().to_move() };
+        self.session.play(color, mv).map_err(|cause| format!("{}: {cause}", move_name(mv)))?;
+        self.session.clocks.charge(color, recorded_time(time_taken(text)));
+        Ok(())
     }
 
-    fn search(&mut self, hints: Option<usize>, start: Duration, out: &mut String) -> Result<Next, String> {
-        let color = self.player.game().due();
-        let clock = self.clocks[color].filter(|_| hints.is_none());
-        // An SGF record can state any time, even a negative one.
-        let main = clock.map(|left| Duration::from_secs_f64(left.clamp(0.0, i32::MAX.into())));
-        let overtime = Overtime::increment(self.increment);
-        self.player.set_time_control(main.map(|main| TimeControl { main, overtime }));
-        let task = match hints {
-            Some(_) => self.prepare_hints(color, start)?,
-            None => self.player.prepare(Request::Move(color), start),
+    /// Hints take no time from the clock. They are in discs, and `mcts` knows only win rates, so `best` stands in.
+    fn hint_query(&self, hints: usize) -> Query {
+        let mut query = self.session.query(Question::Assessment, self.session.game().due());
+        query.allowance = None;
+        query.focus.multi_pv = hints;
+        if query.settings.method == Method::Mcts {
+            query.settings.method = Method::Best;
+        }
+        query
+    }
+
+    fn search(&mut self, hints: Option<usize>, start: Duration, out: &mut String) -> Next {
+        let query = match hints {
+            Some(hints) => self.hint_query(hints),
+            None => self.session.query(Question::Move, self.session.game().due()),
         };
-        let Some(task) = task else {
+        if !query.has_moves() {
             out.push_str(if hints.is_some() { "status\n" } else { "=== PA\n" });
-            return Ok(Next::Read);
-        };
+            return Next::Read;
+        }
         out.push_str("status Thinking\n");
         self.hints = hints;
-        let task = task.focused(Focus { lines: hints.unwrap_or(1), ..Focus::default() });
-        Ok(Next::Think(Box::new(Thought { task, open_ended: false, interval: Some(REPORT_INTERVAL) })))
+        let query = Query { start: Some(start), ..query };
+        Next::Think(Box::new(Thought { query, open_ended: false, interval: Some(REPORT_INTERVAL) }))
     }
 
-    fn command(&mut self, text: &str, start: Duration, out: &mut String) -> Result<Next, String> {
+    fn command(&mut self, text: &str, start: Duration, out: &mut String) -> Result<Next, Failure> {
         let words: Vec<&str> = text.split_whitespace().take(4).collect();
         match words[..] {
             ["nboard", ..] => out.push_str("set myname papan\n"),
             ["set", "depth", depth] => {
                 let depth = number(depth, 1..=1000)?;
-                self.player.configure(Options { depth: Some(depth), ..self.player.options().clone() })?;
+                let mut options = self.session.options().clone();
+                options.search.depth = Some(depth);
+                self.session.configure(options)?;
                 *out += &format!("set myname papan{depth}\n");
             }
             ["set", "game", ..] => self.set_game(text.split_once("game").unwrap_or_default().1.trim())?,
             ["move", mv, ..] => self.play(mv)?,
-            ["go"] => return self.search(None, start, out),
-            ["hint", count] => return self.search(Some(number(count, 1..=1000)?), start, out),
+            ["go"] => return Ok(self.search(None, start, out)),
+            ["hint", count] => return Ok(self.search(Some(number(count, 1..=1000)?), start, out)),
             ["ping", ..] => {
                 *out += &format!("pong {}\n", words.get(1).and_then(|number| number.parse::<i64>().ok()).unwrap_or(0))
             }
@@ -112,13 +97,17 @@ impl Nboard {
 }
 
 impl Protocol for Nboard {
+    fn session(&mut self) -> &mut Session {
+        &mut self.session
+    }
+
     fn handle(&mut self, line: &Line, start: Duration, out: &mut String) -> Next {
         let result = if line.cut {
-            Err("a line is too long".to_owned())
+            Err("a line is too long".into())
         } else {
             self.command(&String::from_utf8_lossy(&line.bytes), start, out)
         };
-        result.unwrap_or_else(|cause| {
+        result.unwrap_or_else(|Failure(cause)| {
             log::warn!("{cause}");
             *out += &format!("status Error: {cause}\n");
             Next::Read
@@ -139,12 +128,13 @@ impl Protocol for Nboard {
         }
     }
 
-    fn finish(&mut self, finished: Finished, out: &mut String) {
-        let analysis = self.player.conclude(finished).unwrap_or_else(nothing_found);
-        let seconds = self.player.stats().time.as_secs_f64();
+    fn finish(&mut self, result: Result<Analysis, QueryError>, out: &mut String) {
+        let analysis = result.unwrap_or_else(nothing_found);
+        let seconds = self.session.last_answer().time.as_secs_f64();
         self.progress(&analysis, out);
         *out += &format!("nodestats {} {seconds:.3}\nstatus\n", analysis.nodes);
-        if let (None, Decision::Play(mv)) = (self.hints, self.player.decide(self.player.game().due(), Some(&analysis)))
+        if let (None, Decision::Play(mv)) =
+            (self.hints, self.session.decide(self.session.game().due(), Some(&analysis)))
         {
             // A blank is an unknown value, whereas zero would be an even game.
             let discs = analysis.best().and_then(|best| best.margin()).map(|discs| format!("{discs:.2}"));
@@ -156,19 +146,19 @@ impl Protocol for Nboard {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::engine::Options;
     use crate::time::TimeSource;
 
     const START: &str = "BO[8 ---------------------------O*------*O--------------------------- *]";
 
     /// The seconds that `go` means to take after these lines.
     fn allowance(lines: &[&str]) -> f64 {
-        let mut options = Options { hash: 1, ..Options::default() };
-        options.set("game", "othello").unwrap();
-        let mut nboard = Nboard::new(Player::new(options, TimeSource::real()).unwrap());
-        for line in lines.iter().chain(&["go"]) {
-            nboard.command(line, Duration::ZERO, &mut String::new()).unwrap();
-        }
-        nboard.player.allowance(nboard.player.game().due()).unwrap().as_secs_f64()
+        let options = Options::default().with("game othello");
+        let mut nboard = Nboard::new(Session::new(options, TimeSource::real()).unwrap());
+        let mut send = |line| nboard.command(line, Duration::ZERO, &mut String::new()).unwrap();
+        lines.iter().for_each(|line| drop(send(line)));
+        let Next::Think(thought) = send("go") else { panic!("go must search") };
+        thought.query.limits().time.unwrap().target.as_secs_f64()
     }
 
     fn game(clocks: &str, moves: &str) -> String {

@@ -8,32 +8,44 @@ use super::lines::Line;
 use super::nboard::Nboard;
 use super::{Protocol, serve};
 use crate::engine::{Method, Options};
-use crate::player::Player;
-use crate::time::TimeSource;
+use crate::session::Session;
+use crate::time::{TimeSource, without_hanging};
 
 /// Options under which every search is short and repeatable.
 pub(super) fn quick(game: &str) -> Options {
-    let mut options = Options { nodes: Some(20_000), threads: 1, hash: 1, seed: Some(1), ..Options::default() };
-    options.set("game", game).unwrap();
-    options
+    Options::default().with(&format!("game {game} nodes 20000 threads 1 hash 1 seed 1"))
+}
+
+/// A clock that does not depend on the machine, and is slow enough that no test's node limit runs into it.
+pub(super) fn test_clock() -> TimeSource {
+    TimeSource::ticking(Duration::from_micros(50))
+}
+
+/// Serves some input to its end, and returns the protocol with all that it wrote.
+pub(super) fn served<P: Protocol + Send + 'static>(
+    protocol: fn(Session) -> P,
+    options: Options,
+    time: TimeSource,
+    input: &[u8],
+) -> (P, String) {
+    let input = Cursor::new(input.to_vec());
+    without_hanging(move || {
+        let mut protocol = protocol(Session::new(options, time.clone()).unwrap());
+        let mut output = Vec::new();
+        serve(&mut protocol, input, &mut output, time).unwrap();
+        (protocol, String::from_utf8(output).unwrap())
+    })
 }
 
 /// The lines that answer commands separated by ` / `, without those that are only for people.
-fn talk<P: Protocol>(protocol: fn(Player) -> P, options: Options, script: &str) -> Vec<String> {
-    let (time, mut output) = (TimeSource::real(), Vec::new());
-    serve(
-        &mut protocol(Player::new(options, time.clone()).unwrap()),
-        Cursor::new(script.replace(" / ", "\r\n")),
-        &mut output,
-        time,
-    )
-    .unwrap();
+fn talk<P: Protocol + Send + 'static>(protocol: fn(Session) -> P, options: Options, script: &str) -> Vec<String> {
+    let (_, output) = served(protocol, options, test_clock(), script.replace(" / ", "\r\n").as_bytes());
     let is_chatter = |line: &&str| {
         line.starts_with("MESSAGE depth")
             || line.starts_with("nodestats")
             || ["status", "status Thinking"].contains(line)
     };
-    String::from_utf8(output).unwrap().lines().filter(|line| !is_chatter(line)).map(str::to_owned).collect()
+    output.lines().filter(|line| !is_chatter(line)).map(str::to_owned).collect()
 }
 
 fn gomocup(script: &str) -> Vec<String> {
@@ -158,29 +170,28 @@ fn nboard_hints_give_the_best_few_moves_and_say_when_they_are_exact() {
 
 #[test]
 fn nboards_ping_stops_a_search_and_bad_input_is_reported() {
-    assert_eq!(nboard("set depth 60 / hint 4 / ping 7").last().unwrap(), "pong 7");
+    let endless = quick("othello").with("nodes none");
+    assert_eq!(talk(Nboard::new, endless, "set depth 60 / hint 4 / ping 7").last().unwrap(), "pong 7");
     assert!(
         nboard("move A1 / set game nonsense / hint 0").iter().filter(|line| line.starts_with("status Error")).count()
             == 3
     );
 }
 
-/// The seconds in an answer to `go`.
-fn seconds_taken(answer: &str) -> f64 {
-    answer.rsplit('/').next().unwrap().parse().unwrap()
-}
-
 #[test]
 fn nboards_ping_stops_a_search_from_behind_other_waiting_lines() {
-    let slow = Options { nodes: None, move_time: Some(Duration::from_secs(20)), ..quick("othello") };
-    let all = talk(Nboard::new, slow, "set depth 60 / go / move f5 / go / move d6 / set contempt 0 / ping 1");
-    let times: Vec<f64> = all.iter().filter(|line| line.starts_with("===")).map(|line| seconds_taken(line)).collect();
-    assert!(times.len() == 2 && times.iter().all(|&time| time < 10.0) && all.last().unwrap() == "pong 1", "{all:?}");
+    // Nothing else would end either search.
+    let endless = quick("othello").with("nodes none");
+    let all = talk(Nboard::new, endless, "set depth 60 / go / move f5 / go / move d6 / set contempt 0 / ping 1");
+    assert!(
+        all.iter().filter(|line| line.starts_with("===")).count() == 2 && all.last().unwrap() == "pong 1",
+        "{all:?}"
+    );
 }
 
 #[test]
 fn only_ping_itself_stops_an_nboard_search() {
-    let nboard = Nboard::new(Player::new(quick("othello"), TimeSource::real()).unwrap());
+    let nboard = Nboard::new(Session::new(quick("othello"), TimeSource::real()).unwrap());
     let stops = |text: &str| nboard.interrupts(&Line { bytes: text.into(), cut: false });
     assert_eq!([" ping\t3\r", "ping", "pinged 3", "set ping"].map(stops), [true, true, false, false]);
 }
@@ -196,7 +207,7 @@ fn nboards_go_shows_its_thinking_before_the_move() {
 
 #[test]
 fn nboard_never_gets_zero_for_a_value_that_is_not_known_in_discs() {
-    let by = |method, script| talk(Nboard::new, Options { method, ..quick("othello") }, script);
+    let by = |method, script| talk(Nboard::new, quick("othello").with(&format!("method {method}")), script);
     for method in [Method::Random, Method::Greedy, Method::Mcts] {
         let all = by(method, "set depth 1 / move f5 / hint 2 / go");
         assert_eq!(all[all.len() - 3..all.len() - 1], by(Method::Best, "set depth 1 / move f5 / hint 2")[1..][..2]);

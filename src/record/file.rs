@@ -62,12 +62,8 @@ pub enum HeaderError {
     OtherFormat(String),
     #[error("it has version {}, and this papan reads {wanted}", quoted(.found))]
     OtherVersion { found: String, wanted: String },
-}
-
-impl From<HeaderError> for String {
-    fn from(error: HeaderError) -> String {
-        error.to_string()
-    }
+    #[error("its first line is damaged")]
+    Damaged,
 }
 
 /// Splits a file of one of our own formats, whose first line is its name, its version and further words, into those

@@ -8,16 +8,19 @@ use serde_json::Value;
 
 use super::statistics::Sprt;
 use crate::engine::Options;
+use crate::engine::options::OptionError;
 use crate::grid::quoted;
-use crate::rules::{GameKind, Rules};
+use crate::rules::{GameKind, Rules, RulesError};
 
 /// Why no match can be played with these settings.
 #[derive(Debug, thiserror::Error)]
 pub enum SettingsError {
     #[error("{} is not a command: it is empty, or a quote is open", quoted(.0))]
     Command(String),
-    #[error("{0}")]
-    Rules(String),
+    #[error(transparent)]
+    Option(#[from] OptionError),
+    #[error(transparent)]
+    Rules(#[from] RulesError),
     #[error("{} cannot play {} in its protocol", quoted(.engine), .game.title())]
     Protocol { engine: String, game: GameKind },
     #[error("two engines are named {}", quoted(.0))]
@@ -161,12 +164,12 @@ pub struct Settings {
 impl Settings {
     pub fn game_rules(&self) -> Result<Rules, SettingsError> {
         let mut options = Options::default();
-        options.set("game", &self.game).map_err(SettingsError::Rules)?;
-        options.set("size", &self.size).map_err(SettingsError::Rules)?;
-        self.rules.iter().try_for_each(|rules| options.set("rules", rules)).map_err(SettingsError::Rules)?;
-        Options { line: self.line.unwrap_or(options.line), komi: self.komi, ..options }
-            .rules()
-            .map_err(SettingsError::Rules)
+        options.set("game", &self.game)?;
+        options.set("size", &self.size)?;
+        self.rules.iter().try_for_each(|rules| options.set("rules", rules))?;
+        options.rules.line = self.line.unwrap_or(options.rules.line);
+        options.rules.komi = self.komi;
+        Ok(options.rules()?)
     }
 
     /// Refuses what could not work, before any engine starts.

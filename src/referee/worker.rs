@@ -10,11 +10,11 @@ use super::schedule::ScheduledGame;
 use super::settings::{EngineSettings, Protocol, Settings};
 use super::verdict::{Fault, GameLine, Reason, Verdict};
 use super::{Match, MatchError, openings};
-use crate::engine::Options;
+use crate::engine::Resources;
 use crate::grid::{ByColor, Color, keys};
-use crate::player::Decision;
 use crate::record::{Record, sgf};
 use crate::rules::{Board, Game, IllegalMove, Outcome, Rules, go, line};
+use crate::session::Decision;
 
 /// How long an engine may take over a command that needs no thought, such as `play`.
 const COMMAND_TIMEOUT: f64 = 10.0;
@@ -310,6 +310,7 @@ fn line_game_reason(game: &Game, board: &line::Board, outcome: Outcome) -> Reaso
 fn threads_each(concurrency: usize) -> usize {
     let chosen = std::env::var("PAPAN_THREADS").ok().and_then(|threads| threads.parse().ok());
     chosen.unwrap_or_else(|| {
-        (std::thread::available_parallelism().map_or(1, usize::from) / concurrency).clamp(1, Options::default().threads)
+        (std::thread::available_parallelism().map_or(1, usize::from) / concurrency)
+            .clamp(1, Resources::default().threads)
     })
 }

@@ -4,13 +4,13 @@ mod page;
 
 pub use page::page;
 
-use crate::engine::Focus;
+use crate::analyzer::{Query, QueryError, Question};
 use crate::grid::{Color, Move};
-use crate::player::{Player, Request};
 use crate::record::Record;
-use crate::record::sgf::Remark;
-use crate::rules::{Game, GameKind, Turn};
+use crate::record::sgf::Annotation;
+use crate::rules::{Family, Game, Turn};
 use crate::search::Value;
+use crate::session::Session;
 
 /// Less than this is within the noise of a search: a share of the chance to win, or in Othello discs.
 const LEAST_LOSS: f32 = 0.05;
@@ -46,14 +46,13 @@ pub struct Review {
 }
 
 impl Review {
-    /// Searches each position of the player's game in turn, calling `progress` after each.
-    pub fn of(player: &mut Player, most_mistakes: usize, mut progress: impl FnMut()) -> Result<Review, String> {
-        let mut review = Review { record: player.record(), standings: Vec::new(), mistakes: Vec::new() };
+    /// Searches each position of the session's game in turn, calling `progress` after each.
+    pub fn of(session: &mut Session, most_mistakes: usize, mut progress: impl FnMut()) -> Result<Review, QueryError> {
+        let mut review = Review { record: session.record(), standings: Vec::new(), mistakes: Vec::new() };
         let history = review.record.game.history().to_vec();
         let mut game = review.position_before(0);
         for next in history.iter().map(Some).chain([None]) {
-            player.set_position(game.clone());
-            review.standings.push(assess(player, next.map_or(game.to_move(), |turn| turn.color))?);
+            review.standings.push(assess(session, &game, next.map_or(game.to_move(), |turn| turn.color))?);
             next.into_iter().for_each(|turn| game.force(turn.color, turn.mv));
             progress();
         }
@@ -69,13 +68,17 @@ impl Review {
 
     /// A win rate hides how a decided game of Othello is played, and its margins are reliable enough to use instead.
     fn counts_discs(&self) -> bool {
-        self.record.game.rules().kind() == GameKind::Othello
+        match self.record.game.rules().family() {
+            Family::Othello => true,
+            Family::Go(_) | Family::Line(_) => false,
+        }
     }
 
     /// What a move cost its player. The engine's own choice costs nothing, whatever the next search finds.
     fn loss(&self, index: usize) -> f32 {
-        let (turn, before, after) =
-            (self.record.game.history()[index], &self.standings[index], &self.standings[index + 1]);
+        let turn = self.record.game.history()[index];
+        let before = &self.standings[index];
+        let after = &self.standings[index + 1];
         let worth = |standing: &Standing| standing.lead.filter(|_| self.counts_discs()).unwrap_or(standing.win_rate);
         if before.line.first().is_none_or(|best| *best == turn) {
             0.0
@@ -104,27 +107,34 @@ impl Review {
         format!("Move {}, {} {mv}, loses {cost}. Better is {}{then}.", index + 1, color.title(), line[0])
     }
 
-    /// A remark for every move, with the better line where it is one of the mistakes.
-    pub fn remarks(&self) -> Vec<Remark> {
-        let remark = |index: usize| {
+    /// An annotation for every move, with the better line where it is one of the mistakes.
+    pub fn annotations(&self) -> Vec<Annotation> {
+        let annotation = |index: usize| {
             let mistake = self.mistakes.iter().find(|mistake| mistake.index == index);
             let blame = mistake.map(|mistake| format!("\n{}", self.describe(mistake))).unwrap_or_default();
             let better = mistake.map(|_| self.standings[index].line.clone()).unwrap_or_default();
-            Remark { comment: format!("papan: {}.{blame}", self.standings[index + 1].in_words()), better }
+            Annotation { comment: format!("papan: {}.{blame}", self.standings[index + 1].in_words()), better }
         };
-        (0..self.standings.len() - 1).map(remark).collect()
+        (0..self.standings.len() - 1).map(annotation).collect()
     }
 }
 
-fn assess(player: &mut Player, mover: Color) -> Result<Standing, String> {
-    let analysis = player.search_now(Request::Assessment(mover), Focus { detailed: true, ..Focus::default() })?;
+fn assess(session: &mut Session, game: &Game, mover: Color) -> Result<Standing, QueryError> {
+    let has_margin = match game.rules().family() {
+        Family::Go(_) | Family::Othello => true,
+        Family::Line(_) => false,
+    };
+    let mut query = Query::new(game.clone(), mover, Question::Assessment, session.options().search.clone());
+    query.focus.detailed = true;
+    let analysis = query.has_moves().then(|| session.ask(query)).transpose()?;
     let Some(best) = analysis.as_ref().and_then(|analysis| analysis.best()) else {
-        let margin = player.score().map_or(0.0, |outcome| outcome.margin_for(Color::Black));
-        let lead = player.game().rules().variant().goal().is_none().then_some(margin as f32);
+        let margin = game.outcome().map_or(0.0, |outcome| outcome.margin_for(Color::Black));
+        let lead = has_margin.then_some(margin as f32);
         return Ok(Standing { win_rate: Value::Exact(margin).win_rate(), lead, line: Vec::new() });
     };
     // The line is kept as far as it is legal under the full rules.
-    let (mut game, mut line): (Game, Vec<Turn>) = (player.game().clone(), Vec::new());
+    let mut game = game.clone();
+    let mut line: Vec<Turn> = Vec::new();
     for (mv, color) in best.line().take(LONGEST_LINE).zip([mover, !mover].into_iter().cycle()) {
         if game.judge(color, mv).is_err() || (mv == Move::Pass && line.last().is_some_and(|turn| turn.mv == Move::Pass))
         {
@@ -134,6 +144,6 @@ fn assess(player: &mut Player, mover: Color) -> Result<Standing, String> {
         line.push(Turn { color, mv });
     }
     let win_rate = if mover == Color::Black { best.value.win_rate() } else { 1.0 - best.value.win_rate() };
-    let lead = best.margin().filter(|_| game.rules().variant().goal().is_none()).map(|lead| lead * mover.sign() as f32);
+    let lead = best.margin().filter(|_| has_margin).map(|lead| lead * mover.sign() as f32);
     Ok(Standing { win_rate, lead, line })
 }

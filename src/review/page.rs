@@ -12,7 +12,8 @@ const HEIGHT: f32 = 200.0;
 const MARGIN: f32 = 44.0;
 
 pub fn page(review: &Review) -> String {
-    let (game, info) = (&review.record.game, &review.record.info);
+    let game = &review.record.game;
+    let info = &review.record.info;
     let name = |color: Color| match &info.players[color] {
         name if name.is_empty() => color.title().to_owned(),
         name => format!("{name} ({})", color.title()),
@@ -41,7 +42,8 @@ pub fn page(review: &Review) -> String {
 }
 
 fn figure(review: &Review, mistake: &super::Mistake) -> String {
-    let (index, caption) = (mistake.index, review.describe(mistake));
+    let index = mistake.index;
+    let caption = review.describe(mistake);
     let moves =
         [(review.record.game.history()[index].mv, 'A', "#c22"), (review.standings[index].line[0].mv, 'B', "#15c")];
     let letters: Vec<_> =
@@ -79,7 +81,8 @@ fn graph(review: &Review) -> String {
         .collect();
     parts.push(format!(r##"<polyline points="{}" fill="none" stroke="#222" stroke-width="2"/>"##, points.join(" ")));
     for mistake in &review.mistakes {
-        let (number, caption) = (mistake.index + 1, escape(&review.describe(mistake)));
+        let number = mistake.index + 1;
+        let caption = escape(&review.describe(mistake));
         let (x, y) = (x(number), y(review.standings[number].win_rate));
         parts.push(format!(r##"<a href="#move-{number}"><circle cx="{x:.1}" cy="{y:.1}" r="6" fill="#c22"><title>{caption}</title></circle></a>"##));
     }

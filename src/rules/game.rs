@@ -1,7 +1,9 @@
 //! A game in progress: its setup, its moves, and the judge of every move that comes from outside.
 
-use super::{Board, GameKind, Outcome, Position, Rules, Variant, go, line, on_board, othello};
-use crate::grid::{ByColor, Color, Move, Point, PointMap, Size};
+use std::sync::Arc;
+
+use super::{Board, Family, Outcome, Position, Rules, go, line, on_board, othello};
+use crate::grid::{ByColor, Color, Move, Point, PointMap, Size, keys};
 
 /// A move and who made it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -10,6 +12,21 @@ pub struct Turn {
     pub color: Color,
     /// What they did.
     pub mv: Move,
+}
+
+impl Turn {
+    /// Its share in the key of a game in which it has this index.
+    fn key(self, index: usize) -> u64 {
+        keys::mix(keys::mix(index as u64) ^ keys::stone(self.color, self.mv.packed()))
+    }
+}
+
+/// A moment of a game, by which to know the game later without keeping it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bookmark {
+    rules: Rules,
+    moves: usize,
+    path_key: u64,
 }
 
 /// The position before the first move.
@@ -31,13 +48,22 @@ impl Setup {
 
     /// How the game normally starts.
     pub fn usual(rules: Rules) -> Setup {
-        let stones = if rules.kind() == GameKind::Othello { othello::start_discs(rules.size()) } else { Vec::new() };
+        let stones = match rules.family() {
+            Family::Othello => othello::start_discs(rules.size()),
+            Family::Go(_) | Family::Line(_) => Vec::new(),
+        };
         Setup::new(stones, Color::Black)
     }
 
     pub fn handicap(points: &[Point]) -> Setup {
         let stones = points.iter().map(|&point| (Color::Black, point)).collect();
         Setup { handicap: points.len(), ..Setup::new(stones, Color::White) }
+    }
+
+    fn key(&self) -> u64 {
+        let stones = self.stones.iter().map(|&(color, point)| keys::stone(color, point));
+        let rest = [self.handicap as u64, self.prisoners.0[0].into(), self.prisoners.0[1].into()];
+        stones.chain(rest).fold(keys::turn(self.to_move), |key, part| keys::mix(key ^ part))
     }
 }
 
@@ -52,6 +78,15 @@ pub enum SetupError {
     NoLiberty(Point),
     #[error("both players would have a winning line")]
     TwoWinners,
+}
+
+/// Why a game does not fit other rules.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ReplayError {
+    #[error(transparent)]
+    Setup(#[from] SetupError),
+    #[error("move {number}, {mv}: {cause}")]
+    Move { number: usize, mv: Move, cause: IllegalMove },
 }
 
 /// Why a move is refused.
@@ -90,7 +125,7 @@ pub enum IllegalMove {
     GameOver,
 }
 
-/// A game of any kind, with its history.
+/// A game of any kind, with its history. Copies share that history until one of them changes.
 ///
 /// ```
 /// use papan::{Color, Game, Outcome, Rules, Variant};
@@ -107,7 +142,9 @@ pub struct Game {
     rules: Rules,
     setup: Setup,
     /// The moves as they were sent: an Othello pass that was left out is not here.
-    history: Vec<Turn>,
+    history: Arc<Vec<Turn>>,
+    /// A hash of the setup and of every move in its place.
+    path_key: u64,
     board: Board,
 }
 
@@ -128,24 +165,24 @@ impl Game {
             }
         }
         setup.stones.sort();
-        let board = match (rules.variant(), rules.variant().goal()) {
-            (Variant::Go(rule_set), _) => Board::Go(go::Board::new(size, rule_set, rules.komi(), &setup)?),
-            (_, Some(goal)) => Board::Line(line::Board::new(size, goal, &setup)?),
-            (_, None) => Board::Othello(othello::Board::new(size, &setup)),
+        let board = match rules.family() {
+            Family::Go(rule_set) => Board::Go(go::Board::new(size, rule_set, rules.komi(), &setup)?),
+            Family::Line(goal) => Board::Line(line::Board::new(size, goal, &setup)?),
+            Family::Othello => Board::Othello(othello::Board::new(size, &setup)),
         };
-        Ok(Game { rules, setup, history: Vec::new(), board })
+        Ok(Game { rules, path_key: setup.key(), setup, history: Arc::default(), board })
     }
 
     /// The same setup and moves under other rules, or the reason why they do not fit.
-    pub(crate) fn replayed_under(&self, rules: Rules) -> Result<Game, String> {
-        let mut game = Game::from_setup(rules, self.setup.clone()).map_err(|error| error.to_string())?;
-        let allowed_suicide = matches!(self.rules.variant(), Variant::Go(rule_set) if rule_set.allows_suicide());
+    pub(crate) fn replayed_under(&self, rules: Rules) -> Result<Game, ReplayError> {
+        let mut game = Game::from_setup(rules, self.setup.clone())?;
+        let allowed_suicide = self.rules.variant().go_rules().is_some_and(go::RuleSet::allows_suicide);
         for (&Turn { color, mv }, number) in self.history.iter().zip(1..) {
             match game.play(color, mv) {
                 // A move that was already illegal came from a record, and stays.
                 Err(IllegalMove::Ko) => game.force(color, mv),
                 Err(IllegalMove::Suicide) if !allowed_suicide => game.force(color, mv),
-                result => result.map_err(|error| format!("move {number}, {mv}: {error}"))?,
+                result => result.map_err(|cause| ReplayError::Move { number, mv, cause })?,
             }
         }
         Ok(game)
@@ -170,7 +207,7 @@ impl Game {
     pub fn to_move(&self) -> Color {
         match &self.board {
             Board::Othello(board) if board.must_pass() => !board.to_move(),
-            board => on_board!(board, board => board.to_move()),
+            Board::Go(_) | Board::Othello(_) | Board::Line(_) => on_board!(&self.board, board => board.to_move()),
         }
     }
 
@@ -208,7 +245,8 @@ impl Game {
 
     /// Takes back the last move and returns it.
     pub fn undo(&mut self) -> Option<Turn> {
-        let turn = self.history.pop()?;
+        let turn = Arc::make_mut(&mut self.history).pop()?;
+        self.path_key ^= turn.key(self.history.len());
         let to_move = self.due();
         on_board!(&mut self.board, board => {
             board.undo();
@@ -235,7 +273,14 @@ impl Game {
             board.set_to_move(color);
             board.play(mv);
         });
-        self.history.push(Turn { color, mv });
+        match &mut self.board {
+            Board::Go(board) => board.share_history(),
+            // No more stones can be played than the board has points.
+            Board::Othello(_) | Board::Line(_) => {}
+        }
+        let turn = Turn { color, mv };
+        self.path_key ^= turn.key(self.history.len());
+        Arc::make_mut(&mut self.history).push(turn);
     }
 
     pub(crate) fn size(&self) -> Size {
@@ -254,19 +299,16 @@ impl Game {
     pub(crate) fn board_for(&self, color: Color) -> Board {
         let mut board = self.board.clone();
         on_board!(&mut board, board => board.set_to_move(color));
-        if let Board::Go(board) = &mut board {
-            board.resume();
+        match &mut board {
+            Board::Go(board) => board.resume(),
+            Board::Othello(_) | Board::Line(_) => {}
         }
         board
     }
 
     /// The legal moves on [`Game::board_for`] that colour.
     pub(crate) fn moves_for(&self, color: Color) -> Vec<Move> {
-        match &self.board {
-            // A copy of a Go board holds all its past, which has no bound.
-            Board::Go(board) => board.moves_for(color).collect(),
-            _ => on_board!(self.board_for(color), board => board.legal_moves()),
-        }
+        on_board!(self.board_for(color), board => board.legal_moves())
     }
 
     pub(crate) fn stones(&self) -> impl Iterator<Item = (Color, Point)> {
@@ -275,12 +317,59 @@ impl Game {
 
     /// The stones that each player has captured; zero outside Go.
     pub(crate) fn prisoners(&self) -> ByColor<u32> {
-        if let Board::Go(board) = &self.board { board.prisoners() } else { ByColor::default() }
+        self.board.go().map(go::Board::prisoners).unwrap_or_default()
     }
 
-    /// The moves that lead from an earlier state of this same game to the present one.
-    pub(crate) fn moves_since(&self, earlier: &Game) -> Option<&[Turn]> {
-        let same_start = self.rules == earlier.rules && self.setup == earlier.setup;
-        self.history.strip_prefix(earlier.history.as_slice()).filter(|_| same_start)
+    pub(crate) fn bookmark(&self) -> Bookmark {
+        Bookmark { rules: self.rules, moves: self.history.len(), path_key: self.path_key }
+    }
+
+    /// The moves that lead from a bookmark to the present position; `None` if this game did not pass through it.
+    pub(crate) fn moves_since(&self, bookmark: Bookmark) -> Option<&[Turn]> {
+        let since = self.history.get(bookmark.moves..)?;
+        let key_then = since.iter().zip(bookmark.moves..).fold(self.path_key, |key, (turn, at)| key ^ turn.key(at));
+        (self.rules == bookmark.rules && key_then == bookmark.path_key).then_some(since)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rules::testing::{game, mv, point};
+
+    #[test]
+    fn a_bookmark_is_found_only_in_a_game_that_went_the_same_way() {
+        let bookmark = game("chinese 9", "a1 b1 c1").bookmark();
+        let since = |game: Game| game.moves_since(bookmark).map(<[Turn]>::len);
+        assert_eq!(since(game("chinese 9", "a1 b1 c1 d1 pass")), Some(2));
+        for moves in ["c1 b1 a1 d1", "a1 b1 w:c1", "a1 b1 pass", "a1 b1"] {
+            assert_eq!(since(game("chinese 9", moves)), None, "{moves}");
+        }
+        assert_eq!(since(game("aga 9", "a1 b1 c1")), None);
+        let start = game("chinese 9", "");
+        assert_eq!(
+            Game::from_setup(start.rules(), Setup::handicap(&[point("e5")])).unwrap().moves_since(start.bookmark()),
+            None
+        );
+
+        let mut returned = game("chinese 9", "a1 b1 d1");
+        returned.undo();
+        returned.play(Color::Black, mv("c1")).unwrap();
+        assert_eq!(since(returned), Some(0));
+    }
+
+    #[test]
+    fn copies_share_their_history_and_part_when_one_changes() {
+        let original = game("chinese 9", "b1 c1 a2 c3 b3 d2 pass b2 c2 b:pass");
+        let mut copy = original.clone();
+        assert!(std::ptr::eq(original.history(), copy.history()));
+        for _ in 0..3 {
+            copy.undo();
+        }
+        copy.play(Color::White, mv("j9")).unwrap();
+        assert_eq!(copy.history().len(), 8);
+        assert_eq!(copy.judge(Color::White, mv("b2")), Ok(()));
+        assert_eq!(original.history().len(), 10);
+        assert_eq!(original.judge(Color::White, mv("b2")), Err(IllegalMove::Superko));
     }
 }

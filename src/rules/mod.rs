@@ -16,7 +16,7 @@ mod properties;
 pub mod testing;
 mod variant;
 
-pub use game::{Game, IllegalMove, Setup, SetupError, Turn};
+pub use game::{Bookmark, Game, IllegalMove, ReplayError, Setup, SetupError, Turn};
 pub use outcome::{Outcome, Status};
 pub use perft::perft;
 pub(crate) use position::on_board;

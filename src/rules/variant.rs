@@ -45,13 +45,6 @@ impl GameKind {
         }
     }
 
-    pub fn is_five_in_a_row(self) -> bool {
-        match self {
-            GameKind::Gomoku | GameKind::Renju => true,
-            GameKind::Go | GameKind::Othello | GameKind::TicTacToe => false,
-        }
-    }
-
     /// Under the game's default rules.
     pub fn family(self) -> Family {
         self.default_variant().family()

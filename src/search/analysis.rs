@@ -139,14 +139,14 @@ pub struct Analysis {
     pub depth: u32,
     /// Positions visited, the root included; or playouts.
     pub nodes: u64,
-    /// How often a Go network ran, if the search has one.
+    /// How often a network ran, in a search whose time goes mostly on that.
     pub evals: Option<u64>,
     /// Whether the game is so clearly lost that playing on would waste the opponent's time.
     pub hopeless: bool,
-    /// In Go, how surely each point will be the mover's, from -1 to 1, row by row from A1; or empty.
+    /// Where points have owners, how surely each point will be the mover's, from -1 to 1, row by row from A1; or empty.
     pub ownership: Vec<f32>,
-    /// In Go, the status of the stones by which a pass was judged.
-    pub assumed: Option<Box<PointMap<Status>>>,
+    /// The status of the stones, if that was asked for or a pass in Go was judged by it.
+    pub final_status: Option<Box<PointMap<Status>>>,
     /// The search tree in Graphviz's DOT language, if it was asked for.
     pub tree: Option<String>,
 }

@@ -37,7 +37,7 @@ pub struct Plan {
     /// Each root move gets a random bonus up to this, so that games differ.
     pub variety: Score,
     /// MultiPV: how many of the best moves get a value of their own.
-    pub lines: usize,
+    pub multi_pv: usize,
     pub purpose: Purpose,
     pub threads: usize,
     pub seed: u64,
@@ -117,7 +117,7 @@ impl<'a, 'p, S: Searcher<'a>> Deepening<'a, 'p, S> {
             _ => false,
         };
 
-        Some(&depth) == self.plan.depths.last() || self.moves.iter().take(self.plan.lines).all(decided)
+        Some(&depth) == self.plan.depths.last() || self.moves.iter().take(self.plan.multi_pv).all(decided)
     }
 
     fn is_enough(&self) -> bool {
@@ -130,8 +130,8 @@ impl<'a, 'p, S: Searcher<'a>> Deepening<'a, 'p, S> {
     fn iteration(&mut self, depth: i32) -> bool {
         for index in 0..self.moves.len() {
             let before = self.searcher.meter().nodes();
-            let in_multi_pv = index < self.plan.lines;
-            let to_beat = self.moves[index.min(self.plan.lines - 1)].score;
+            let in_multi_pv = index < self.plan.multi_pv;
+            let to_beat = self.moves[index.min(self.plan.multi_pv - 1)].score;
             let score = if in_multi_pv {
                 self.aspiration_search(index, depth)
             } else {
@@ -173,7 +173,7 @@ impl<'a, 'p, S: Searcher<'a>> Deepening<'a, 'p, S> {
         if value.is_none() {
             // It is the better move, though there was no time to learn by how much. So its value is only an estimate.
             self.record(index, 1, score);
-            self.moves[self.plan.lines - 1..=index].rotate_right(1);
+            self.moves[self.plan.multi_pv - 1..=index].rotate_right(1);
         }
         value
     }
@@ -198,7 +198,7 @@ impl<'a, 'p, S: Searcher<'a>> Deepening<'a, 'p, S> {
     }
 
     fn analysis(&mut self, depth: i32) -> Analysis {
-        let candidates = self.moves.iter().take(self.plan.lines).map(|root| root.candidate.clone()).collect();
+        let candidates = self.moves.iter().take(self.plan.multi_pv).map(|root| root.candidate.clone()).collect();
         Analysis { candidates, depth: depth as u32, nodes: self.searcher.meter().report(), ..Analysis::default() }
     }
 }

@@ -157,12 +157,14 @@ impl Meter<'_> {
 
     /// Stops the search after so many more nodes, until [`Meter::resume`].
     pub fn pause_after(&mut self, nodes: u64) {
-        (self.pause_at, self.next_check) = (self.nodes.saturating_add(nodes), self.nodes);
+        self.pause_at = self.nodes.saturating_add(nodes);
+        self.next_check = self.nodes;
     }
 
     /// Lets the search go on, unless its budget is spent.
     pub fn resume(&mut self) {
-        (self.pause_at, self.stopped) = (u64::MAX, false);
+        self.pause_at = u64::MAX;
+        self.stopped = false;
         self.check();
     }
 
@@ -194,7 +196,7 @@ mod tests {
 
     fn visits(budget: &Budget) -> u64 {
         let mut meter = budget.meter(100);
-        while meter.visit() {}
+        while meter.nodes() < 1_000_000 && meter.visit() {}
         meter.nodes()
     }
 

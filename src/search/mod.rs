@@ -1,18 +1,19 @@
-//! What searches share, whatever the game: limits, scores, results, threads, the hash table and deepening.
+//! What searches share, whatever the game: limits, scores, results, threads, the transposition table and
+//! iterative deepening.
 
+pub mod abdada;
 mod analysis;
 pub mod deepen;
 mod limits;
 mod prove;
 pub mod score;
-pub mod sharing;
-mod table;
 pub mod textbook;
 mod threads;
+mod transposition;
 
 pub use analysis::{Analysis, Candidate, Purpose, Report, Value};
 pub use limits::{Allowance, Budget, Limits, Meter, Stop};
 pub use prove::prove;
 pub use score::Score;
-pub use table::{Bound, Entry, TranspositionTable};
-pub use threads::{search_thread, with_helpers};
+pub use threads::{on_search_thread, search_thread, with_helpers};
+pub use transposition::{Bound, Entry, TranspositionTable};

@@ -9,7 +9,6 @@ pub const INFINITY: Score = 32_000;
 pub const WIN: Score = 30_000;
 /// No evaluation is larger, and no win is smaller.
 pub const MAX_EVAL: Score = WIN - 1_000;
-pub use MAX_EVAL as MOST;
 
 #[inline]
 pub fn win_in(plies: i32) -> Score {

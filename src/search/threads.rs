@@ -1,6 +1,6 @@
 //! The threads of one search.
 
-use std::{panic, thread};
+use std::{io, panic, thread};
 
 /// Enough for the deepest search, a thousand plies, with every frame unoptimised.
 const STACK_BYTES: usize = 16 << 20;
@@ -8,6 +8,13 @@ const STACK_BYTES: usize = 16 << 20;
 /// Every thread that searches is made by this, since a system's default stack can be as small as 512 kB.
 pub fn search_thread() -> thread::Builder {
     thread::Builder::new().name("search".into()).stack_size(STACK_BYTES)
+}
+
+/// Waits for work that searches, from a thread whose own stack may be too small.
+pub fn on_search_thread<R: Send>(work: impl FnOnce() -> R + Send) -> io::Result<R> {
+    thread::scope(|scope| {
+        Ok(search_thread().spawn_scoped(scope, work)?.join().unwrap_or_else(|why| panic::resume_unwind(why)))
+    })
 }
 
 /// Runs `lead` on this thread, and `help` for each of the helpers on a thread of its own. Returns when all have
@@ -31,18 +38,32 @@ pub fn with_helpers<H: Send, R: Send>(
 
 #[cfg(test)]
 mod tests {
-    use std::sync::Barrier;
+    use std::hint::black_box;
+    use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
     use super::*;
+    use crate::time::wait_until;
 
     #[test]
     fn the_leader_and_its_helpers_run_at_once() {
-        let all_here = Barrier::new(3);
+        let arrived = AtomicU32::new(0);
         let meet = |number: u32| {
-            all_here.wait();
+            arrived.fetch_add(1, Relaxed);
+            wait_until(|| arrived.load(Relaxed) == 3);
             number
         };
         assert_eq!(with_helpers([1, 2], meet, || meet(0)), (0, vec![1, 2]));
+    }
+
+    #[test]
+    fn a_helper_has_the_stack_for_a_thousand_large_frames() {
+        #[inline(never)]
+        fn descend(plies: u32) -> u32 {
+            let frame = [1u8; 12_000];
+            if plies == 0 { 0 } else { descend(plies - 1) + u32::from(black_box(&frame)[0]) }
+        }
+        assert_eq!(with_helpers([1000], descend, || 0).1, [1000]);
+        assert_eq!(on_search_thread(|| descend(1000)).unwrap(), 1000);
     }
 
     #[test]

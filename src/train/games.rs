@@ -6,9 +6,11 @@
 
 use std::path::PathBuf;
 
+use super::error::FileError;
 use super::run::BatchFile;
+use super::{TrainError, Trainer};
 use crate::grid::{Point, Size, keys};
-use crate::record::file;
+use crate::record::file::{self, HeaderError};
 use crate::rules::GameKind;
 
 const MAGIC: &str = "papan-games";
@@ -52,25 +54,24 @@ impl BatchFile for Batch {
         [header.into_bytes(), body].concat()
     }
 
-    fn decode(bytes: &[u8]) -> Result<Batch, String> {
+    fn decode(bytes: &[u8]) -> Result<Batch, FileError> {
         let (words, body) = file::header(bytes, MAGIC, VERSION)?;
-        let damaged = "its first line is damaged";
-        let [game, size, recipe, checksum] = words[..] else { return Err(damaged.to_owned()) };
-        let (game, size): (GameKind, Size) = game.parse().ok().zip(size.parse().ok()).ok_or(damaged)?;
+        let [game, size, recipe, checksum] = words[..] else { return Err(HeaderError::Damaged.into()) };
+        let (game, size): (GameKind, Size) = game.parse().ok().zip(size.parse().ok()).ok_or(HeaderError::Damaged)?;
         if u64::from_str_radix(checksum, 16) != Ok(keys::digest(body)) {
-            return Err("its games do not match their checksum".to_owned());
+            return Err(FileError::Checksum("games"));
         }
         let mut words = body.as_chunks().0.iter().map(|&word| u16::from_le_bytes(word));
         let mut games = Vec::new();
         while let Some(length) = words.next() {
             let mut ply = || {
-                let (place, value) = (words.next()?, words.next()? as i16);
+                let place = words.next()?;
+                let value = words.next()? as i16;
                 let point = Point::new(usize::from(place % 32), usize::from(place % EXACT / 32));
                 let point = point.filter(|&point| size.contains(point))?;
                 Some(Ply { point, value, exact: place & EXACT != 0, random: place & RANDOM != 0 })
             };
-            games
-                .push((0..length).map(|_| ply()).collect::<Option<_>>().ok_or("a game is cut short or off the board")?);
+            games.push((0..length).map(|_| ply()).collect::<Option<_>>().ok_or(FileError::BrokenGame)?);
         }
         Ok(Batch { game, size, recipe: recipe.to_owned(), games })
     }
@@ -85,24 +86,28 @@ impl BatchFile for Batch {
 }
 
 /// The batches of several folders, at least one, if a single set of weights can be fitted to them all.
-pub fn read_all(folders: &[PathBuf]) -> Result<Vec<Batch>, String> {
-    let has_lines = |batch: &Batch| batch.game.is_five_in_a_row();
+pub fn read_all(folders: &[PathBuf]) -> Result<Vec<Batch>, TrainError> {
     let mut batches: Vec<Batch> = Vec::new();
     for folder in folders {
         let before = batches.len();
         for path in Batch::paths(folder)? {
             let batch = Batch::read(&path)?;
-            let (first, Batch { game, size, .. }) = (batches.first().unwrap_or(&batch), &batch);
-            if !has_lines(&batch) && *game != GameKind::Othello {
-                return Err(format!("{} holds {game}, which has nothing to train", path.display()));
-            } else if (first.game, first.size) != (*game, *size) && !(has_lines(first) && has_lines(&batch)) {
-                return Err(format!("{} holds {game} on {size}, not {} on {}", path.display(), first.game, first.size));
+            let first = batches.first().unwrap_or(&batch);
+            let (found, wanted) = ((batch.game, batch.size), (first.game, first.size));
+            let goes_with_first = match Trainer::of(batch.game) {
+                Ok(Trainer::Othello) => found == wanted,
+                // One set of weights serves every rule and board.
+                Ok(Trainer::Line) => Trainer::of(first.game).is_ok_and(|trainer| trainer == Trainer::Line),
+                Err(_) => return Err(TrainError::UntrainableBatch { path, game: batch.game }),
+            };
+            if !goes_with_first {
+                return Err(TrainError::MixedBatches { path, found, wanted });
             }
             batches.push(batch);
         }
         if batches[before..].iter().flat_map(|batch| &batch.games).all(Vec::is_empty) {
-            return Err(format!("{} holds no games", folder.display()));
+            return Err(TrainError::EmptyFolder(folder.clone()));
         }
     }
-    if batches.is_empty() { Err("there are no games".to_owned()) } else { Ok(batches) }
+    if batches.is_empty() { Err(TrainError::NoGames) } else { Ok(batches) }
 }

@@ -7,9 +7,11 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, mpsc};
-use std::{fs, thread};
+use std::{fs, io, thread};
 
+use super::error::{FileError, TrainError};
 use crate::record::file;
+use crate::search::search_thread;
 
 /// A kind of batch, and its file.
 pub trait BatchFile: Sized + Send {
@@ -19,27 +21,27 @@ pub trait BatchFile: Sized + Send {
     const GAMES: u64;
 
     fn encode(&self) -> Vec<u8>;
-    fn decode(bytes: &[u8]) -> Result<Self, String>;
+    fn decode(bytes: &[u8]) -> Result<Self, FileError>;
     /// What all the batches of one run have in common.
     fn run_name(&self) -> String;
     fn game_count(&self) -> usize;
 
     /// The batches in a folder, in order.
-    fn paths(folder: &Path) -> Result<Vec<PathBuf>, String> {
+    fn paths(folder: &Path) -> Result<Vec<PathBuf>, TrainError> {
         let entries = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-        let mut paths: Vec<PathBuf> = entries.map_err(|error| format!("cannot read {}: {error}", folder.display()))?;
+        let mut paths: Vec<PathBuf> = entries.map_err(|cause: io::Error| TrainError::reading(folder, cause))?;
         paths.retain(|path| path.extension().is_some_and(|extension| extension == Self::EXTENSION));
         paths.sort();
         Ok(paths)
     }
 
-    fn read(path: &Path) -> Result<Self, String> {
-        let bytes = file::read_up_to(path, Self::LARGEST_FILE).map_err(|error| error.to_string());
-        bytes.and_then(|bytes| Self::decode(&bytes)).map_err(|why| format!("cannot read {}: {why}", path.display()))
+    fn read(path: &Path) -> Result<Self, TrainError> {
+        let bytes = file::read_up_to(path, Self::LARGEST_FILE).map_err(FileError::from);
+        bytes.and_then(|bytes| Self::decode(&bytes)).map_err(|cause| TrainError::reading(path, cause))
     }
 
-    fn write(&self, path: &Path) -> Result<(), String> {
-        file::write(path, self.encode()).map_err(|error| format!("cannot write {}: {error}", path.display()))
+    fn write(&self, path: &Path) -> Result<(), TrainError> {
+        file::write(path, self.encode()).map_err(|cause| TrainError::Write { path: path.to_owned(), cause })
     }
 }
 
@@ -74,7 +76,7 @@ impl<B: BatchFile> Run<'_, B> {
         numbers: impl Iterator<Item = u64>,
         make: impl Fn(u64, Range<u64>) -> B + Sync,
         mut progress: impl FnMut(Amount, Amount),
-    ) -> Result<(), String> {
+    ) -> Result<(), TrainError> {
         let Run { blank, games, folder, threads } = *self;
         make_folder(folder)?;
         let present = |path: PathBuf| read_alike(blank, &path).map(|batch| (path, batch.game_count() as u64));
@@ -102,31 +104,36 @@ impl<B: BatchFile> Run<'_, B> {
 
 /// Copies the batches of several shards into one folder, and returns the sum of their `count`s; `None` if the shards
 /// hold no batch of this kind.
-pub fn merge<B: BatchFile>(shards: &[PathBuf], out: &Path, count: fn(&B) -> usize) -> Result<Option<usize>, String> {
+pub fn merge<B: BatchFile>(
+    shards: &[PathBuf],
+    out: &Path,
+    count: fn(&B) -> usize,
+) -> Result<Option<usize>, TrainError> {
     let sources = shards.iter().map(|shard| B::paths(shard)).collect::<Result<Vec<_>, _>>()?.concat();
     let Some(first) = sources.first().map(|path| B::read(path)).transpose()? else { return Ok(None) };
     sources.iter().chain(&B::paths(out).unwrap_or_default()).try_for_each(|path| read_alike(&first, path).map(drop))?;
     make_folder(out)?;
     let copy = |path: &PathBuf| {
-        let (batch, target) = (B::read(path)?, out.join(path.file_name().unwrap_or_default()));
+        let batch = B::read(path)?;
+        let target = out.join(path.file_name().unwrap_or_default());
         // A run's last batch may be short, and a longer run's batch of that number holds all of its games.
         if !target.exists() || B::read(&target)?.game_count() < batch.game_count() {
             batch.write(&target)?;
         }
         Ok(count(&batch))
     };
-    sources.iter().map(copy).sum::<Result<usize, String>>().map(Some)
+    sources.iter().map(copy).sum::<Result<usize, TrainError>>().map(Some)
 }
 
 /// Reads a batch, and refuses one of another run, whose numbers would clash with this one's.
-fn read_alike<B: BatchFile>(model: &B, path: &Path) -> Result<B, String> {
+fn read_alike<B: BatchFile>(model: &B, path: &Path) -> Result<B, TrainError> {
     let batch = B::read(path)?;
     let (was, now) = (batch.run_name(), model.run_name());
-    if was == now { Ok(batch) } else { Err(format!("{} is of another run:\n  was {was}\n  now {now}", path.display())) }
+    if was == now { Ok(batch) } else { Err(TrainError::OtherRun { path: path.to_owned(), was, now }) }
 }
 
-fn make_folder(folder: &Path) -> Result<(), String> {
-    fs::create_dir_all(folder).map_err(|error| format!("cannot make {}: {error}", folder.display()))
+fn make_folder(folder: &Path) -> Result<(), TrainError> {
+    fs::create_dir_all(folder).map_err(|cause| TrainError::MakeFolder { folder: folder.to_owned(), cause })
 }
 
 /// Makes numbered batches on several threads, and hands each to `keep` on this one, until that fails.
@@ -134,13 +141,16 @@ fn in_parallel<T: Send>(
     numbers: Vec<u64>,
     threads: usize,
     make: impl Fn(u64) -> T + Sync,
-    mut keep: impl FnMut(u64, T) -> Result<(), String>,
-) -> Result<(), String> {
-    let (queue, (sender, finished), make) = (Mutex::new(numbers.into_iter()), mpsc::channel(), &make);
+    mut keep: impl FnMut(u64, T) -> Result<(), TrainError>,
+) -> Result<(), TrainError> {
+    let queue = Mutex::new(numbers.into_iter());
+    let make = &make;
     thread::scope(|scope| {
+        let (sender, finished) = mpsc::channel();
         for sender in vec![sender; threads] {
             let next = || queue.lock().ok()?.next();
-            scope.spawn(move || std::iter::from_fn(next).all(|number| sender.send((number, make(number))).is_ok()));
+            let work = move || std::iter::from_fn(next).all(|number| sender.send((number, make(number))).is_ok());
+            search_thread().spawn_scoped(scope, work).map_err(TrainError::Thread)?;
         }
         finished.into_iter().try_for_each(|(number, batch)| keep(number, batch))
     })

@@ -14,10 +14,8 @@ use crate::rules::testing::{game, point};
 use crate::rules::{Board, GameKind};
 
 fn run(side: u8, games: u64, seed: u64, threads: usize) -> SelfPlay {
-    let game = GameKind::Othello;
-    let size = Size::square(side);
     SelfPlay {
-        options: Options { game, size, depth: Some(1), seed: Some(seed), threads, ..Options::default() },
+        options: Options::default().with(&format!("game othello size {side} depth 1 seed {seed} threads {threads}")),
         solve: 6,
         games,
     }
@@ -40,7 +38,7 @@ fn shards_and_a_resumed_run_play_the_games_of_a_whole_run() {
 
     let shards = [("a", &[0, 2][..]), ("b", &[1])]
         .map(|(name, numbers)| play(&run(4, 600, 1, 1), numbers, home.path().join(name)));
-    assert_eq!(merge(&shards, &home.path().join("merged"), Batch::game_count), Ok(Some(600)));
+    assert_eq!(merge(&shards, &home.path().join("merged"), Batch::game_count).unwrap(), Some(600));
     assert_eq!(batches(&home.path().join("merged")), whole);
 
     let resumed = play(&run(4, 300, 1, 1), &[0, 1], home.path().join("resumed"));
@@ -54,8 +52,16 @@ fn games_of_another_run_are_not_mixed_in() {
     let home = tempfile::tempdir().unwrap();
     let folders = [1, 2].map(|seed| play(&run(4, 5, seed, 1), &[0], home.path().join(seed.to_string())));
     let before = batches(&folders[0]);
-    assert!(run(4, 9, 2, 1).run(0..1, &folders[0], &mut |_, _, _| {}).unwrap_err().contains("is of another run"));
-    assert!(merge(&folders[1..], &folders[0], Batch::game_count).unwrap_err().contains("is of another run"));
+    assert!(
+        run(4, 9, 2, 1)
+            .run(0..1, &folders[0], &mut |_, _, _| {})
+            .unwrap_err()
+            .to_string()
+            .contains("is of another run")
+    );
+    assert!(
+        merge(&folders[1..], &folders[0], Batch::game_count).unwrap_err().to_string().contains("is of another run")
+    );
     assert_eq!(batches(&folders[0]), before);
 }
 
@@ -73,7 +79,7 @@ fn version_1_of_a_batch_still_opens_and_a_damaged_one_does_not() {
     batch.write(&copy).unwrap();
     assert_eq!(fs::read(&copy).unwrap(), bytes);
     fs::write(&copy, &bytes[..bytes.len() - 2]).unwrap();
-    assert!(Batch::read(&copy).unwrap_err().ends_with("its games do not match their checksum"));
+    assert!(Batch::read(&copy).unwrap_err().to_string().ends_with("its games do not match their checksum"));
 }
 
 #[test]
@@ -112,7 +118,7 @@ fn least_squares_recovers_a_line() {
 
 #[test]
 fn a_made_book_lists_each_position_once_and_reads_back() {
-    let text = book::make(&Options { depth: Some(3), ..run(8, 0, 0, 1).options }, 12, &mut |_, _, _| {});
+    let text = book::make(&run(8, 0, 0, 1).options.with("depth 3"), 12, &mut |_, _, _| {});
     assert_eq!(text.lines().count(), 1 + 12);
     let book = Book::read(text.as_bytes()).unwrap();
     let best = |moves| {

@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
+use anyhow::Result;
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
 use super::room::{Room, Seat};
 use crate::grid::{Color, Move, Step};
-use crate::player::Decision;
 use crate::record::diagram::rows_from_top;
+use crate::session::Decision;
 
 pub const HELP: [&str; 6] = [
     "click, or arrows and Enter: play",
@@ -57,11 +58,11 @@ pub fn press(room: &mut Room, key: KeyEvent) {
         None => command(room, key.code),
     };
     if let Err(cause) = result {
-        room.message = cause;
+        room.message = format!("{cause:#}");
     }
 }
 
-fn command(room: &mut Room, key: KeyCode) -> Result<(), String> {
+fn command(room: &mut Room, key: KeyCode) -> Result<()> {
     let up = if rows_from_top(room.game())[0] == 0 { -1 } else { 1 };
     let mut ask = |asking| room.prompt = Some(Prompt { asking, text: String::new() });
     match key {
@@ -96,7 +97,7 @@ fn step(room: &mut Room, step: Step) {
     }
 }
 
-fn type_into(room: &mut Room, Prompt { mut asking, mut text }: Prompt, key: KeyCode) -> Result<(), String> {
+fn type_into(room: &mut Room, Prompt { mut asking, mut text }: Prompt, key: KeyCode) -> Result<()> {
     match (key, asking) {
         (KeyCode::Esc, _) => return Ok(()),
         (KeyCode::Enter, Asking::Save) if Path::new(&text).exists() => asking = Asking::Overwrite,

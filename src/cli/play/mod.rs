@@ -10,7 +10,7 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 use clap::Args;
 use ratatui::crossterm::event::{
     self, DisableMouseCapture, EnableMouseCapture, Event, KeyEventKind, MouseButton, MouseEventKind,
@@ -20,8 +20,8 @@ use room::{Controller, Room, Seat};
 
 use super::EngineFlags;
 use crate::grid::ByColor;
-use crate::player::Player;
 use crate::search::Stop;
+use crate::session::Session;
 use crate::time::TimeSource;
 
 /// How long the loop waits for a key before it looks at the search and at signals.
@@ -60,13 +60,13 @@ impl Drop for Restore {
 impl Play {
     pub fn run(self) -> Result<()> {
         let options = self.engine.options()?;
-        let white = self.white.unwrap_or(Controller::Computer(options.method));
+        let white = self.white.unwrap_or(Controller::Computer(options.search.method));
         let seats = ByColor([Seat::new(self.black, &self.black_name), Seat::new(white, &self.white_name)]);
-        let mut room = Room::new(Player::new(options, TimeSource::real()).map_err(|why| anyhow!(why))?, seats);
-        self.file.iter().try_for_each(|path| room.load(path)).map_err(|why| anyhow!(why))?;
+        let mut room = Room::new(Session::new(options, TimeSource::real())?, seats);
+        self.file.iter().try_for_each(|path| room.load(path))?;
         for controller in [self.black, white] {
             if let Controller::Computer(method) = controller {
-                method.check(room.game().rules().kind()).map_err(|why| anyhow!(why))?;
+                method.check(room.game().rules().kind())?;
             }
         }
         if !io::stdin().is_terminal() || !io::stdout().is_terminal() {

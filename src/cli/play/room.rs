@@ -4,14 +4,18 @@ use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
 use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
 
 use super::keys::Prompt;
-use crate::engine::{Level, Method, Options};
+use crate::analyzer::{Answer, Query, QueryError, Question, Ticket};
+use crate::engine::options::OptionError;
+use crate::engine::{Level, Method, MethodError, Options};
 use crate::grid::{ByColor, Color, Move, Point};
-use crate::player::{Decision, Finished, Player, Request};
 use crate::record::{self, file, sgf};
 use crate::rules::{Game, GameKind};
-use crate::search::Stop;
+use crate::session::{Decision, Session};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Controller {
@@ -20,9 +24,9 @@ pub enum Controller {
 }
 
 impl FromStr for Controller {
-    type Err = String;
+    type Err = MethodError;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, MethodError> {
         if ["person", "human"].contains(&text) {
             Ok(Controller::Person)
         } else {
@@ -58,13 +62,14 @@ pub struct Ending {
 }
 
 struct Thinking {
-    stop: Stop,
-    result: Receiver<Finished>,
+    ticket: Ticket,
+    answer: Receiver<Result<Answer, QueryError>>,
+    start: Duration,
     is_hint: bool,
 }
 
 pub struct Room {
-    player: Player,
+    session: Session,
     pub seats: ByColor<Seat>,
     pub cursor: Point,
     pub message: String,
@@ -79,16 +84,15 @@ pub struct Room {
 }
 
 impl Room {
-    pub fn new(player: Player, seats: ByColor<Seat>) -> Room {
-        let (cursor, message, results) = (player.game().size().centre(), String::new(), Vec::new());
+    pub fn new(session: Session, seats: ByColor<Seat>) -> Room {
         Room {
-            player,
+            cursor: session.game().size().centre(),
+            session,
             seats,
-            cursor,
-            message,
+            message: String::new(),
             prompt: None,
             ending: None,
-            results,
+            results: Vec::new(),
             thinking: None,
             is_paused: false,
             is_closed: false,
@@ -96,7 +100,7 @@ impl Room {
     }
 
     pub fn game(&self) -> &Game {
-        self.player.game()
+        self.session.game()
     }
 
     pub fn is_thinking(&self) -> bool {
@@ -113,19 +117,12 @@ impl Room {
 
     /// Takes in a search that has ended, and starts the computer's next.
     pub fn tick(&mut self) {
-        if let Some((finished, is_hint)) =
-            self.thinking.as_ref().and_then(|thinking| Some((thinking.result.try_recv().ok()?, thinking.is_hint)))
+        if let Some(answer) = self.thinking.as_ref().and_then(|thinking| thinking.answer.try_recv().ok())
+            && let Some(thinking) = self.thinking.take()
         {
-            self.thinking = None;
-            let color = self.game().to_move();
-            match self.player.conclude(finished).map(|analysis| self.player.decide(color, Some(&analysis))) {
-                Err(cause) => (self.message, self.is_paused) = (cause, true),
-                Ok(Decision::Resign) if is_hint => self.message = "Hint: the game is lost".to_owned(),
-                Ok(Decision::Play(mv)) if is_hint => {
-                    (self.message, self.cursor) = (format!("Hint: {mv}"), mv.point().unwrap_or(self.cursor))
-                }
-                Ok(Decision::Resign) => self.resign(color),
-                Ok(Decision::Play(mv)) => self.play(color, mv),
+            match answer {
+                Ok(answer) => self.take_in(answer, &thinking),
+                Err(cause) => self.fail(&cause),
             }
         }
         if let Controller::Computer(method) = self.seats[self.game().to_move()].controller
@@ -138,32 +135,59 @@ impl Room {
     }
 
     fn think(&mut self, method: Method, is_hint: bool) {
+        let start = self.session.now();
+        let mut query = Query { start: Some(start), ..self.session.query(Question::Move, self.game().to_move()) };
+        query.settings.method = method;
         // A hint is at full strength, whatever the opponent's level.
-        let options = Options { method, ..self.player.options().clone() };
-        let level = if is_hint { Level::TOP } else { options.level };
-        let configured = self.player.configure(Options { level, ..options.clone() });
-        let request = Request::Move(self.game().to_move());
-        let task = configured.ok().and_then(|()| self.player.prepare(request, self.player.now()));
-        let (Some(task), Ok(())) = (task, self.player.configure(options)) else { return };
-        let ((sender, result), stop) = (mpsc::channel(), task.stop());
-        match task.spawn(move |task| drop(sender.send(task.run(&mut |_| {})))) {
-            Ok(()) => self.thinking = Some(Thinking { stop, result, is_hint }),
-            Err(cause) => (self.message, self.is_paused) = (cause.to_string(), true),
+        if is_hint {
+            query.settings.level = Level::TOP;
+        }
+        let (sender, answer) = mpsc::channel();
+        let ticket = self.session.analyzer().submit(query, move |answer| drop(sender.send(answer)));
+        self.thinking = Some(Thinking { ticket, answer, start, is_hint });
+    }
+
+    fn take_in(&mut self, answer: Answer, thinking: &Thinking) {
+        let color = self.game().to_move();
+        let analysis = self.session.conclude(answer);
+        match self.session.decide(color, Some(&analysis)) {
+            Decision::Resign if thinking.is_hint => self.message = "Hint: the game is lost".to_owned(),
+            Decision::Play(mv) if thinking.is_hint => {
+                self.message = format!("Hint: {mv}");
+                self.cursor = mv.point().unwrap_or(self.cursor);
+            }
+            decision => {
+                self.session.commit(color, decision, Some(&analysis), thinking.start);
+                self.announce(color, decision);
+            }
         }
     }
 
-    /// Abandons the search, before anything changes under it.
+    fn fail(&mut self, cause: &QueryError) {
+        self.message = cause.to_string();
+        self.is_paused = true;
+    }
+
+    /// Abandons the search, whose answer would be for a position that is about to change.
     fn interrupt(&mut self) {
-        if let Some(Thinking { stop, result, .. }) = self.thinking.take() {
-            stop.raise();
-            result.recv().into_iter().for_each(|finished| drop(self.player.conclude(finished)));
+        if let Some(thinking) = self.thinking.take() {
+            thinking.ticket.cancel();
         }
     }
 
     fn play(&mut self, color: Color, mv: Move) {
-        if let Err(cause) = self.game().judge(color, mv).and_then(|()| self.player.play(color, mv)) {
+        if let Err(cause) = self.game().judge(color, mv).and_then(|()| self.session.play(color, mv)) {
             return self.message = format!("{mv} is invalid: {cause}");
         }
+        self.announce(color, Decision::Play(mv));
+    }
+
+    /// Shows what a player has just done.
+    fn announce(&mut self, color: Color, decision: Decision) {
+        let Decision::Play(mv) = decision else {
+            let words = format!("{} wins: {} resigns", (!color).title(), color.title());
+            return self.ending = Some(Ending { winner: Some(!color), words, counted: true });
+        };
         let skipped = self.game().to_move() == color && self.game().outcome().is_none();
         self.message = match mv {
             _ if skipped => format!("{} has no move and passes", (!color).title()),
@@ -174,17 +198,14 @@ impl Room {
     }
 
     fn note_ending(&mut self, counted: bool) {
-        let outcome = self.game().outcome().and_then(|_| self.player.score());
+        let score = if self.game().outcome().is_some() { self.session.score() } else { Ok(None) };
+        let outcome = score.inspect_err(|cause| self.fail(cause)).unwrap_or_default();
         self.ending = outcome.map(|outcome| Ending { winner: outcome.winner(), words: outcome.in_words(), counted });
     }
 
     fn resign(&mut self, color: Color) {
-        self.player.info_mut().result = format!("{}+R", (!color).letter());
-        self.ending = Some(Ending {
-            winner: Some(!color),
-            words: format!("{} wins: {} resigns", (!color).title(), color.title()),
-            counted: true,
-        });
+        self.session.resign(color);
+        self.announce(color, Decision::Resign);
     }
 
     /// Whether a person may act now. If not, the message says why.
@@ -228,28 +249,27 @@ impl Room {
         self.is_paused = !self.seats.0.iter().any(is_person);
         // A resignation is taken back by itself.
         let resigned = self.ending.take().is_some() && self.game().outcome().is_none();
-        self.player.info_mut().result.clear();
+        self.session.void_result();
         self.message =
-            if resigned || self.player.undo() { String::new() } else { "There is no move to take back".to_owned() };
-        while !self.is_paused && !is_person(&self.seats[self.game().to_move()]) && self.player.undo() {}
+            if resigned || self.session.undo() { String::new() } else { "There is no move to take back".to_owned() };
+        while !self.is_paused && !is_person(&self.seats[self.game().to_move()]) && self.session.undo() {}
         self.note_ending(false);
     }
 
     /// Starts a new game, after `change` has had its way with the options.
-    pub fn restart(&mut self, change: impl FnOnce(&mut Options) -> Result<(), String>) -> Result<(), String> {
-        let mut options = self.player.options().clone();
+    pub fn restart(&mut self, change: impl FnOnce(&mut Options) -> Result<(), OptionError>) -> Result<()> {
+        let mut options = self.session.options().clone();
         change(&mut options)?;
-        let game = Game::new(options.rules()?);
-        options.unwinnable().map_or(Ok(()), Err)?;
+        if let Some(problem) = options.unwinnable() {
+            bail!(problem);
+        }
         self.interrupt();
-        self.player.start(Game::new(self.game().rules()));
-        self.player.configure(options)?;
-        self.player.start(game);
+        self.session.restart(options)?;
         self.sit_down();
         Ok(())
     }
 
-    pub fn next_kind_of_game(&mut self) -> Result<(), String> {
+    pub fn next_kind_of_game(&mut self) -> Result<()> {
         let next = GameKind::ALL[(self.game().rules().kind() as usize + 1) % GameKind::ALL.len()];
         self.restart(|options| {
             options.choose_game(next);
@@ -260,7 +280,9 @@ impl Room {
     /// Closes the books on the last game, and suits the room to the present one.
     fn sit_down(&mut self) {
         self.results.extend(self.ending.take().filter(|ending| ending.counted).map(|ending| ending.winner));
-        (self.cursor, self.message, self.is_paused) = (self.game().size().centre(), String::new(), false);
+        self.cursor = self.game().size().centre();
+        self.message.clear();
+        self.is_paused = false;
         let kind = self.game().rules().kind();
         for seat in &mut self.seats.0 {
             if matches!(seat.controller, Controller::Computer(method) if !method.fits(kind)) {
@@ -281,28 +303,28 @@ impl Room {
         self.seats[color].controller = all[present.map_or(0, |index| index + 1) % all.len()];
     }
 
-    pub fn save(&mut self, path: &Path) -> Result<(), String> {
-        let mut record = self.player.record();
+    pub fn save(&mut self, path: &Path) -> Result<()> {
+        let mut record = self.session.record();
         record.info.players = ByColor::from_fn(|color| match &self.seats[color] {
             Seat { name, controller: Controller::Computer(method) } if name.is_empty() => format!("papan {method}"),
             seat => seat.name.clone(),
         });
-        file::write(path, sgf::write(&record)).map_err(|cause| format!("Cannot write {}: {cause}", path.display()))?;
+        file::write(path, sgf::write(&record)).with_context(|| format!("Cannot write {}", path.display()))?;
         self.message = format!("Saved {}", path.display());
         Ok(())
     }
 
-    pub fn load(&mut self, path: &Path) -> Result<(), String> {
-        let refusal = |cause: String| format!("Cannot load {}: {cause}", path.display());
-        let bytes = file::read(path).map_err(|cause| refusal(cause.to_string()))?;
-        let loaded = record::read(&bytes, self.player.context()).map_err(|cause| refusal(cause.to_string()))?;
+    pub fn load(&mut self, path: &Path) -> Result<()> {
+        let refusal = || format!("Cannot load {}", path.display());
+        let bytes = file::read(path).with_context(refusal)?;
+        let loaded = record::read(&bytes, self.session.context()).with_context(refusal)?;
         self.interrupt();
         for (seat, name) in
             self.seats.0.iter_mut().zip(&loaded.record.info.players.0).filter(|(seat, _)| seat.name.is_empty())
         {
             *seat = Seat::new(seat.controller, name);
         }
-        self.player.load(loaded.record)?;
+        self.session.load(loaded.record)?;
         self.sit_down();
         self.message = loaded
             .warnings

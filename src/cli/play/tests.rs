@@ -9,23 +9,21 @@ use super::room::{Room, Seat};
 use super::{keys, view};
 use crate::engine::Options;
 use crate::grid::ByColor;
-use crate::player::Player;
 use crate::rules::testing::point;
-use crate::time::TimeSource;
+use crate::session::Session;
+use crate::time::{TimeSource, wait_until};
 
 fn room(game: &str, size: &str, black: &str, white: &str) -> Room {
-    let mut options = Options { nodes: Some(3000), threads: 1, hash: 1, seed: Some(1), ..Options::default() };
-    options.set("game", game).and_then(|()| options.set("size", size)).unwrap();
+    let options = Options::default().with(&format!("game {game} size {size} nodes 3000 threads 1 hash 1 seed 1"));
     let seats = ByColor([Seat::new(black.parse().unwrap(), "Crosses"), Seat::new(white.parse().unwrap(), "")]);
-    Room::new(Player::new(options, TimeSource::real()).unwrap(), seats)
+    Room::new(Session::new(options, TimeSource::real()).unwrap(), seats)
 }
 
 fn settle(room: &mut Room) {
-    room.tick();
-    while room.is_thinking() {
-        std::thread::yield_now();
+    wait_until(|| {
         room.tick();
-    }
+        !room.is_thinking()
+    });
 }
 
 /// Types keys, with a line feed for Enter.
@@ -52,7 +50,8 @@ fn screen(room: &Room, width: u16, height: u16) -> String {
 }
 
 fn assert_screen(room: &Room, name: &str) {
-    let (path, found) = (format!("{}/tests/data/screens/{name}.txt", env!("CARGO_MANIFEST_DIR")), screen(room, 80, 24));
+    let path = format!("{}/tests/data/screens/{name}.txt", env!("CARGO_MANIFEST_DIR"));
+    let found = screen(room, 80, 24);
     if std::env::var_os("UPDATE_SCREENS").is_some() {
         std::fs::write(&path, &found).unwrap();
     }
@@ -118,10 +117,9 @@ fn a_hint_moves_the_cursor_and_plays_nothing() {
 #[test]
 fn a_hint_is_at_full_strength_and_the_opponent_stays_weak() {
     let blocks = |keys: &str, seed| {
-        let mut options = Options { nodes: Some(3000), hash: 1, seed: Some(seed), ..Options::default() };
-        options.set("game", "gomoku").and_then(|()| options.set("level", "1")).unwrap();
+        let options = Options::default().with(&format!("game gomoku level 1 nodes 3000 threads 1 hash 1 seed {seed}"));
         let seats = ByColor::from_fn(|_| Seat::new("person".parse().unwrap(), ""));
-        let mut room = Room::new(Player::new(options, TimeSource::real()).unwrap(), seats);
+        let mut room = Room::new(Session::new(options, TimeSource::real()).unwrap(), seats);
         click(&mut room, "h8 h7 j8 j6 k8");
         press(&mut room, keys);
         let answer = room.game().history().get(5).map_or(Some(room.cursor), |turn| turn.mv.point());

@@ -10,7 +10,7 @@ use super::keys::HELP;
 use super::room::Room;
 use crate::grid::{Color, Point};
 use crate::record::diagram::{counts, marks, rows_from_top, symbol};
-use crate::rules::{Game, GameKind};
+use crate::rules::{Family, Game, GameKind};
 
 const PANEL_WIDTH: u16 = 34;
 const PANEL_HEIGHT: u16 = 17;
@@ -39,7 +39,8 @@ pub fn point_at(game: &Game, area: Rect, x: u16, y: u16) -> Option<Point> {
 }
 
 pub fn draw(frame: &mut Frame, room: &Room) {
-    let (area, game) = (frame.area(), room.game());
+    let area = frame.area();
+    let game = room.game();
     let (width, height) = needed(game);
     if !fits(game, area) {
         let text = format!(
@@ -62,13 +63,15 @@ pub fn draw(frame: &mut Frame, room: &Room) {
 }
 
 fn board(room: &Room) -> Vec<Line<'static>> {
-    let (game, width) = (room.game(), room.game().size().width());
-    let ((marked, mark), last) = (marks(game), game.history().last().and_then(|turn| turn.mv.point()));
-    let ground = Style::new().fg(Ink::Indexed(238)).bg(Ink::Indexed(if game.rules().kind() == GameKind::Othello {
-        71
-    } else {
-        179
-    }));
+    let game = room.game();
+    let width = room.game().size().width();
+    let (marked, mark) = marks(game);
+    let last = game.history().last().and_then(|turn| turn.mv.point());
+    let background = match game.rules().family() {
+        Family::Othello => Ink::Indexed(71),
+        Family::Go(_) | Family::Line(_) => Ink::Indexed(179),
+    };
+    let ground = Style::new().fg(Ink::Indexed(238)).bg(background);
     let letters = Line::raw(format!(
         "  {}",
         (0..width).flat_map(|column| [' ', Point::column_letter(column)]).collect::<String>()
@@ -104,12 +107,13 @@ fn board(room: &Room) -> Vec<Line<'static>> {
 }
 
 fn panel(room: &Room) -> Vec<Line<'static>> {
-    let (game, [black_wins, white_wins, draws]) = (room.game(), room.tally());
+    let game = room.game();
+    let [black_wins, white_wins, draws] = room.tally();
     let (what, numbers) = counts(game);
     let mut lines = Vec::new();
     for color in Color::BOTH {
-        let (seat, arrow) =
-            (&room.seats[color], if room.ending.is_none() && game.to_move() == color { '>' } else { ' ' });
+        let seat = &room.seats[color];
+        let arrow = if room.ending.is_none() && game.to_move() == color { '>' } else { ' ' };
         lines.push(Line::styled(
             format!("{arrow} {} {} {}", symbol(Some(color)), color.title(), seat.name),
             Style::new().bold(),
@@ -131,7 +135,7 @@ fn panel(room: &Room) -> Vec<Line<'static>> {
     let legend = match game.rules().kind() {
         GameKind::Othello => "  * legal move",
         GameKind::Renju => "  ! forbidden",
-        _ => "",
+        GameKind::Go | GameKind::Gomoku | GameKind::TicTacToe => "",
     };
     lines.extend([
         Line::default(),

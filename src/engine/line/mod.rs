@@ -30,7 +30,7 @@ use search::Search;
 use shape::Shapes;
 use solve::proof::Prover;
 
-use super::{Engine, Job, Options};
+use super::{Engine, Job};
 use crate::grid::Move;
 use crate::platform::Simd;
 use crate::rules::Position;
@@ -53,8 +53,9 @@ pub struct LineEngine {
 }
 
 impl LineEngine {
-    pub fn new(goal: Goal, bytes: usize, options: &Options) -> Self {
-        let model = options.net.as_ref().and_then(|net| net.for_lines()).unwrap_or_else(Model::embedded);
+    /// Without a model, the embedded one plays.
+    pub fn new(goal: Goal, bytes: usize, model: Option<Arc<Model>>) -> Self {
+        let model = model.unwrap_or_else(Model::embedded);
         let proof_bytes = (bytes / 8).max(LEAST_FOR_PROOFS);
         Self {
             table: TranspositionTable::new(bytes - bytes / 8),
@@ -80,12 +81,12 @@ impl Engine for LineEngine {
             Root::new(Search::new(board.clone(), &self.model, selective, &self.table, &job.budget), prover)
         };
         let legal = job.shuffled(position.legal_moves()).into_iter().filter_map(Move::point).collect();
-        if let Some(skill) = job.skill.filter(|skill| skill.sight == 0) {
-            let favourite = skill.favourite(searcher().policy_logits(legal), job.seed);
+        if let Some(skill) = job.skill.filter(|skill| skill.horizon == 0) {
+            let favourite = skill.choose(searcher().policy_logits(legal), job.seed);
             let candidates = favourite.map(|mv| Candidate::new(mv, Value::Unknown)).into_iter().collect();
             return Analysis { candidates, nodes: 1, ..Analysis::default() };
         }
-        let moves = searcher().moves(legal, job.purpose == Purpose::Explain || job.focus.lines > 1);
+        let moves = searcher().moves(legal, job.purpose == Purpose::Explain || job.focus.multi_pv > 1);
         // A selective search reduces some lines, so no depth makes it exact.
         let full_depth = board.empties() as i32 + i32::from(selective);
         let plan = Plan {

@@ -11,7 +11,7 @@ use super::shape::Shapes;
 use super::tactics::Situation;
 use super::{LineEngine, Model};
 use crate::engine::weights::WeightsFile;
-use crate::engine::{Engine, Job, Options};
+use crate::engine::{Engine, Job};
 use crate::grid::{Color, Move, Point, PointSet, Size, Symmetry};
 use crate::platform::Simd;
 use crate::random::Random;
@@ -207,7 +207,7 @@ fn weights_read_back_and_those_of_the_wrong_length_are_refused() {
         let short = WeightsFile { numbers: file.numbers[1..].to_vec(), ..file.clone() };
         let long = WeightsFile { bytes: [&file.bytes[..], &[0]].concat().into(), ..file.clone() };
         for wrong in [short, long, WeightsFile { kind: "line-other".to_owned(), ..file }] {
-            assert!(Model::from_file(wrong).is_err_and(|why| why.contains("does not hold the weights")));
+            assert!(Model::from_file(wrong).is_err_and(|why| why.to_string().contains("does not hold the weights")));
         }
     }
 }
@@ -228,7 +228,7 @@ fn the_wildest_weights_that_a_file_may_hold_cause_no_panic() {
 }
 
 fn engine(game: &Game) -> LineEngine {
-    LineEngine::new(game.rules().variant().goal().unwrap(), 4 << 20, &Options::default())
+    LineEngine::new(game.rules().variant().goal().unwrap(), 4 << 20, None)
 }
 
 pub fn best(game: &Game, purpose: Purpose, nodes: u64) -> Option<Candidate> {

@@ -24,13 +24,13 @@ use probcut::{Deviations, EXACT};
 use search::{Search, Shared};
 use terms::Landmarks;
 
-use super::{Engine, Job, Options};
+use super::{Engine, Job};
 use crate::grid::{Bits, Size, Wide};
 use crate::platform::Simd;
 use crate::rules::Position;
 use crate::rules::othello::{self, Discs, Geometry, Large, Small, with_geometry, with_kernel};
+use crate::search::abdada::Claims;
 use crate::search::deepen::{Plan, deepen};
-use crate::search::sharing::Claims;
 use crate::search::{Analysis, Purpose, Report, Score, TranspositionTable};
 
 /// Scores count in parts of a disc.
@@ -62,24 +62,13 @@ pub struct OthelloEngine {
     table: TranspositionTable,
     model: Arc<Model>,
     deviations: Deviations,
-    book: Option<&'static Book>,
 }
 
 impl OthelloEngine {
-    pub fn new(size: Size, table_bytes: usize, options: &Options) -> Self {
-        let given = options.net.as_ref().and_then(|net| net.for_othello(size));
-        let model = given.unwrap_or_else(|| Model::embedded(size));
-        let book = (options.book && size.width() == 8).then(Book::embedded);
-        Self { book, ..Self::with_model(size, table_bytes, model) }
-    }
-
-    pub fn with_model(size: Size, table_bytes: usize, model: Arc<Model>) -> Self {
-        Self {
-            table: TranspositionTable::new(table_bytes),
-            deviations: Deviations::new(&model.errors, size),
-            model,
-            book: None,
-        }
+    /// Without a model, the embedded one plays.
+    pub fn new(size: Size, table_bytes: usize, model: Option<Arc<Model>>) -> Self {
+        let model = model.unwrap_or_else(|| Model::embedded(size));
+        Self { table: TranspositionTable::new(table_bytes), deviations: Deviations::new(&model.errors, size), model }
     }
 
     fn deepen<G: Geometry>(
@@ -93,7 +82,7 @@ impl OthelloEngine {
         let discs = job.game.stones().count();
         let empties = (board.size().area() - discs) as i32;
         let mut moves = job.shuffled(board.legal_moves());
-        if job.purpose != Purpose::Explain && job.focus.lines <= 1 {
+        if job.purpose != Purpose::Explain && job.focus.multi_pv <= 1 {
             job.drop_mirrored(&mut moves);
         }
         // A selective search to the end costs about as much as stopping this many plies short of it. A solver's
@@ -120,7 +109,10 @@ impl Engine for OthelloEngine {
     fn search(&mut self, job: &Job, report: Report) -> Analysis {
         let any_board = job.board();
         let board = any_board.othello().expect("the registry pairs engines with games");
-        if let Some(analysis) = self.book.and_then(|book| book.choose(job, board)) {
+        if job.aids.book
+            && board.size().width() == 8
+            && let Some(analysis) = Book::embedded().choose(job, board)
+        {
             return analysis;
         }
         self.table.begin_search();

@@ -11,7 +11,7 @@ use super::network::{Network, OutputLayer};
 use super::patterns::Patterns;
 use super::probcut::ErrorModel;
 use super::terms::{HEURISTIC, TERMS};
-use crate::engine::weights::WeightsFile;
+use crate::engine::weights::{WeightsError, WeightsFile};
 use crate::grid::{Size, Wide};
 use crate::rules::Position;
 use crate::rules::othello::{Board, Discs, Geometry, Large, Portable, Small};
@@ -68,9 +68,9 @@ impl Model {
         }
     }
 
-    pub fn from_file(file: WeightsFile) -> Result<Model, String> {
+    pub fn from_file(file: WeightsFile) -> Result<Model, WeightsError> {
         let WeightsFile { kind, size, numbers, bytes } = file;
-        let misfit = || format!("it does not hold the weights that {kind} on {size} need");
+        let misfit = || WeightsError::Shape { kind: kind.clone(), size };
         let (errors, rest) = numbers.split_first_chunk().ok_or_else(misfit)?;
         let weights = match kind.as_str() {
             "othello-network"

@@ -11,9 +11,9 @@ use super::probcut::{Deviations, EXACT, shallow_depth};
 use super::terms::Landmarks;
 use crate::grid::{Bits, Move};
 use crate::rules::othello::{Discs, Geometry};
+use crate::search::abdada::{Abdada, Claims, NodeParams};
 use crate::search::deepen::Searcher;
 use crate::search::score::INFINITY;
-use crate::search::sharing::{Abdada, Claims, NodeParams};
 use crate::search::{Bound, Budget, Entry, Meter, Score, TranspositionTable, Value};
 
 /// Final margins are even, so they lie this far apart.

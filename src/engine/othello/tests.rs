@@ -9,7 +9,7 @@ use super::patterns::Patterns;
 use super::probcut::ErrorModel;
 use super::{DISC, Model, OthelloEngine, Weights};
 use crate::engine::weights::WeightsFile;
-use crate::engine::{Engine, Job, Method, Options};
+use crate::engine::{Engine, Job, Method, Resources};
 use crate::grid::{Bits, Move, Size, Symmetry, keys};
 use crate::platform::Simd;
 use crate::rules::othello::{Board, Discs, Geometry, Portable, Small, with_geometry};
@@ -40,7 +40,7 @@ fn job(game: &Game, purpose: Purpose, limits: Limits, threads: usize, seed: u64)
 }
 
 fn engine(game: &Game) -> OthelloEngine {
-    OthelloEngine::new(game.size(), 1 << 20, &Options::default())
+    OthelloEngine::new(game.size(), 1 << 20, None)
 }
 
 /// The final margin by plain alpha-beta.
@@ -117,7 +117,7 @@ fn only_the_last_iteration_claims_to_be_exact_and_selective_entries_do_not_misle
 
         // Weights of noise, trusted blindly, make wrong ProbCuts all the time.
         let reckless = Model { errors: ErrorModel([0.0; 8]), ..Model::from_file(noise(8)).unwrap() };
-        assert_eq!(solve(&mut OthelloEngine::with_model(game.size(), 1 << 20, reckless.into()), 2, &mut |_| {}), value);
+        assert_eq!(solve(&mut OthelloEngine::new(game.size(), 1 << 20, Some(reckless.into())), 2, &mut |_| {}), value);
     }
 }
 
@@ -216,7 +216,7 @@ fn damaged_weights_are_refused_with_the_cause() {
         ),
     ];
     for (bytes, cause) in damaged {
-        assert_eq!(refusal(bytes), cause);
+        assert_eq!(refusal(bytes).to_string(), cause);
     }
 }
 
@@ -265,7 +265,7 @@ fn the_book_holds_only_legal_moves_and_varies_them() {
 fn a_player_who_grabs_discs_does_not_wipe_it_out() {
     for (side, seed) in [6, 8, 10, 12].into_iter().flat_map(|side| (0..6).map(move |seed| (side, seed))) {
         let mut game = random_game(rules(&format!("othello {side}")), 4, seed);
-        let greedy = Method::Greedy.engine(game.rules(), &Options::default());
+        let greedy = Method::Greedy.engine(game.rules(), &Resources::default());
         let mut players = [Box::new(engine(&game)), greedy];
         while game.outcome().is_none() && game.history().len() < 60 {
             let color = game.to_move();

@@ -9,7 +9,7 @@ use line::LineKnowledge;
 use othello::OthelloKnowledge;
 
 use super::go::study::{self, GoKnowledge};
-use super::{Engine, Job, Method, Options};
+use super::{Engine, Job, Method};
 use crate::grid::Move;
 use crate::rules::{Board, Position};
 use crate::search::textbook::ida::{Ida, Target};
@@ -24,16 +24,13 @@ const MAX_DEPTH: u32 = 1000;
 pub struct TextbookEngine {
     method: Method,
     bytes: usize,
-    filtered: bool,
-    strategy: bool,
-    traced: bool,
 }
 
 impl Engine for TextbookEngine {
     fn search(&mut self, job: &Job, report: Report) -> Analysis {
         match job.board() {
             Board::Go(board) => self.with_walk(board, &GoKnowledge, job, |walk, moves| match self.method {
-                Method::Greedy if self.strategy => greedy::choose(walk, &moves, study::rate_by_strategy),
+                Method::Greedy if job.aids.strategy => greedy::choose(walk, &moves, study::rate_by_strategy),
                 Method::Greedy => greedy::choose(walk, &moves, study::rate_by_area),
                 _ => self.generic(walk, moves, job, report),
             }),
@@ -72,12 +69,8 @@ impl Engine for TextbookEngine {
 }
 
 impl TextbookEngine {
-    pub fn new(method: Method, options: &Options) -> Self {
-        let filtered = options.filter.unwrap_or(matches!(method, Method::Bnb | Method::Mcts));
-        let bytes = options.hash.saturating_mul(1 << 20);
-        let strategy = options.strategy;
-        let traced = options.tree.is_some();
-        TextbookEngine { method, bytes, filtered, strategy, traced }
+    pub fn new(method: Method, bytes: usize) -> Self {
+        TextbookEngine { method, bytes }
     }
 
     /// Runs a search on the root moves. The seed orders them and so breaks ties, except that a pass wins a tie.
@@ -88,11 +81,12 @@ impl TextbookEngine {
         job: &Job,
         search: impl FnOnce(&mut Walk<P>, Vec<Move>) -> Analysis,
     ) -> Analysis {
-        let mut walk = Walk::new(position, knowledge, &job.budget, self.filtered, self.traced);
+        let filtered = job.aids.filter.unwrap_or(matches!(self.method, Method::Bnb | Method::Mcts));
+        let mut walk = Walk::new(position, knowledge, &job.budget, filtered, job.aids.traced);
         let mut moves = job.shuffled(walk.moves());
         moves.sort_by_key(|&mv| mv != Move::Pass);
         let mut analysis = search(&mut walk, moves);
-        let uses_evaluation = self.method != Method::Mcts && (self.method != Method::Greedy || self.strategy);
+        let uses_evaluation = self.method != Method::Mcts && (self.method != Method::Greedy || job.aids.strategy);
         for candidate in analysis.candidates.iter_mut().filter(|_| job.purpose == Purpose::Explain && uses_evaluation) {
             walk.position.play(candidate.mv);
             candidate.detail += &knowledge.explain(&walk.position);
@@ -104,7 +98,7 @@ impl TextbookEngine {
     /// The searches that run on every game.
     fn generic<P: Position>(&self, walk: &mut Walk<P>, moves: Vec<Move>, job: &Job, report: Report) -> Analysis {
         let budget = &job.budget;
-        let explaining = job.purpose == Purpose::Explain || job.focus.lines > 1;
+        let explaining = job.purpose == Purpose::Explain || job.focus.multi_pv > 1;
         let depths = match (self.method, budget.limits.depth) {
             (Method::Mcts, _) => return Mcts::new(walk, moves, self.bytes, job.seed).run(budget, report),
             (Method::Bnb, horizon) => 1..=horizon.unwrap_or(bnb::HORIZON),

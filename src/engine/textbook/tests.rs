@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use crate::engine::{Job, Method, Options};
+use crate::engine::{Job, Method, Options, Resources};
 use crate::grid::Color::{Black, White};
 use crate::rules::testing::{ALL_RULES, drawn, game, mv, random_game, rules};
 use crate::rules::{Game, Outcome};
@@ -15,11 +15,13 @@ const MAX_NODES: u64 = 100_000_000;
 
 /// A search under options written `method minimax depth 3`.
 fn search(game: &Game, settings: &str, purpose: Purpose) -> Analysis {
-    let mut options = Options { game: game.rules().kind(), size: game.size(), ..Options::default() };
-    settings.split(' ').collect::<Vec<_>>().chunks(2).for_each(|pair| options.set(pair[0], pair[1]).unwrap());
-    let limits = Limits { depth: options.depth, nodes: options.nodes.or(Some(MAX_NODES)), time: None };
-    let job = Job::new(game.clone(), purpose, limits, options.seed.unwrap_or(0));
-    options.method.engine(game.rules(), &options).search(&job, &mut |_| {})
+    let options = Options::default().with(&format!("game {} {settings}", game.rules().kind()));
+    let limits = Limits { depth: options.search.depth, nodes: options.search.nodes.or(Some(MAX_NODES)), time: None };
+    let job = Job {
+        aids: options.search.aids(),
+        ..Job::new(game.clone(), purpose, limits, options.search.seed.unwrap_or(0))
+    };
+    options.search.method.engine(game.rules(), &options.resources).search(&job, &mut |_| {})
 }
 
 fn best(game: &Game, settings: &str) -> (String, Value) {
@@ -232,7 +234,7 @@ fn every_method_stops_on_time_even_at_a_hopeless_depth() {
             };
             let budget = Budget::new(limits, TimeSource::ticking(Duration::from_millis(1)), Duration::ZERO);
             let job = Job { budget, ..Job::new(game.clone(), Purpose::Play, limits, 1) };
-            let analysis = method.engine(game.rules(), &Options::default()).search(&job, &mut |_| {});
+            let analysis = method.engine(game.rules(), &Resources::default()).search(&job, &mut |_| {});
             assert!(
                 analysis.candidates[0].mv.point().is_some() && game.legal_moves().contains(&analysis.candidates[0].mv),
                 "{name} {method}"

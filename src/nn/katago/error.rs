@@ -71,10 +71,3 @@ fn span(range: &RangeInclusive<usize>) -> String {
 fn requirement(allowed: &RangeInclusive<usize>) -> String {
     if allowed.start() == allowed.end() { allowed.start().to_string() } else { format!("from {}", span(allowed)) }
 }
-
-/// For `engine/weights/net.rs`, whose errors are strings.
-impl From<ReadError> for String {
-    fn from(error: ReadError) -> String {
-        error.to_string()
-    }
-}

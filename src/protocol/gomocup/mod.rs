@@ -13,12 +13,12 @@ use std::time::Duration;
 use info::Info;
 
 use super::lines::Line;
-use super::{Next, Protocol, nothing_found};
-use crate::engine::Options;
+use super::{Failure, Next, Protocol, nothing_found};
+use crate::analyzer::{Query, QueryError, Question};
 use crate::grid::{Color, Move, Point, Size, quoted};
-use crate::player::{Decision, Finished, Player, Request, Task};
-use crate::rules::{Board, Game, Setup};
+use crate::rules::{Game, Setup};
 use crate::search::{Analysis, Value};
+use crate::session::{Decision, Session};
 
 /// The commands by which Yixin-Board is known.
 const YIXIN_COMMANDS: [&str; 5] = ["YXBOARD", "YXHASHCLEAR", "YXSHOWFORBID", "YXSHOWINFO", "YXSTOP"];
@@ -37,49 +37,50 @@ enum Listing {
 
 /// What a running search is for.
 #[derive(Clone, Copy)]
-enum Question {
-    Move(Color, Duration),
+enum Awaited {
+    /// A move, whose time began then.
+    Move(Duration),
     /// Whether to take Black, or to play White's move.
     Swap,
 }
 
 pub struct Gomocup {
-    player: Player,
+    session: Session,
     info: Info,
     /// In playing order where that is known; `None` before `START`.
     stones: Option<Vec<Stone>>,
     /// A fault in a list is reported at its end, since the manager reads nothing before.
-    listing: Option<(Listing, Result<Vec<Stone>, String>)>,
-    question: Option<Question>,
-    /// Whether the player's game is the present position, just after the engine's move.
-    may_ponder: bool,
+    listing: Option<(Listing, Result<Vec<Stone>, Failure>)>,
+    awaited: Option<Awaited>,
+    /// The colour that the engine's stones and clock have in the session.
+    own: Color,
 }
 
 impl Gomocup {
-    pub fn new(player: Player) -> Gomocup {
+    pub fn new(session: Session) -> Gomocup {
         Gomocup {
-            info: Info::new(player.options()),
-            player,
+            info: Info::new(session.options()),
+            session,
             stones: None,
             listing: None,
-            question: None,
-            may_ponder: false,
+            awaited: None,
+            own: Color::Black,
         }
     }
 
     fn size(&self) -> Size {
-        self.player.game().size()
+        self.session.game().size()
     }
 
-    fn stones(&mut self) -> Result<&mut Vec<Stone>, String> {
-        self.stones.as_mut().ok_or_else(|| "START must come first".to_owned())
+    fn stones(&mut self) -> Result<&mut Vec<Stone>, Failure> {
+        self.stones.as_mut().ok_or_else(|| "START must come first".into())
     }
 
     /// Reads `x,y` and returns any further number.
-    fn point(&self, text: &str) -> Result<(Point, Option<usize>), String> {
+    fn point(&self, text: &str) -> Result<(Point, Option<usize>), Failure> {
         let numbers: Option<Vec<usize>> = text.split(',').take(4).map(|number| number.trim().parse().ok()).collect();
         let Some([x, y, rest @ ..]) = numbers.as_deref().filter(|numbers| numbers.len() < 4) else {
-            return Err(format!("{} is not a point, x,y", quoted(text)));
+            return Err(format!("{} is not a point, x,y", quoted(text)).into());
         };
         let point = (self.size().height() - 1)
             .checked_sub(*y)
@@ -89,10 +90,10 @@ impl Gomocup {
     }
 
     /// Reads `x,y` with nothing after it.
-    fn bare_point(&self, text: &str) -> Result<Point, String> {
+    fn bare_point(&self, text: &str) -> Result<Point, Failure> {
         match self.point(text)? {
             (point, None) => Ok(point),
-            _ => Err(format!("{} is not a point, x,y", quoted(text))),
+            _ => Err(format!("{} is not a point, x,y", quoted(text)).into()),
         }
     }
 
@@ -105,72 +106,75 @@ impl Gomocup {
         format!("{x},{y}")
     }
 
-    fn with(&self, mut stones: Vec<Stone>, stone: Stone) -> Result<Vec<Stone>, String> {
+    fn with(&self, mut stones: Vec<Stone>, stone: Stone) -> Result<Vec<Stone>, Failure> {
         if stones.iter().any(|(point, _)| *point == stone.0) {
-            return Err(format!("{} is occupied", self.name(stone.0)));
+            return Err(format!("{} is occupied", self.name(stone.0)).into());
         }
         stones.push(stone);
         Ok(stones)
     }
 
-    fn start(&mut self, size: Option<Size>, out: &mut String) -> Result<Next, String> {
+    fn start(&mut self, size: Option<Size>, out: &mut String) -> Result<Next, Failure> {
         let size = size.ok_or("a side must be from 5 to 25")?;
-        self.player.configure(Options { size, ..self.player.options().clone() })?;
-        self.player.start(Game::new(self.player.game().rules()));
-        self.info.new_game();
+        let mut options = self.session.options().clone();
+        options.rules.size = size;
+        self.session.restart(options)?;
         self.stones = Some(Vec::new());
         out.push_str("OK\n");
         Ok(Next::Read)
     }
 
-    /// Applies the settings, and sets the player's board up with the engine's stones in one colour.
-    fn set_up(&mut self, stones: &[Stone], own: Color, to_move: Color) -> Result<(), String> {
-        self.player.set_position(Game::new(self.player.game().rules()));
-        self.info.apply(&mut self.player)?;
+    /// Applies the settings, and sets the session's board up with the engine's stones in one colour.
+    fn set_up(&mut self, stones: &[Stone], own: Color, to_move: Color) -> Result<(), Failure> {
+        self.session.set_position(Game::new(self.session.game().rules()));
+        if std::mem::replace(&mut self.own, own) != own {
+            self.session.clocks.swap();
+        }
+        self.info.apply(&mut self.session, own)?;
         let stones = stones.iter().map(|&(point, is_own)| (if is_own { own } else { !own }, point)).collect();
-        let game = Game::from_setup(self.player.game().rules(), Setup::new(stones, to_move))
-            .map_err(|error| error.to_string())?;
-        self.player.set_position(game);
+        let game = Game::from_setup(self.session.game().rules(), Setup::new(stones, to_move))?;
+        self.session.set_position(game);
         Ok(())
     }
 
     /// Takes over a position and moves in it, as White if the opponent has more stones.
-    fn think(&mut self, stones: Vec<Stone>, start: Duration, out: &mut String) -> Result<Next, String> {
+    fn think(&mut self, stones: Vec<Stone>, start: Duration, out: &mut String) -> Result<Next, Failure> {
         self.stones()?;
         let color =
             if 2 * stones.iter().filter(|(_, own)| *own).count() < stones.len() { Color::White } else { Color::Black };
         self.set_up(&stones, color, color)?;
         if stones.len() == self.size().area() {
-            return Err("the board is full".to_owned());
+            return Err("the board is full".into());
         }
         self.stones = Some(stones);
-        Ok(self.ask(Question::Move(color, start), Request::Move(color), start, out))
+        Ok(self.ask(Awaited::Move(start), Question::Move, start, out))
     }
 
-    fn ask(&mut self, question: Question, request: Request, start: Duration, out: &mut String) -> Next {
-        let Some(task) = self.player.prepare(request, start) else {
-            self.answer(question, None, out);
+    fn ask(&mut self, awaited: Awaited, question: Question, start: Duration, out: &mut String) -> Next {
+        let query = Query { start: Some(start), ..self.session.query(question, self.own) };
+        if !query.has_moves() {
+            self.answer(awaited, None, out);
             return Next::Read;
-        };
-        self.question = Some(question);
-        Next::think(task)
+        }
+        self.awaited = Some(awaited);
+        Next::think(query)
     }
 
-    fn answer(&mut self, question: Question, analysis: Option<&Analysis>, out: &mut String) {
-        let color = if let Question::Move(color, _) = question { color } else { Color::White };
+    fn answer(&mut self, awaited: Awaited, analysis: Option<&Analysis>, out: &mut String) {
+        let color = self.own;
         let best = analysis.and_then(Analysis::best);
-        if matches!(question, Question::Swap) && best.is_some_and(|best| best.value.win_rate() < 0.5) {
+        if matches!(awaited, Awaited::Swap) && best.is_some_and(|best| best.value.win_rate() < 0.5) {
             self.stones.iter_mut().flatten().for_each(|(_, own)| *own = !*own);
             return out.push_str("SWAP\n");
         }
         // There is no pass and no resignation: even a lost game gets a move.
-        let chosen = if let Decision::Play(Move::Place(point)) = self.player.decide(color, analysis) {
+        let chosen = if let Decision::Play(Move::Place(point)) = self.session.decide(color, analysis) {
             Some(point)
         } else {
             None
         };
         let Some(point) =
-            chosen.or_else(|| self.size().points().find(|&point| self.player.game().stone(point).is_none()))
+            chosen.or_else(|| self.size().points().find(|&point| self.session.game().stone(point).is_none()))
         else {
             return;
         };
@@ -182,9 +186,9 @@ impl Gomocup {
             }
             out.push('\n');
         }
-        if let Question::Move(_, start) = question {
-            self.info.charge(self.player.now().saturating_sub(start));
-            self.may_ponder = self.player.play(color, point.into()).is_ok();
+        if let Awaited::Move(start) = awaited {
+            self.session.commit(color, Decision::Play(point.into()), analysis, start);
+            self.info.forget_time_left();
         }
         self.stones.iter_mut().for_each(|stones| stones.push((point, true)));
         *out += &format!("{}\n", self.name(point));
@@ -194,11 +198,11 @@ impl Gomocup {
     fn list(
         &mut self,
         kind: Listing,
-        stones: Result<Vec<Stone>, String>,
+        stones: Result<Vec<Stone>, Failure>,
         text: &str,
         start: Duration,
         out: &mut String,
-    ) -> Result<Next, String> {
+    ) -> Result<Next, Failure> {
         if text.eq_ignore_ascii_case("DONE") {
             return match kind {
                 Listing::Board => self.think(stones?, start, out),
@@ -215,31 +219,31 @@ impl Gomocup {
             ((point, Some(owner @ (1 | 2))), Listing::Board | Listing::QuietBoard) => {
                 self.with(stones, (point, owner == 1))
             }
-            _ => Err(format!("{} is not a stone of this list; continuous games are not played", quoted(text))),
+            _ => Err(format!("{} is not a stone of this list; continuous games are not played", quoted(text)).into()),
         });
         self.listing = Some((kind, stones));
         Ok(Next::Read)
     }
 
     /// Yixin's `FORBID xxyyxxyy.`, which has points only when Black is to move.
-    fn forbidden_points(&mut self) -> Result<String, String> {
+    fn forbidden_points(&mut self) -> Result<String, Failure> {
         let stones = self.stones()?.clone();
         let own = if stones.first().is_none_or(|(_, own)| *own) { Color::Black } else { Color::White };
         self.set_up(&stones, own, Color::Black)?;
-        let Board::Line(board) = self.player.game().board() else {
-            unreachable!("this protocol plays only line games")
-        };
+        let board = self.session.game().board().line().expect("this protocol plays only line games");
         let forbidden = |&point: &Point| {
-            stones.len() % 2 == 0 && self.player.game().stone(point).is_none() && board.forbids(Color::Black, point)
+            stones.len() % 2 == 0 && self.session.game().stone(point).is_none() && board.forbids(Color::Black, point)
         };
         let points = self.size().points().filter(forbidden).map(|point| self.coordinates(point));
         Ok(format!("FORBID {}.\n", points.map(|(x, y)| format!("{x:02}{y:02}")).collect::<String>()))
     }
 
-    fn command(&mut self, text: &str, start: Duration, out: &mut String) -> Result<Next, String> {
+    fn command(&mut self, text: &str, start: Duration, out: &mut String) -> Result<Next, Failure> {
         let (word, rest) = text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim()));
         let word = word.to_uppercase();
-        self.may_ponder &= word == "INFO";
+        if word != "INFO" {
+            self.session.rest();
+        }
         self.info.yixin |= YIXIN_COMMANDS.contains(&word.as_str());
         match word.as_str() {
             // Old versions of Yixin-Board send both sides.
@@ -269,11 +273,12 @@ impl Gomocup {
                 out.push_str("OK\n");
             }
             "PLAY" => {
-                let (point, stones) = (self.bare_point(rest)?, self.stones()?.clone());
+                let point = self.bare_point(rest)?;
+                let stones = self.stones()?.clone();
                 self.stones = Some(self.with(stones, (point, true))?);
                 *out += &format!("{}\n", self.name(point));
             }
-            "INFO" => self.info.read(rest),
+            "INFO" => self.info.read(rest, &mut self.session.clocks),
             "ABOUT" => out.push_str(concat!(
                 "name=\"papan\", version=\"",
                 env!("CARGO_PKG_VERSION"),
@@ -281,7 +286,7 @@ impl Gomocup {
             )),
             "END" => return Ok(Next::Quit),
             "YXSHOWFORBID" => *out += &self.forbidden_points()?,
-            "YXHASHCLEAR" => self.player.forget(),
+            "YXHASHCLEAR" => self.session.forget(),
             "YXSHOWINFO" => out.push_str("MESSAGE INFO MAX_THREAD_NUM 256\nMESSAGE INFO MAX_HASH_SIZE 24\n"),
             "YXSTOP" => {}
             _ => *out += &format!("UNKNOWN command {}\n", quoted(&word)),
@@ -291,6 +296,10 @@ impl Gomocup {
 }
 
 impl Protocol for Gomocup {
+    fn session(&mut self) -> &mut Session {
+        &mut self.session
+    }
+
     fn handle(&mut self, line: &Line, start: Duration, out: &mut String) -> Next {
         let text = String::from_utf8_lossy(&line.bytes);
         let text = if line.cut { "(too-long)" } else { text.trim() };
@@ -301,7 +310,7 @@ impl Protocol for Gomocup {
             Some((kind, stones)) if !text.eq_ignore_ascii_case("END") => self.list(kind, stones, text, start, out),
             _ => self.command(text, start, out),
         };
-        result.unwrap_or_else(|cause| {
+        result.unwrap_or_else(|Failure(cause)| {
             *out += &format!("ERROR {cause}\n");
             Next::Read
         })
@@ -311,13 +320,9 @@ impl Protocol for Gomocup {
         [&b"YXSTOP"[..], b"END"].iter().any(|word| line.bytes.trim_ascii().eq_ignore_ascii_case(word))
     }
 
-    fn finish(&mut self, finished: Finished, out: &mut String) {
-        let Some(question) = self.question.take() else { return self.player.conclude_pondering(finished) };
-        let analysis = self.player.conclude(finished).unwrap_or_else(nothing_found);
-        self.answer(question, Some(&analysis), out);
-    }
-
-    fn ponder(&mut self) -> Option<Task> {
-        self.may_ponder.then(|| self.player.prepare_to_ponder())?
+    fn finish(&mut self, result: Result<Analysis, QueryError>, out: &mut String) {
+        if let Some(awaited) = self.awaited.take() {
+            self.answer(awaited, Some(&result.unwrap_or_else(nothing_found)), out);
+        }
     }
 }

@@ -2,14 +2,13 @@
 
 use std::time::Duration;
 
-use super::{Gomocup, Question, Stone};
+use super::{Awaited, Gomocup, Stone};
+use crate::analyzer::{Query, Question};
 use crate::engine::line::openings;
-use crate::engine::{Focus, Options};
 use crate::grid::Color::White;
-use crate::player::Request;
-use crate::protocol::Next;
+use crate::protocol::{Failure, Next};
 use crate::random::Random;
-use crate::rules::Game;
+use crate::rules::{Game, Setup};
 
 /// The most time that an offer takes.
 const LONGEST: Duration = Duration::from_secs(3);
@@ -17,7 +16,7 @@ const LONGEST: Duration = Duration::from_secs(3);
 const HURRIED: Duration = Duration::from_millis(300);
 
 impl Gomocup {
-    pub(super) fn swap2(&mut self, stones: Vec<Stone>, start: Duration, out: &mut String) -> Result<Next, String> {
+    pub(super) fn swap2(&mut self, stones: Vec<Stone>, start: Duration, out: &mut String) -> Result<Next, Failure> {
         self.stones()?;
         match stones.len() {
             0 => {
@@ -31,28 +30,27 @@ impl Gomocup {
             3 | 5 => {
                 self.set_up(&stones, White, White)?;
                 self.stones = Some(stones);
-                Ok(self.ask(Question::Swap, Request::Assessment(White), start, out))
+                Ok(self.ask(Awaited::Swap, Question::Assessment, start, out))
             }
-            count => Err(format!("Swap2 has 0, 3 or 5 stones, not {count}")),
+            count => Err(format!("Swap2 has 0, 3 or 5 stones, not {count}").into()),
         }
     }
 
     /// Whichever colour is better, the opponent will take it, so the best offer is the most even one.
-    fn fairest_opening(&mut self) -> Result<Vec<Stone>, String> {
-        let mut random = Random::new(self.player.options().seed.unwrap_or_else(Random::fresh_seed));
-        let stones = |game: &Game| -> Vec<Stone> {
-            game.history().iter().filter_map(|turn| Some((turn.mv.point()?, turn.color == White))).collect()
-        };
+    fn fairest_opening(&mut self) -> Result<Vec<Stone>, Failure> {
+        let mut random = Random::new(self.session.options().search.seed.unwrap_or_else(Random::fresh_seed));
         self.set_up(&[], White, White)?;
+        let rules = self.session.game().rules();
+        let usual = self.session.query(Question::Assessment, White);
         // All the searches together take most of one move's time.
-        let time = self.player.allowance(White).map_or(LONGEST, |time| time.mul_f64(0.8).min(LONGEST));
+        let time = usual.limits().time.map_or(LONGEST, |time| time.target.mul_f64(0.8).min(LONGEST));
         let rounds = if time < HURRIED { 2 } else { 3 };
-        let opening = openings::balanced(self.player.game().rules(), 3, rounds, &mut random, |game, share| {
-            self.set_up(&stones(game), White, White)?;
-            self.player.configure(Options { move_time: Some(time.mul_f64(share)), ..self.player.options().clone() })?;
-            let analysis = self.player.search_now(Request::Assessment(White), Focus::default())?.unwrap_or_default();
-            Ok::<_, String>(analysis.best().map_or(1.0, |best| best.value.win_rate()))
+        let opening = openings::balanced(rules, 3, rounds, &mut random, |game, share| {
+            let game = Game::from_setup(rules, Setup::new(game.stones().collect(), White))?;
+            let mut query = Query { game, ..usual.clone() };
+            query.settings.move_time = Some(time.mul_f64(share));
+            Ok::<_, Failure>(self.session.ask(query)?.best().map_or(1.0, |best| best.value.win_rate()))
         })?;
-        Ok(stones(&opening))
+        Ok(opening.history().iter().filter_map(|turn| Some((turn.mv.point()?, turn.color == White))).collect())
     }
 }

@@ -1,23 +1,17 @@
 //! What the engine believes after a conversation, which its replies do not show.
 
-use std::io::{Cursor, sink};
-
 use super::Gomocup;
-use crate::grid::Color;
-use crate::player::Player;
-use crate::protocol::serve;
-use crate::protocol::tests::quick;
-use crate::time::TimeSource;
+use crate::analyzer::Question;
+use crate::protocol::tests::{quick, served, test_clock};
 
 fn after(script: &str) -> Gomocup {
-    let mut gomocup = Gomocup::new(Player::new(quick("gomoku"), TimeSource::real()).unwrap());
-    serve(&mut gomocup, Cursor::new(script.replace(" / ", "\n")), sink(), TimeSource::real()).unwrap();
-    gomocup
+    served(Gomocup::new, quick("gomoku"), test_clock(), script.replace(" / ", "\n").as_bytes()).0
 }
 
-/// The seconds that the last move was allowed.
+/// The seconds that the engine would be allowed for another move.
 fn allowance(script: &str) -> f64 {
-    after(script).player.allowance(Color::Black).unwrap().as_secs_f64()
+    let gomocup = after(script);
+    gomocup.session.query(Question::Move, gomocup.own).limits().time.unwrap().target.as_secs_f64()
 }
 
 #[test]
@@ -38,9 +32,20 @@ fn the_next_game_has_a_full_clock() {
 }
 
 #[test]
+fn the_clock_follows_the_engine_to_another_colour() {
+    let as_black_then_white =
+        "START 15 / INFO timeout_match 1000000 / INFO time_left 1000 / BEGIN / BOARD / 1,1,2 / DONE";
+    assert!(allowance(as_black_then_white) < 0.1);
+}
+
+#[test]
 fn the_table_fits_in_the_memory_limit() {
     let hash = |bytes| {
-        after(&format!("START 15 / INFO hash_size 1048576 / INFO max_memory {bytes} / BEGIN")).player.options().hash
+        after(&format!("START 15 / INFO hash_size 1048576 / INFO max_memory {bytes} / BEGIN"))
+            .session
+            .options()
+            .resources
+            .hash
     };
     assert_eq!([32 << 20, 0].map(hash), [18, 1024]);
 }

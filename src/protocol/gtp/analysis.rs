@@ -2,17 +2,18 @@
 
 use std::time::Duration;
 
-use super::{Action, Answer, Failure, Shape, joined, point, spell};
+use super::{Answer, Failure, Shape, joined, point, search, spell};
+use crate::analyzer::{Query, Question};
 use crate::engine::Focus;
-use crate::engine::options::number;
 use crate::grid::{Color, Move, Point, quoted};
-use crate::player::{Player, Request};
 use crate::search::{Analysis, Candidate, Value};
+use crate::session::Session;
+use crate::text::number;
 
-/// How many moves an alpha-beta search values, unless `minmoves` asks for more. Each costs depth, so fewer are
-/// valued when a move is to be played.
-const LINES: usize = 5;
-const LINES_WHEN_PLAYING: usize = 3;
+/// MultiPV: how many moves an alpha-beta search values, unless `minmoves` asks for more. Each costs depth, so fewer
+/// are valued when a move is to be played.
+const MULTI_PV: usize = 5;
+const MULTI_PV_WHEN_PLAYING: usize = 3;
 const LONGEST_LINE: usize = 30;
 /// KataGo's switches for fields that the searches do not gather. Front ends send them unasked, so they are accepted.
 const IGNORED_SWITCHES: [&str; 6] =
@@ -26,34 +27,35 @@ pub struct Stream {
     ownership: bool,
 }
 
-pub fn lz_analyze(player: &mut Player, arguments: &[&str]) -> Answer {
-    begin(player, arguments, false, Request::Analysis)
+pub fn lz_analyze(session: &mut Session, arguments: &[&str]) -> Answer {
+    begin(session, arguments, false, Question::Analysis)
 }
 
-pub fn kata_analyze(player: &mut Player, arguments: &[&str]) -> Answer {
-    begin(player, arguments, true, Request::Analysis)
+pub fn kata_analyze(session: &mut Session, arguments: &[&str]) -> Answer {
+    begin(session, arguments, true, Question::Analysis)
 }
 
-pub fn lz_genmove(player: &mut Player, arguments: &[&str]) -> Answer {
-    begin(player, arguments, false, Request::Move)
+pub fn lz_genmove(session: &mut Session, arguments: &[&str]) -> Answer {
+    begin(session, arguments, false, Question::Move)
 }
 
-pub fn kata_genmove(player: &mut Player, arguments: &[&str]) -> Answer {
-    begin(player, arguments, true, Request::Move)
+pub fn kata_genmove(session: &mut Session, arguments: &[&str]) -> Answer {
+    begin(session, arguments, true, Question::Move)
 }
 
 /// `[COLOR] [INTERVAL] [KEY VALUE...]...`
-fn begin(player: &Player, mut arguments: &[&str], kata: bool, request: fn(Color) -> Request) -> Answer {
+fn begin(session: &Session, mut arguments: &[&str], kata: bool, question: Question) -> Answer {
     let named = arguments.first().and_then(|word| word.parse().ok()).inspect(|_| arguments = &arguments[1..]);
-    let color = named.unwrap_or(player.game().to_move());
+    let color = named.unwrap_or(session.game().to_move());
     let mut stream =
         Stream { kata, interval: Duration::from_secs(1), most_moves: usize::MAX, root_info: false, ownership: false };
-    let lines = if request(color) == Request::Move(color) { LINES_WHEN_PLAYING } else { LINES };
-    let (mut focus, legal) = (Focus { avoid: Vec::new(), lines, detailed: true }, player.game().moves_for(color));
+    let multi_pv = if question.is_for_a_move() { MULTI_PV_WHEN_PLAYING } else { MULTI_PV };
+    let mut focus = Focus { avoid: Vec::new(), multi_pv, detailed: true };
+    let legal = session.game().moves_for(color);
     while let [key, values @ ..] = arguments {
         arguments = match (*key, values) {
             ("allow" | "avoid", [whose, list, plies, rest @ ..]) => {
-                let listed = moves(player, list)?;
+                let listed = moves(session, list)?;
                 if whose.parse::<Color>()? == color && number(plies, 0..=i32::MAX)? > 0 {
                     focus.avoid.extend(legal.iter().filter(|mv| listed.contains(mv) == (*key == "avoid")));
                 }
@@ -66,7 +68,7 @@ fn begin(player: &Player, mut arguments: &[&str], kata: bool, request: fn(Color)
             (key, [value, rest @ ..]) => {
                 match (key, *value) {
                     ("interval", _) => stream.interval = interval(value)?,
-                    ("minmoves", _) => focus.lines = focus.lines.max(number(value, 0..=i32::MAX as usize)?),
+                    ("minmoves", _) => focus.multi_pv = focus.multi_pv.max(number(value, 0..=i32::MAX as usize)?),
                     ("maxmoves", _) => stream.most_moves = number(value, 0..=i32::MAX as usize)?,
                     ("ownership", "true" | "false") => stream.ownership = *value == "true",
                     ("rootInfo", "true" | "false") if kata => stream.root_info = *value == "true",
@@ -81,8 +83,8 @@ fn begin(player: &Player, mut arguments: &[&str], kata: bool, request: fn(Color)
     if !legal.is_empty() && legal.iter().all(|mv| focus.avoid.contains(mv)) {
         return Err("allow and avoid leave no legal move".into());
     }
-    focus.lines = focus.lines.min(stream.most_moves).max(1);
-    Ok(Action::Watch(request(color), focus, Shape::Stream(stream)))
+    focus.multi_pv = focus.multi_pv.min(stream.most_moves).max(1);
+    search(Query { focus, ..session.query(question, color) }, Shape::Stream(stream))
 }
 
 /// Reads centiseconds, decimals allowed. Less than one counts as one, so that reports cannot crowd out the search.
@@ -98,15 +100,15 @@ fn unknown(key: &str) -> Failure {
 }
 
 /// Vertices and rectangles `A1:C3`, separated by commas.
-fn moves(player: &Player, list: &str) -> Result<Vec<Move>, Failure> {
+fn moves(session: &Session, list: &str) -> Result<Vec<Move>, Failure> {
     let mut moves = Vec::new();
     for item in list.split(',').filter(|item| !item.is_empty() && !item.eq_ignore_ascii_case("resign")) {
         if let Some((from, to)) = item.split_once(':') {
-            let (from, to) = (point(player, from)?, point(player, to)?);
+            let (from, to) = (point(session, from)?, point(session, to)?);
             let within =
                 |of: fn(Point) -> usize, point| (of(from).min(of(to))..=of(from).max(of(to))).contains(&of(point));
             moves.extend(
-                player
+                session
                     .game()
                     .size()
                     .points()
@@ -114,7 +116,7 @@ fn moves(player: &Player, list: &str) -> Result<Vec<Move>, Failure> {
                     .map(Move::Place),
             );
         } else {
-            moves.push(super::vertex(player, item)?);
+            moves.push(super::vertex(session, item)?);
         }
         moves.sort_unstable();
         moves.dedup();
@@ -124,7 +126,7 @@ fn moves(player: &Player, list: &str) -> Result<Vec<Move>, Failure> {
 
 impl Stream {
     /// Appends one line that holds every candidate.
-    pub fn write(&self, player: &Player, analysis: &Analysis, out: &mut String) {
+    pub fn write(&self, session: &Session, analysis: &Analysis, out: &mut String) {
         let rated = analysis
             .candidates
             .iter()
@@ -135,13 +137,15 @@ impl Stream {
         let even = 1.0 / analysis.candidates.len().max(1) as f32;
         let share = |share: f32| if self.kata { format!("{share:.4}") } else { format!("{:.0}", 10_000.0 * share) };
         let worth = |candidate: &Candidate, nodes: u64| {
-            let (visits, win_rate) = (nodes.clamp(1, i32::MAX as u64), share(candidate.value.win_rate()));
+            let visits = nodes.clamp(1, i32::MAX as u64);
+            let win_rate = share(candidate.value.win_rate());
             let lead = candidate.margin().unwrap_or(0.0);
             let lead = if self.kata { format!(" scoreMean {lead:.2} scoreLead {lead:.2}") } else { String::new() };
             format!("visits {visits} winrate {win_rate}{lead}")
         };
         let info = |(order, candidate): (usize, &&Candidate)| {
-            let (mv, line) = (spell(player, [candidate.mv]), spell(player, candidate.line().take(LONGEST_LINE)));
+            let mv = spell(session, [candidate.mv]);
+            let line = spell(session, candidate.line().take(LONGEST_LINE));
             let prior = share(candidate.prior.unwrap_or(even));
             format!("info move {mv} {} prior {prior} order {order} pv {line}", worth(candidate, candidate.nodes))
         };
@@ -155,7 +159,7 @@ impl Stream {
             *out += &format!(" rootInfo {}", worth(shown[0], analysis.nodes.max(kept)));
         }
         if self.kata && self.ownership && !analysis.ownership.is_empty() {
-            let from_top = analysis.ownership.chunks(player.game().size().width()).rev().flatten();
+            let from_top = analysis.ownership.chunks(session.game().size().width()).rev().flatten();
             *out += &format!(" ownership {}", joined(from_top.map(|share| format!("{share:.3}")), " "));
         }
         out.push('\n');

@@ -3,11 +3,10 @@
 use std::time::Duration;
 
 use super::{Answer, Failure, done, joined, reply};
-use crate::engine::options::number;
 use crate::grid::quoted;
-use crate::player::Player;
-use crate::player::clock::{Overtime, TimeControl};
-use crate::time::parse_seconds;
+use crate::session::Session;
+use crate::session::{Overtime, TimeControl};
+use crate::text::{ValueError, number, parse_seconds};
 
 /// The kinds of `kata-time_settings`, with their arguments. `kgs-time_settings` has the first four.
 const KINDS: [(&str, &str); 6] = [
@@ -19,12 +18,12 @@ const KINDS: [(&str, &str); 6] = [
     ("fischer-capped", "MAIN INCREMENT CAP LONGEST_MOVE"),
 ];
 
-fn count(text: &str) -> Result<u32, String> {
+fn count(text: &str) -> Result<u32, ValueError> {
     number(text, 0..=i32::MAX as u32)
 }
 
 /// A negative limit is no limit.
-fn limit(text: &str) -> Result<Duration, String> {
+fn limit(text: &str) -> Result<Duration, ValueError> {
     if text.parse().is_ok_and(|limit: f64| limit < 0.0 && limit.is_finite()) {
         Ok(Duration::MAX)
     } else {
@@ -32,26 +31,26 @@ fn limit(text: &str) -> Result<Duration, String> {
     }
 }
 
-pub fn time_settings(player: &mut Player, arguments: &[&str]) -> Answer {
-    player.set_time_control(control("canadian", arguments)?);
+pub fn time_settings(session: &mut Session, arguments: &[&str]) -> Answer {
+    session.clocks.set_control(control("canadian", arguments)?);
     done()
 }
 
-pub fn named_settings(player: &mut Player, arguments: &[&str]) -> Answer {
-    player.set_time_control(control(&arguments[0].to_ascii_lowercase(), &arguments[1..])?);
+pub fn named_settings(session: &mut Session, arguments: &[&str]) -> Answer {
+    session.clocks.set_control(control(&arguments[0].to_ascii_lowercase(), &arguments[1..])?);
     done()
 }
 
-pub fn list_kinds(_: &mut Player, _: &[&str]) -> Answer {
+pub fn list_kinds(_: &mut Session, _: &[&str]) -> Answer {
     reply(joined(KINDS.map(|(name, _)| name), " "))
 }
 
-pub fn time_left(player: &mut Player, arguments: &[&str]) -> Answer {
+pub fn time_left(session: &mut Session, arguments: &[&str]) -> Answer {
     // A controller that has let the clock run over reports a negative time.
     let time = arguments[1]
         .strip_prefix('-')
         .map_or(parse_seconds(arguments[1]), |over| parse_seconds(over).map(|_| Duration::ZERO));
-    player.set_time_left(arguments[0].parse()?, time?, count(arguments[2])?);
+    session.clocks.set_left(arguments[0].parse()?, time?, count(arguments[2])?);
     done()
 }
 

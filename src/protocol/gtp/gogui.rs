@@ -1,31 +1,32 @@
 //! GoGui's commands, by which an engine tells it the rules of any game.
 
-use super::{Action, Answer, Failure, Shape, done, fixed, joined, point, reply, vertex};
-use crate::engine::{Focus, go::ownership};
+use super::{Answer, Failure, Shape, done, fixed, joined, point, reply, search, vertex};
+use crate::analyzer::{Query, Question};
+use crate::engine::Focus;
 use crate::grid::{Cell, Color, Move, Point};
-use crate::player::{Player, Request};
 use crate::record::diagram;
 use crate::rules::go::regions;
 use crate::rules::{Board, Game, Setup};
 use crate::search::{Analysis, Value};
+use crate::session::Session;
 
 /// How many candidates are drawn.
 const CANDIDATES: usize = 6;
 
 /// GoGui wants one capital, then lower case.
-pub fn game_id(player: &mut Player, _: &[&str]) -> Answer {
-    let (first, rest) = player.game().rules().kind().title().split_at(1);
+pub fn game_id(session: &mut Session, _: &[&str]) -> Answer {
+    let (first, rest) = session.game().rules().kind().title().split_at(1);
     reply(format_args!("{first}{}", rest.to_lowercase()))
 }
 
-pub fn board_size(player: &mut Player, _: &[&str]) -> Answer {
-    let size = player.game().size();
+pub fn board_size(session: &mut Session, _: &[&str]) -> Answer {
+    let size = session.game().size();
     if size.is_square() { reply(size.width()) } else { reply(format_args!("{} {}", size.width(), size.height())) }
 }
 
 /// The highest row comes first in every game.
-pub fn board(player: &mut Player, _: &[&str]) -> Answer {
-    let game = player.game();
+pub fn board(session: &mut Session, _: &[&str]) -> Answer {
+    let game = session.game();
     let row = |row| {
         (0..game.size().width()).map(|column| diagram::symbol(game.stone(Point::at(column, row)))).collect::<String>()
     };
@@ -33,60 +34,61 @@ pub fn board(player: &mut Player, _: &[&str]) -> Answer {
 }
 
 /// Marks Othello's legal moves and Renju's forbidden points.
-pub fn board_gfx(player: &mut Player, _: &[&str]) -> Answer {
-    let (points, _) = diagram::marks(player.game());
-    match player.game().board() {
+pub fn board_gfx(session: &mut Session, _: &[&str]) -> Answer {
+    let (points, _) = diagram::marks(session.game());
+    match session.game().board() {
         Board::Othello(_) if !points.is_empty() => reply(format_args!("CIRCLE {}", joined(points, " "))),
         Board::Line(_) if !points.is_empty() => reply(format_args!("MARK {}", joined(points, " "))),
-        _ => done(),
+        Board::Go(_) | Board::Othello(_) | Board::Line(_) => done(),
     }
 }
 
 /// The line games answer in the four words that course match scripts expect.
-pub fn final_result(player: &mut Player, _: &[&str]) -> Answer {
-    match (player.game().board(), player.game().outcome().and_then(|_| player.score())) {
-        (_, None) => reply("unknown"),
-        (Board::Line(_), Some(outcome)) => {
-            reply(outcome.winner().map_or("draw".to_owned(), |winner| winner.to_string()))
-        }
-        (_, Some(outcome)) => reply(format_args!("{} ({outcome})", outcome.in_words())),
+pub fn final_result(session: &mut Session, _: &[&str]) -> Answer {
+    let score = if session.game().outcome().is_some() { session.score()? } else { None };
+    let Some(outcome) = score else { return reply("unknown") };
+    match session.game().board() {
+        Board::Line(_) => reply(outcome.winner().map_or("draw".to_owned(), |winner| winner.to_string())),
+        Board::Go(_) | Board::Othello(_) => reply(format_args!("{} ({outcome})", outcome.in_words())),
     }
 }
 
-pub fn setup(player: &mut Player, arguments: &[&str]) -> Answer {
+pub fn setup(session: &mut Session, arguments: &[&str]) -> Answer {
     let stone = |pair: &[&str]| match pair {
-        [color, vertex] => Ok((color.parse()?, point(player, vertex)?)),
+        [color, vertex] => Ok((color.parse()?, point(session, vertex)?)),
         _ => Err(Failure::from("the last colour has no vertex")),
     };
     let stones = arguments.chunks(2).map(stone).collect::<Result<_, _>>()?;
-    player.set_position(Game::from_setup(player.game().rules(), Setup::new(stones, Color::Black))?);
+    session.set_position(Game::from_setup(session.game().rules(), Setup::new(stones, Color::Black))?);
     done()
 }
 
 /// The position as it stands becomes the setup.
-pub fn setup_player(player: &mut Player, arguments: &[&str]) -> Answer {
-    let game = player.game();
-    let (stones, prisoners) = (game.stones().collect(), game.prisoners());
+pub fn setup_player(session: &mut Session, arguments: &[&str]) -> Answer {
+    let game = session.game();
+    let stones = game.stones().collect();
+    let prisoners = game.prisoners();
     let setup = Setup { stones, prisoners, to_move: arguments[0].parse()?, handicap: game.setup().handicap };
-    player.set_position(Game::from_setup(game.rules(), setup)?);
+    session.set_position(Game::from_setup(game.rules(), setup)?);
     done()
 }
 
 /// Plays all the moves, or none.
-pub fn play_sequence(player: &mut Player, arguments: &[&str]) -> Answer {
-    let (mut trial, mut turns) = (player.game().clone(), Vec::new());
+pub fn play_sequence(session: &mut Session, arguments: &[&str]) -> Answer {
+    let mut trial = session.game().clone();
+    let mut turns = Vec::new();
     for pair in arguments.chunks(2) {
-        let (color, mv) = (pair[0].parse()?, vertex(player, pair.get(1).ok_or("the last colour has no vertex")?)?);
+        let color = pair[0].parse()?;
+        let mv = vertex(session, pair.get(1).ok_or("the last colour has no vertex")?)?;
         trial.play(color, mv).map_err(|cause| fixed("illegal move", format_args!("{color} {mv}: {cause}")))?;
         turns.push((color, mv));
     }
-    turns.into_iter().try_for_each(|(color, mv)| player.play(color, mv))?;
+    turns.into_iter().try_for_each(|(color, mv)| session.play(color, mv))?;
     done()
 }
 
 /// The entries of GoGui's analysis menu.
-pub fn analyze_commands(player: &mut Player, _: &[&str]) -> Answer {
-    let go_only = ["dboard/Territory/papan-territory", "plist/Dead stones/final_status_list dead"];
+pub fn analyze_commands(session: &mut Session, _: &[&str]) -> Answer {
     let common = [
         "gfx/Candidates/papan-candidates",
         "gfx/Threats/papan-threats",
@@ -95,38 +97,40 @@ pub fn analyze_commands(player: &mut Player, _: &[&str]) -> Answer {
         "string/Solve/papan-solve 10",
         "string/Last search/papan-stats",
     ];
-    let is_go = matches!(player.game().board(), Board::Go(_));
-    reply(joined(common.into_iter().chain(go_only.into_iter().filter(|_| is_go)), "\n"))
+    let particular: &[&str] = match session.game().board() {
+        Board::Go(_) => &["dboard/Territory/papan-territory", "plist/Dead stones/final_status_list dead"],
+        Board::Othello(_) | Board::Line(_) => &[],
+    };
+    reply(joined(common.iter().chain(particular), "\n"))
 }
 
-pub fn candidates(player: &mut Player, _: &[&str]) -> Answer {
-    let focus = Focus { lines: CANDIDATES, ..Focus::default() };
-    Ok(Action::Watch(Request::Assessment(player.game().to_move()), focus, Shape::Graphics))
+pub fn candidates(session: &mut Session, _: &[&str]) -> Answer {
+    let focus = Focus { multi_pv: CANDIDATES, ..Focus::default() };
+    search(Query { focus, ..session.query(Question::Assessment, session.game().to_move()) }, Shape::Graphics)
 }
 
 /// Labels the best moves with their chance of winning in per cent, and circles the first.
-pub fn draw_candidates(player: &Player, analysis: &Analysis) -> String {
+pub fn draw_candidates(session: &Session, analysis: &Analysis) -> String {
     let Some(best) = analysis.best() else { return "TEXT The game is over".to_owned() };
     let rated = analysis.candidates.iter().filter(|candidate| candidate.value != Value::Unknown);
     let placed = rated.filter(|candidate| candidate.mv != Move::Pass).take(CANDIDATES);
     let labels = placed.map(|candidate| format!("{} {:.0}", candidate.mv, 100.0 * candidate.value.win_rate()));
     let circle = best.mv.point().map(|point| format!("CIRCLE {point}\n")).unwrap_or_default();
-    let (mover, line) = (player.game().to_move().title(), joined(best.line().take(10), " "));
+    let mover = session.game().to_move().title();
+    let line = joined(best.line().take(10), " ");
     format!("LABEL {}\n{circle}TEXT {mover} {}: {line}", joined(labels, " "), best.value)
 }
 
-pub fn territory(player: &mut Player, _: &[&str]) -> Answer {
-    let (Board::Go(board), size) = (player.game().board(), player.game().size()) else {
-        return Err("only Go has territory".into());
-    };
-    let shares = ownership(board, player.go_network());
-    let row = |row| joined((0..size.width()).map(|column| format!("{:.2}", shares[Point::at(column, row)])), " ");
-    reply(joined((0..size.height()).rev().map(row), "\n"))
+pub fn territory(session: &mut Session, _: &[&str]) -> Answer {
+    let ownership = session.analyzer().ask(session.query(Question::Ownership, Color::Black))?.analysis.ownership;
+    let row = |shares: &[f32]| joined(shares.iter().map(|share| format!("{share:.2}")), " ");
+    reply(joined(ownership.chunks(session.game().size().width()).rev().map(row), "\n"))
 }
 
 /// Marks what each player could do at once: capture, take a corner, or complete a line.
-pub fn threats(player: &mut Player, _: &[&str]) -> Answer {
-    let (game, size) = (player.game(), player.game().size());
+pub fn threats(session: &mut Session, _: &[&str]) -> Answer {
+    let game = session.game();
+    let size = session.game().size();
     let of = |color: Color| -> (Vec<Point>, &str) {
         let playable = game.moves_for(color).into_iter().filter_map(Move::point);
         match game.board() {
@@ -142,7 +146,8 @@ pub fn threats(player: &mut Player, _: &[&str]) -> Answer {
             Board::Line(board) => (playable.filter(|&point| board.wins(color, point)).collect(), "win"),
         }
     };
-    let ((black, what), (white, _)) = (of(Color::Black), of(Color::White));
+    let (black, what) = of(Color::Black);
+    let (white, _) = of(Color::White);
     reply(format_args!(
         "TRIANGLE {}\nSQUARE {}\nTEXT Black can {what} on a triangle, White on a square",
         joined(black, " "),

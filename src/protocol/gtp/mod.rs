@@ -19,27 +19,26 @@ use std::fmt::Display;
 use std::time::Duration;
 
 use super::lines::{LONGEST, Line};
-use super::{Next, Protocol, Thought, nothing_found};
-use crate::engine::Focus;
+use super::{Failure, Next, Protocol, Thought, nothing_found};
+use crate::analyzer::{Query, QueryError, Question};
 use crate::grid::{Color, Move, Point, quoted};
-use crate::player::{Finished, Player, Request, Task};
 use crate::record::ggf::move_name;
 use crate::record::named_move;
-use crate::rules::GameKind;
+use crate::rules::Family;
 use crate::search::Analysis;
+use crate::session::Session;
 
 /// The state of one conversation.
 pub struct Gtp {
-    player: Player,
+    session: Session,
     waiting: Option<Waiting>,
-    /// The length of the game after the engine's own move: the position in which it may ponder.
-    moved_at: Option<usize>,
 }
 
 /// The command that a running search will answer.
 struct Waiting {
     id: String,
-    request: Request,
+    question: Question,
+    color: Color,
     start: Duration,
     shape: Shape,
 }
@@ -47,6 +46,8 @@ struct Waiting {
 /// How a search's result is written.
 enum Shape {
     Plain,
+    /// A move that is named but not played.
+    Advice,
     /// As drawing commands for GoGui.
     Graphics,
     Stream(analysis::Stream),
@@ -55,20 +56,8 @@ enum Shape {
 /// What a command does when it succeeds.
 enum Action {
     Reply(String),
-    Search(Request),
-    Watch(Request, Focus, Shape),
-    /// Ends pondering until the engine has moved again.
-    Rest,
+    Search(Box<Query>, Shape),
     Quit,
-}
-
-/// The message of a failed command.
-struct Failure(String);
-
-impl<E: Display> From<E> for Failure {
-    fn from(error: E) -> Failure {
-        Failure(error.to_string())
-    }
 }
 
 type Answer = Result<Action, Failure>;
@@ -81,6 +70,10 @@ fn done() -> Answer {
     reply("")
 }
 
+fn search(query: Query, shape: Shape) -> Answer {
+    Ok(Action::Search(Box::new(query), shape))
+}
+
 /// One of the protocol's fixed messages. It must stand alone, so the cause goes to the log.
 fn fixed(message: &str, cause: impl Display) -> Failure {
     log::warn!("{message}: {cause}");
@@ -91,81 +84,84 @@ fn joined(items: impl IntoIterator<Item = impl Display>, separator: &str) -> Str
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
 }
 
-fn uses_column_i(player: &Player) -> bool {
-    player.options().column_i && player.game().rules().kind() == GameKind::Othello
+fn uses_column_i(session: &Session) -> bool {
+    match session.game().rules().family() {
+        Family::Othello => session.options().gtp.column_i,
+        Family::Go(_) | Family::Line(_) => false,
+    }
 }
 
 /// Moves as the front end names them, separated by spaces.
-fn spell(player: &Player, moves: impl IntoIterator<Item = Move>) -> String {
-    let name = |mv: Move| if uses_column_i(player) && mv != Move::Pass { move_name(mv) } else { mv.to_string() };
+fn spell(session: &Session, moves: impl IntoIterator<Item = Move>) -> String {
+    let name = |mv: Move| if uses_column_i(session) && mv != Move::Pass { move_name(mv) } else { mv.to_string() };
     joined(moves.into_iter().map(name), " ")
 }
 
 /// Reads a move that is a pass or lies on the board.
-fn vertex(player: &Player, text: &str) -> Result<Move, Failure> {
-    let named = named_move(text).filter(|_| uses_column_i(player));
-    match (named.map_or_else(|| text.parse(), Ok)?, player.game().size()) {
+fn vertex(session: &Session, text: &str) -> Result<Move, Failure> {
+    let named = named_move(text).filter(|_| uses_column_i(session));
+    match (named.map_or_else(|| text.parse(), Ok)?, session.game().size()) {
         (Move::Place(point), size) if !size.contains(point) => Err(format!("{point} is off the {size} board").into()),
         (mv, _) => Ok(mv),
     }
 }
 
-fn point(player: &Player, text: &str) -> Result<Point, Failure> {
-    vertex(player, text)?.point().ok_or_else(|| "a stone cannot be placed on 'pass'".into())
+fn point(session: &Session, text: &str) -> Result<Point, Failure> {
+    vertex(session, text)?.point().ok_or_else(|| "a stone cannot be placed on 'pass'".into())
 }
 
 /// Reads an optional colour, by default the side to move.
-fn color_or_mover(player: &Player, text: Option<&&str>) -> Result<Color, Failure> {
-    Ok(text.map_or(Ok(player.game().to_move()), |text| text.parse())?)
+fn color_or_mover(session: &Session, text: Option<&&str>) -> Result<Color, Failure> {
+    Ok(text.map_or(Ok(session.game().to_move()), |text| text.parse())?)
 }
 
 impl Gtp {
-    pub fn new(player: Player) -> Gtp {
-        Gtp { player, waiting: None, moved_at: None }
+    pub fn new(session: Session) -> Gtp {
+        Gtp { session, waiting: None }
     }
 
-    fn begin(&mut self, waiting: Waiting, focus: Focus, out: &mut String) -> Next {
-        let Waiting { request, start, .. } = waiting;
-        let interval = if let Shape::Stream(stream) = &waiting.shape { Some(stream.interval) } else { None };
+    fn begin(&mut self, id: String, query: Query, shape: Shape, start: Duration, out: &mut String) -> Next {
+        let Query { question, color, .. } = query;
+        let interval = if let Shape::Stream(stream) = &shape { Some(stream.interval) } else { None };
         if interval.is_some() {
-            *out += &format!("={}\n", waiting.id);
+            *out += &format!("={id}\n");
         }
-        let Some(task) = self.player.prepare(request, start) else {
+        let waiting = Waiting { id, question, color, start, shape };
+        if !query.has_moves() {
+            // It shares the history, which a move would otherwise have to copy.
+            drop(query);
             self.answer(waiting, Ok(None), out);
             return Next::Read;
-        };
+        }
         self.waiting = Some(waiting);
-        Next::Think(Box::new(Thought {
-            task: task.focused(focus),
-            open_ended: matches!(request, Request::Analysis(_)),
-            interval,
-        }))
+        let query = Query { start: Some(start), ..query };
+        Next::Think(Box::new(Thought { query, open_ended: question == Question::Analysis, interval }))
     }
 
     /// Replies to a search, which may have failed or have had nothing to search.
-    fn answer(&mut self, waiting: Waiting, result: Result<Option<Analysis>, String>, out: &mut String) {
-        let (Waiting { id, request, start, shape }, player) = (waiting, &mut self.player);
-        match (shape, result) {
+    fn answer(&mut self, waiting: Waiting, result: Result<Option<Analysis>, QueryError>, out: &mut String) {
+        let Waiting { id, question, color, start, shape } = waiting;
+        let session = &mut self.session;
+        let text = match (shape, result) {
             (Shape::Stream(stream), result) => {
                 // The reply has begun as a success, and cannot become a failure.
                 let analysis = result.unwrap_or_else(|cause| Some(nothing_found(cause)));
-                analysis.iter().for_each(|analysis| stream.write(player, analysis, out));
-                if let Request::Move(_) = request {
-                    *out += &format!("play {}\n", searches::answer(player, request, analysis.as_ref(), start));
+                analysis.iter().for_each(|analysis| stream.write(session, analysis, out));
+                if question.is_for_a_move() {
+                    *out += &format!("play {}\n", searches::played(session, color, analysis.as_ref(), start));
                 }
-                out.push('\n');
+                return out.push('\n');
             }
-            (_, Err(cause)) => syntax::write_reply(&id, Err(&cause), out),
-            (Shape::Graphics, Ok(analysis)) => {
-                syntax::write_reply(&id, Ok(&gogui::draw_candidates(player, &analysis.unwrap_or_default())), out)
-            }
-            (Shape::Plain, Ok(analysis)) => {
-                syntax::write_reply(&id, Ok(&searches::answer(player, request, analysis.as_ref(), start)), out)
-            }
-        }
-        if matches!(request, Request::Move(_) | Request::CleanUp(_)) {
-            self.moved_at = Some(self.player.game().history().len());
-        }
+            (_, Err(cause)) => return syntax::write_reply(&id, Err(&cause.to_string()), out),
+            (Shape::Graphics, Ok(analysis)) => gogui::draw_candidates(session, &analysis.unwrap_or_default()),
+            (Shape::Advice, Ok(analysis)) => searches::named(session, session.decide(color, analysis.as_ref())),
+            (Shape::Plain, Ok(analysis)) => match question {
+                Question::Move | Question::CleanUp => searches::played(session, color, analysis.as_ref(), start),
+                Question::Proof(_) => searches::proven(session, analysis.as_ref()),
+                _ => searches::explained(session, &analysis.unwrap_or_default()),
+            },
+        };
+        syntax::write_reply(&id, Ok(&text), out);
     }
 
     fn dispatch(&mut self, words: Option<Vec<String>>) -> Answer {
@@ -174,11 +170,15 @@ impl Gtp {
         let (name, arguments) = words.split_first().unwrap_or((&"", &[]));
         let command = table::find(name).ok_or_else(|| fixed("unknown command", quoted(name)))?;
         command.check_count(arguments.len())?;
-        (command.run)(&mut self.player, arguments)
+        (command.run)(&mut self.session, arguments)
     }
 }
 
 impl Protocol for Gtp {
+    fn session(&mut self) -> &mut Session {
+        &mut self.session
+    }
+
     fn handle(&mut self, line: &Line, start: Duration, out: &mut String) -> Next {
         let (id, answer) = match (syntax::parse(&line.bytes), line.cut) {
             (None, false) => return Next::Read,
@@ -191,17 +191,8 @@ impl Protocol for Gtp {
         };
         let (result, next) = match answer {
             Ok(Action::Reply(text)) => (Ok(text), Next::Read),
-            Ok(Action::Rest) => {
-                self.moved_at = None;
-                (Ok(String::new()), Next::Read)
-            }
             Ok(Action::Quit) => (Ok(String::new()), Next::Quit),
-            Ok(Action::Search(request)) => {
-                return self.begin(Waiting { id, request, start, shape: Shape::Plain }, Focus::default(), out);
-            }
-            Ok(Action::Watch(request, focus, shape)) => {
-                return self.begin(Waiting { id, request, start, shape }, focus, out);
-            }
+            Ok(Action::Search(query, shape)) => return self.begin(id, *query, shape, start, out),
             Err(Failure(message)) => (Err(message), Next::Read),
         };
         syntax::write_reply(&id, result.as_deref().map_err(String::as_str), out);
@@ -215,18 +206,13 @@ impl Protocol for Gtp {
 
     fn progress(&mut self, analysis: &Analysis, out: &mut String) {
         if let Some(Waiting { shape: Shape::Stream(stream), .. }) = &self.waiting {
-            stream.write(&self.player, analysis, out);
+            stream.write(&self.session, analysis, out);
         }
     }
 
-    fn finish(&mut self, finished: Finished, out: &mut String) {
-        let Some(waiting) = self.waiting.take() else { return self.player.conclude_pondering(finished) };
-        let result = self.player.conclude(finished).map(Some);
-        self.answer(waiting, result, out);
-    }
-
-    fn ponder(&mut self) -> Option<Task> {
-        self.moved_at = self.moved_at.filter(|&length| length == self.player.game().history().len());
-        self.moved_at.and_then(|_| self.player.prepare_to_ponder())
+    fn finish(&mut self, result: Result<Analysis, QueryError>, out: &mut String) {
+        if let Some(waiting) = self.waiting.take() {
+            self.answer(waiting, result.map(Some), out);
+        }
     }
 }

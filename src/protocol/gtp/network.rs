@@ -1,24 +1,20 @@
 //! A Go network's own view of the position, without a search.
 
 use super::{Answer, color_or_mover, joined, reply};
-use crate::engine::go::net::{Evaluation, Evaluator, Trail};
-use crate::engine::options::number;
+use crate::engine::go::net::Evaluation;
 use crate::grid::{Color, Move, Point, Size};
-use crate::player::Player;
-use crate::rules::GameKind;
+use crate::session::Session;
+use crate::text::number;
 
 /// In KataGo's form, for White.
-pub fn raw(player: &mut Player, arguments: &[&str]) -> Answer {
+pub fn raw(session: &mut Session, arguments: &[&str]) -> Answer {
     let (color, symmetry) = arguments.split_at(arguments.len() - 1);
-    let color = color_or_mover(player, color.first())?;
+    let color = color_or_mover(session, color.first())?;
     let symmetries = if symmetry[0] == "all" { 0..=7 } else { number(symmetry[0], 0..=7).map(|one| one..=one)? };
-    let game = player.game();
-    let network = (game.rules().kind() == GameKind::Go).then(|| player.go_network()).flatten();
-    let mut evaluator = Evaluator::new(network.ok_or("no Go network is in use")?);
-    let mut trail = Trail::new(game);
-    trail.give_turn(color);
-    let described = |symmetry| describe(&evaluator.evaluate(&trail, symmetry), symmetry, game.size(), color);
-    reply(joined(symmetries.map(described).collect::<Vec<_>>(), "\n"))
+    let game = session.game();
+    let evaluations = session.analyzer().evaluate(game, color, session.options().search.method, symmetries.clone())?;
+    let described = |(symmetry, evaluation)| describe(evaluation, symmetry, game.size(), color);
+    reply(joined(symmetries.zip(&evaluations).map(described), "\n"))
 }
 
 fn describe(evaluation: &Evaluation, symmetry: usize, size: Size, to_move: Color) -> String {

@@ -3,22 +3,22 @@
 use std::path::Path;
 
 use super::{Answer, Failure, done, fixed, reply};
-use crate::engine::options::number;
 use crate::grid::{Color, quoted};
-use crate::player::Player;
 use crate::record::{self, Context, diagram, file, sgf, svg};
+use crate::session::Session;
+use crate::text::number;
 
-pub fn load(player: &mut Player, arguments: &[&str]) -> Answer {
+pub fn load(session: &mut Session, arguments: &[&str]) -> Answer {
     let path = arguments[0];
     let stop_before = arguments.get(1).map(|text| number(text, 0..=i32::MAX as usize)).transpose()?;
-    let context = Context { stop_before, ..player.context() };
+    let context = Context { stop_before, ..session.context() };
     let refusal = |cause: String| fixed("cannot load file", format_args!("{}: {cause}", shown(path)));
     let bytes = file::read(Path::new(path)).map_err(|cause| refusal(cause.to_string()))?;
     let loaded = record::read(&bytes, context).map_err(|cause| refusal(cause.to_string()))?;
     for warning in loaded.warnings {
         log::warn!("{}: {warning}", shown(path));
     }
-    player.load(loaded.record)?;
+    session.load(loaded.record)?;
     done()
 }
 
@@ -27,22 +27,22 @@ fn shown(path: &str) -> String {
     if path.len() > 4096 { quoted(path) } else { path.to_owned() }
 }
 
-pub fn print(player: &mut Player, arguments: &[&str]) -> Answer {
-    deliver(sgf::write(&player.record()), arguments.first(), "")
+pub fn print(session: &mut Session, arguments: &[&str]) -> Answer {
+    deliver(sgf::write(&session.record()), arguments.first(), "")
 }
 
-pub fn diagram(player: &mut Player, arguments: &[&str]) -> Answer {
+pub fn diagram(session: &mut Session, arguments: &[&str]) -> Answer {
     let (numbered, path) = match arguments[1..] {
         ["numbers", ref path @ ..] => (true, path.first()),
         [_, _] => return Err("only 'numbers' may come between the format and the file".into()),
         ref path => (false, path.first()),
     };
-    let game = player.game();
+    let game = session.game();
     match arguments[0].to_ascii_lowercase().as_str() {
         "text" => deliver(diagram::text(game, numbered) + "\n", path, "\n"),
         "svg" => {
             let names = Color::BOTH.map(|color| {
-                Some(player.info().players[color].as_str()).filter(|name| !name.is_empty()).unwrap_or(color.title())
+                Some(session.info().players[color].as_str()).filter(|name| !name.is_empty()).unwrap_or(color.title())
             });
             deliver(svg::draw(game, &format!("{}: {}", game.rules(), names.join(" against ")), numbered), path, "")
         }

@@ -3,16 +3,15 @@
 use serde_json::{Value, json};
 
 use super::{Answer, Failure, done, reply};
-use crate::engine::Options;
-use crate::player::Player;
 use crate::rules::go::RuleSet;
+use crate::session::Session;
 
 /// Further arguments are ignored, as KGS asks.
-pub fn set_for_kgs(player: &mut Player, arguments: &[&str]) -> Answer {
-    set(player, &arguments[..1])
+pub fn set_for_kgs(session: &mut Session, arguments: &[&str]) -> Answer {
+    set(session, &arguments[..1])
 }
 
-pub fn set(player: &mut Player, arguments: &[&str]) -> Answer {
+pub fn set(session: &mut Session, arguments: &[&str]) -> Answer {
     let text = arguments.join(" ");
     let go_rules = match text.to_lowercase().replace('_', "-").as_str() {
         "chinese-ogs" | "chinese-kgs" => RuleSet::Chinese,
@@ -22,12 +21,14 @@ pub fn set(player: &mut Player, arguments: &[&str]) -> Answer {
         }
         _ => text.parse()?,
     };
-    player.configure(Options { go_rules, ..player.options().clone() })?;
+    let mut options = session.options().clone();
+    options.rules.go_rules = go_rules;
+    session.configure(options)?;
     done()
 }
 
-pub fn get(player: &mut Player, _: &[&str]) -> Answer {
-    reply(describe(player.options().go_rules))
+pub fn get(session: &mut Session, _: &[&str]) -> Answer {
+    reply(describe(session.options().rules.go_rules))
 }
 
 fn describe(rule_set: RuleSet) -> Value {

@@ -2,27 +2,30 @@
 
 use super::{Answer, joined, reply};
 use crate::grid::{Cell, quoted};
-use crate::player::Player;
 use crate::rules::Board;
 use crate::rules::Status;
 use crate::rules::go::regions;
+use crate::session::Session;
 
-pub fn final_score(player: &mut Player, _: &[&str]) -> Answer {
-    reply(player.score().ok_or_else(|| super::fixed("cannot score", "the game is not over"))?)
+pub fn final_score(session: &mut Session, _: &[&str]) -> Answer {
+    reply(session.score()?.ok_or_else(|| super::fixed("cannot score", "the game is not over"))?)
 }
 
-pub fn final_status_list(player: &mut Player, arguments: &[&str]) -> Answer {
+pub fn final_status_list(session: &mut Session, arguments: &[&str]) -> Answer {
     let wanted = match arguments[0].to_ascii_lowercase().as_str() {
         "alive" => Status::Alive,
         "dead" => Status::Dead,
         "seki" => Status::Seki,
         other => return Err(format!("{} is not a status (alive, dead or seki)", quoted(other)).into()),
     };
-    let game = player.game();
-    let Board::Go(board) = game.board() else {
-        return reply(joined(game.stones().filter(|_| wanted == Status::Alive).map(|(_, point)| point), " "));
+    let status = session.final_status()?;
+    let game = session.game();
+    let board = match game.board() {
+        Board::Go(board) => board,
+        Board::Othello(_) | Board::Line(_) => {
+            return reply(joined(game.stones().map(|(_, point)| point).filter(|&point| status[point] == wanted), " "));
+        }
     };
-    let status = player.stone_status(board);
     let chains = regions(board.cells(), game.size()).into_iter().filter(|chain| chain.cell != Cell::Empty);
     let lines = chains.filter(|chain| status[chain.points[0]] == wanted).map(|mut chain| {
         chain.points.sort();

@@ -2,75 +2,86 @@
 
 use std::time::Duration;
 
-use super::{Action, Answer, color_or_mover, done, joined, reply, spell};
-use crate::grid::Move;
-use crate::player::{Decision, Player, Request, Stats};
+use super::{Answer, Shape, color_or_mover, done, joined, reply, search, spell};
+use crate::analyzer::{self, Query, Question};
+use crate::grid::{Color, Move};
 use crate::search::{Analysis, Candidate};
-use crate::time::parse_seconds;
+use crate::session::{Decision, Session};
+use crate::text::parse_seconds;
 
 const DEFAULT_SOLVE_TIME: Duration = Duration::from_secs(60);
 
-pub fn genmove(_: &mut Player, arguments: &[&str]) -> Answer {
-    Ok(Action::Search(Request::Move(arguments[0].parse()?)))
+pub fn genmove(session: &mut Session, arguments: &[&str]) -> Answer {
+    search(session.query(Question::Move, arguments[0].parse()?), Shape::Plain)
 }
 
-pub fn genmove_cleanup(_: &mut Player, arguments: &[&str]) -> Answer {
-    Ok(Action::Search(Request::CleanUp(arguments[0].parse()?)))
+pub fn genmove_cleanup(session: &mut Session, arguments: &[&str]) -> Answer {
+    search(session.query(Question::CleanUp, arguments[0].parse()?), Shape::Plain)
 }
 
-pub fn reg_genmove(_: &mut Player, arguments: &[&str]) -> Answer {
-    Ok(Action::Search(Request::Advice(arguments[0].parse()?)))
+pub fn reg_genmove(session: &mut Session, arguments: &[&str]) -> Answer {
+    search(Query { repeatable: true, ..session.query(Question::Move, arguments[0].parse()?) }, Shape::Advice)
 }
 
-pub fn explain(player: &mut Player, arguments: &[&str]) -> Answer {
-    Ok(Action::Search(Request::Explanation(color_or_mover(player, arguments.first())?)))
+pub fn explain(session: &mut Session, arguments: &[&str]) -> Answer {
+    search(session.query(Question::Explanation, color_or_mover(session, arguments.first())?), Shape::Plain)
 }
 
-pub fn solve(_: &mut Player, arguments: &[&str]) -> Answer {
-    Ok(Action::Search(Request::Proof(arguments.first().map_or(Ok(DEFAULT_SOLVE_TIME), |text| parse_seconds(text))?)))
+pub fn solve(session: &mut Session, arguments: &[&str]) -> Answer {
+    let time = arguments.first().map_or(Ok(DEFAULT_SOLVE_TIME), |text| parse_seconds(text))?;
+    search(session.query(Question::Proof(time), session.game().to_move()), Shape::Plain)
 }
 
-pub fn stats(player: &mut Player, _: &[&str]) -> Answer {
-    let Stats { method, threads, time, analysis } = player.stats();
-    let (depth, nodes, seconds) = (analysis.depth, analysis.nodes, time.as_secs_f64());
+pub fn stop(session: &mut Session, _: &[&str]) -> Answer {
+    session.rest();
+    done()
+}
+
+pub fn stats(session: &mut Session, _: &[&str]) -> Answer {
+    let analyzer::Answer { method, threads, time, analysis } = session.last_answer();
+    let Analysis { depth, nodes, .. } = analysis;
+    let seconds = time.as_secs_f64();
     let evals = analysis.evals.map(|evals| format!("\nevals {evals}")).unwrap_or_default();
     reply(format_args!("method {method}\ndepth {depth}\nnodes {nodes}\nseconds {seconds:.6}\nthreads {threads}{evals}"))
 }
 
-pub fn clear_cache(player: &mut Player, _: &[&str]) -> Answer {
-    player.forget();
+pub fn clear_cache(session: &mut Session, _: &[&str]) -> Answer {
+    session.forget();
     done()
 }
 
-/// The reply to a request, from its search if there was one.
-pub fn answer(player: &mut Player, request: Request, analysis: Option<&Analysis>, start: Duration) -> String {
-    match request {
-        Request::Move(color) | Request::CleanUp(color) | Request::Advice(color) => {
-            let decision = player.decide(color, analysis);
-            if request != Request::Advice(color) {
-                player.commit(color, decision, start);
-            }
-            if let Decision::Play(mv) = decision { spell(player, [mv]) } else { "resign".to_owned() }
-        }
-        Request::Explanation(_) | Request::Analysis(_) | Request::Assessment(_) => joined(
-            analysis.iter().flat_map(|analysis| &analysis.candidates).map(|candidate| explained(player, candidate)),
-            "\n",
-        ),
-        Request::Proof(_) => {
-            let game = player.game();
-            let proven = match analysis {
-                Some(analysis) => analysis.best().and_then(|best| Some((best.value.outcome(game.to_move())?, best.mv))),
-                None => game.outcome().map(|outcome| (outcome, Move::Pass)),
-            };
-            proven.map_or("unknown".to_owned(), |(outcome, mv)| format!("{outcome} {}", spell(player, [mv])))
-        }
+pub fn named(session: &Session, decision: Decision) -> String {
+    match decision {
+        Decision::Play(mv) => spell(session, [mv]),
+        Decision::Resign => "resign".to_owned(),
     }
 }
 
-fn explained(player: &Player, candidate: &Candidate) -> String {
+/// Makes the engine's move, from its search if there was one, and names it.
+pub fn played(session: &mut Session, color: Color, analysis: Option<&Analysis>, start: Duration) -> String {
+    let decision = session.decide(color, analysis);
+    session.commit(color, decision, analysis, start);
+    named(session, decision)
+}
+
+/// Without a search, the game is over.
+pub fn proven(session: &Session, analysis: Option<&Analysis>) -> String {
+    let game = session.game();
+    let proven = match analysis {
+        Some(analysis) => analysis.best().and_then(|best| Some((best.value.outcome(game.to_move())?, best.mv))),
+        None => game.outcome().map(|outcome| (outcome, Move::Pass)),
+    };
+    proven.map_or("unknown".to_owned(), |(outcome, mv)| format!("{outcome} {}", spell(session, [mv])))
+}
+
+pub fn explained(session: &Session, analysis: &Analysis) -> String {
+    joined(analysis.candidates.iter().map(|candidate| explained_move(session, candidate)), "\n")
+}
+
+fn explained_move(session: &Session, candidate: &Candidate) -> String {
     let Candidate { mv, value, nodes, detail, replies, .. } = candidate;
-    let mv = spell(player, [*mv]);
+    let mv = spell(session, [*mv]);
     let line =
-        if replies.is_empty() { String::new() } else { format!(" then {}", spell(player, replies.iter().copied())) };
+        if replies.is_empty() { String::new() } else { format!(" then {}", spell(session, replies.iter().copied())) };
     format!("{mv} {value} {detail}{}nodes {nodes}{line}", if detail.is_empty() { "" } else { " " })
 }

@@ -6,15 +6,15 @@ use super::{
     Action, Answer, analysis, board, clocks, done, gogui, joined, network, records, reply, rule_sets, scoring,
     searches, settings, spell,
 };
-use crate::player::Player;
 use crate::rules::GameKind;
+use crate::session::Session;
 
 pub struct Command {
     pub name: &'static str,
     /// The arguments: optional ones are in brackets, and `...` allows any number more.
     pub usage: &'static str,
     /// Called only with a number of arguments that `usage` allows.
-    pub(super) run: fn(&mut Player, &[&str]) -> Answer,
+    pub(super) run: fn(&mut Session, &[&str]) -> Answer,
 }
 
 impl Command {
@@ -33,14 +33,14 @@ pub fn find(name: &str) -> Option<&'static Command> {
     COMMANDS.iter().find(|command| command.name == name)
 }
 
-const fn command(name: &'static str, usage: &'static str, run: fn(&mut Player, &[&str]) -> Answer) -> Command {
+const fn command(name: &'static str, usage: &'static str, run: fn(&mut Session, &[&str]) -> Answer) -> Command {
     Command { name, usage, run }
 }
 
 pub static COMMANDS: &[Command] = &[
     command("protocol_version", "", |_, _| reply(2)),
-    command("name", "", |player, _| reply(&player.options().gtp_name)),
-    command("version", "", |player, _| reply(&player.options().gtp_version)),
+    command("name", "", |session, _| reply(&session.options().gtp.name)),
+    command("version", "", |session, _| reply(&session.options().gtp.version)),
     command("known_command", "[NAME]", |_, name| reply(name.first().and_then(|name| find(name)).is_some())),
     command("list_commands", "", |_, _| reply(joined(COMMANDS.iter().map(|command| command.name), "\n"))),
     command("quit", "", |_, _| Ok(Action::Quit)),
@@ -76,7 +76,7 @@ pub static COMMANDS: &[Command] = &[
     command("papan-explain", "[COLOR]", searches::explain),
     command("papan-solve", "[SECONDS]", searches::solve),
     command("papan-stats", "", searches::stats),
-    command("stop", "", |_, _| Ok(Action::Rest)),
+    command("stop", "", searches::stop),
     command("clear_cache", "", searches::clear_cache),
     // Analysis
     command("lz-analyze", "[ARGUMENT...]", analysis::lz_analyze),
@@ -98,9 +98,9 @@ pub static COMMANDS: &[Command] = &[
     command("gogui-rules_board_size", "", gogui::board_size),
     command("gogui-rules_board", "", gogui::board),
     command("gogui-rules_board_gfx", "", gogui::board_gfx),
-    command("gogui-rules_legal_moves", "", |player, _| reply(spell(player, player.game().legal_moves()))),
-    command("gogui-rules_side_to_move", "", |player, _| reply(player.game().to_move())),
-    command("gogui-rules_captured_count", "", |player, _| reply(joined(player.game().prisoners().0, " "))),
+    command("gogui-rules_legal_moves", "", |session, _| reply(spell(session, session.game().legal_moves()))),
+    command("gogui-rules_side_to_move", "", |session, _| reply(session.game().to_move())),
+    command("gogui-rules_captured_count", "", |session, _| reply(joined(session.game().prisoners().0, " "))),
     command("gogui-rules_final_result", "", gogui::final_result),
     command("gogui-setup", "[COLOR VERTEX]...", gogui::setup),
     command("gogui-setup_player", "COLOR", gogui::setup_player),

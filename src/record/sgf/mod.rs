@@ -6,7 +6,7 @@ mod header;
 mod tree;
 mod write;
 
-pub use annotate::{Annotation as Remark, annotate};
+pub use annotate::{Annotation, annotate};
 pub use game::read;
 pub use tree::{Tree, find_start};
 pub use write::write;

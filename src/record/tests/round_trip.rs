@@ -62,7 +62,7 @@ fn write_then_read_is_the_identity_for_every_game_and_rule_set() {
         let Record { game, info, mut notes } = loaded.record;
         notes.resize_with(game.history().len(), Note::default);
         assert_eq!(loaded.warnings, [], "{text}");
-        assert_eq!(game.moves_since(&written.game), Some(&[][..]), "{text}");
+        assert_eq!(game.moves_since(written.game.bookmark()), Some(&[][..]), "{text}");
         assert_eq!((info, notes), (written.info, written.notes), "{text}");
     }
 }

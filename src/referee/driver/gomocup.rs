@@ -4,10 +4,10 @@ use std::time::{Duration, Instant};
 
 use super::{Driver, GameConfig};
 use crate::grid::{Point, quoted};
-use crate::player::Decision;
 use crate::referee::child::Child;
 use crate::referee::verdict::{Fault, Reason};
 use crate::rules::{Game, Turn, Variant};
+use crate::session::Decision;
 
 /// `time_left` for a game without a clock.
 const UNLIMITED: u64 = i32::MAX as u64;

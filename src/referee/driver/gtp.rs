@@ -5,12 +5,12 @@ use std::time::Instant;
 
 use super::{Driver, GameConfig};
 use crate::grid::{Point, quoted};
-use crate::player::Decision;
 use crate::referee::child::Child;
 use crate::referee::settings::TimeControl;
 use crate::referee::verdict::Fault;
 use crate::rules::go::RuleSet;
 use crate::rules::{Game, Rules, Variant};
+use crate::session::Decision;
 
 /// A response's text, after `=` or `?`.
 enum Response {

@@ -11,8 +11,8 @@ pub use gtp::Gtp;
 use super::child::Child;
 use super::settings::{Protocol, TimeControl};
 use super::verdict::Fault;
-use crate::player::Decision;
 use crate::rules::{Game, Rules};
+use crate::session::Decision;
 
 /// What an engine is told before a game.
 #[derive(Clone, Copy)]

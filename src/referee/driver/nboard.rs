@@ -4,11 +4,11 @@ use std::time::Instant;
 
 use super::{Driver, GameConfig};
 use crate::grid::quoted;
-use crate::player::Decision;
 use crate::record::{ggf, named_move};
 use crate::referee::child::Child;
 use crate::referee::verdict::Fault;
 use crate::rules::Game;
+use crate::session::Decision;
 
 /// These engines are limited by depth. A start-up command such as `set depth 6` overrides this.
 const DEFAULT_DEPTH: u32 = 12;

@@ -1,11 +1,10 @@
 //! The Go board, written to be obviously right. The playout engine has a faster one, tested against this.
 
-use std::collections::HashMap;
-
 use super::chains::{regions, smothered};
+use super::history::History;
 use super::rule_set::{Repetition, RuleSet};
 use crate::grid::{ByColor, Cell, Color, Move, Point, PointMap, Size, keys};
-use crate::rules::{IllegalMove, Outcome, Position, Setup, SetupError, Status};
+use crate::rules::{IllegalMove, Outcome, Position, Setup, SetupError, Status, Turn};
 
 #[derive(Clone, Debug)]
 pub struct Board {
@@ -15,9 +14,7 @@ pub struct Board {
     white_bonus: f64,
     cells: PointMap<Cell>,
     state: State,
-    past: Vec<Past>,
-    /// How often each position has stood on the board, by its repetition key.
-    seen: HashMap<u64, u32>,
+    history: History,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -31,12 +28,39 @@ struct State {
     stones_key: u64,
 }
 
-/// What `undo` needs.
+/// A move, and what is needed to take it back.
 #[derive(Clone, Debug)]
-struct Past {
+pub(super) struct Undo {
+    /// Before the move.
     state: State,
-    mv: Move,
+    pub mv: Move,
     removed: Removal,
+    /// Of the position that it made.
+    pub repetition_key: u64,
+    /// Whether it was a pass in a situation that had seen one before.
+    repeats_pass: bool,
+}
+
+impl Undo {
+    /// The key of the stones and the player to move, before the move.
+    pub fn situation(&self) -> u64 {
+        self.state.situation()
+    }
+
+    fn restore(&self, cells: &mut PointMap<Cell>) {
+        for &stone in &self.removed.stones {
+            cells[stone] = self.removed.color.into();
+        }
+        if let Move::Place(point) = self.mv {
+            cells[point] = Cell::Empty;
+        }
+    }
+}
+
+impl State {
+    fn situation(&self) -> u64 {
+        self.stones_key ^ keys::turn(self.to_move)
+    }
 }
 
 /// The stones that a move takes off the board: the opponent's, or in a suicide the mover's own.
@@ -68,9 +92,37 @@ impl Board {
         }
         let state = State { to_move: setup.to_move, ko: None, passes: 0, prisoners: setup.prisoners, stones_key };
         let white_bonus = komi + rule_set.compensation(setup.handicap) as f64;
-        let mut board = Board { size, rule_set, white_bonus, cells, state, past: Vec::new(), seen: HashMap::new() };
-        board.seen.insert(board.repetition_key(stones_key, setup.to_move), 1);
-        Ok(board)
+        Ok(Board::without_history(size, rule_set, white_bonus, cells, state))
+    }
+
+    fn without_history(size: Size, rule_set: RuleSet, white_bonus: f64, cells: PointMap<Cell>, state: State) -> Board {
+        let touched = size.points().filter(|&point| cells[point] != Cell::Empty).collect();
+        let history = History::starting_at(rule_set.repetition_key(state.stones_key, state.to_move), touched);
+        Board { size, rule_set, white_bonus, cells, state, history }
+    }
+
+    pub fn history(&self) -> &History {
+        &self.history
+    }
+
+    /// Lets copies of this board share the moves so far.
+    pub fn share_history(&mut self) {
+        self.history.share();
+    }
+
+    /// The position up to so many moves ago, without its history, and the moves since. Each comes with whether it
+    /// was a second pass in the same situation.
+    pub fn rewound(&self, moves: usize) -> (Board, Vec<(Turn, bool)>) {
+        let mut cells = self.cells.clone();
+        let mut state = self.state;
+        let mut turns = Vec::new();
+        for undo in self.history.moves().take(moves) {
+            undo.restore(&mut cells);
+            state = undo.state;
+            turns.push((Turn { color: state.to_move, mv: undo.mv }, undo.repeats_pass));
+        }
+        turns.reverse();
+        (Board::without_history(self.size, self.rule_set, self.white_bonus, cells, state), turns)
     }
 
     pub fn cells(&self) -> &PointMap<Cell> {
@@ -114,7 +166,7 @@ impl Board {
     }
 
     pub fn last_point(&self) -> Option<Point> {
-        self.past.last()?.mv.point()
+        self.history.moves().next()?.mv.point()
     }
 
     /// Lets play go on after two passes, as when the players disagree about dead stones.
@@ -133,7 +185,7 @@ impl Board {
             return Err(IllegalMove::Suicide);
         }
         let stones_key = self.state.stones_key ^ keys::stone(color, point) ^ removed.key();
-        let repeats = || self.seen.contains_key(&self.repetition_key(stones_key, !color));
+        let repeats = || self.history.has_position(self.rule_set.repetition_key(stones_key, !color));
         if self.rule_set.repetition() != Repetition::SimpleKo && repeats() { Err(IllegalMove::Superko) } else { Ok(()) }
     }
 
@@ -157,14 +209,6 @@ impl Board {
             return Removal { color, stones };
         }
         Removal { color: !color, stones }
-    }
-
-    fn repetition_key(&self, stones_key: u64, to_move: Color) -> u64 {
-        if self.rule_set.repetition() == Repetition::Situational {
-            stones_key ^ keys::turn(to_move)
-        } else {
-            stones_key
-        }
     }
 
     fn place(&mut self, color: Color, point: Point) -> Removal {
@@ -220,23 +264,16 @@ impl Position for Board {
             Move::Place(point) => self.place(color, point),
             Move::Pass => Removal { color, stones: Vec::new() },
         };
-        self.past.push(Past { state, mv, removed });
-        *self.seen.entry(self.repetition_key(self.state.stones_key, !color)).or_default() += 1;
+        let repetition_key = self.rule_set.repetition_key(self.state.stones_key, !color);
+        let repeats_pass = mv == Move::Pass && self.history.has_pass_in(state.situation());
+        self.history.push(Undo { state, mv, removed, repetition_key, repeats_pass });
     }
 
     fn undo(&mut self) {
-        let Some(past) = self.past.pop() else { return };
-        let key = self.repetition_key(self.state.stones_key, !past.state.to_move);
-        if let Some(times @ 2..) = self.seen.remove(&key) {
-            self.seen.insert(key, times - 1);
+        if let Some(undo) = self.history.pop() {
+            undo.restore(&mut self.cells);
+            self.state = undo.state;
         }
-        for &stone in &past.removed.stones {
-            self.cells[stone] = past.removed.color.into();
-        }
-        if let Move::Place(point) = past.mv {
-            self.cells[point] = Cell::Empty;
-        }
-        self.state = past.state;
     }
 
     fn outcome(&self) -> Option<Outcome> {
@@ -245,7 +282,7 @@ impl Position for Board {
 
     fn key(&self) -> u64 {
         let state = &self.state;
-        state.stones_key ^ keys::turn(state.to_move) ^ keys::passes(state.passes) ^ self.ko().map_or(0, keys::ko)
+        state.situation() ^ keys::passes(state.passes) ^ self.ko().map_or(0, keys::ko)
     }
 }
 

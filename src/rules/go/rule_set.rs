@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use crate::grid::NotationError;
+use crate::grid::{Color, NotationError, keys};
 
 /// A rule set of Go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,6 +68,11 @@ impl RuleSet {
             Self::Chinese | Self::TrompTaylor => Repetition::Positional,
             Self::Aga | Self::NewZealand => Repetition::Situational,
         }
+    }
+
+    /// What must be the same for superko to call a position a repetition, given the key of its stones.
+    pub(crate) fn repetition_key(self, stones: u64, to_move: Color) -> u64 {
+        if self.repetition() == Repetition::Situational { stones ^ keys::turn(to_move) } else { stones }
     }
 
     pub(crate) fn usual_komi(self) -> f64 {

@@ -14,11 +14,10 @@ use records::Library;
 pub use samples::Samples;
 
 use super::run::{Amount, Run};
-use super::{Progress, net_name};
-use crate::engine::Options;
+use super::{Progress, TrainError, net_name};
 use crate::engine::go::net::{Evaluation, Evaluator, PositionHistory, SYMMETRIES};
+use crate::engine::{Options, Resources};
 use crate::grid::{Move, Size, keys};
-use crate::nn::Network;
 use crate::random::Random;
 
 /// A run of labelling. A batch depends only on its number and on this.
@@ -59,19 +58,16 @@ impl Labeller {
     }
 }
 
-fn network(options: &Options) -> Result<(Arc<Network>, String), String> {
-    let network = options.go_network(options.size).ok_or("there is no network for Go")?;
-    Ok((network, net_name(options)))
-}
-
 impl Labelling {
     /// Makes those of the numbered batches that the folder lacks.
-    pub fn run(&self, numbers: impl Iterator<Item = u64>, folder: &Path, progress: Progress) -> Result<(), String> {
-        let Options { size, seed, precision, threads, .. } = self.teacher;
-        let (teacher, name) = network(&self.teacher)?;
-        let seed = seed.unwrap_or_default();
-        let (student, student_name) = self.student.as_ref().map(network).transpose()?.unzip();
-        let player = format!("player={}", student_name.as_deref().unwrap_or("teacher"));
+    pub fn run(&self, numbers: impl Iterator<Item = u64>, folder: &Path, progress: Progress) -> Result<(), TrainError> {
+        let size = self.teacher.rules.size;
+        let Resources { precision, threads, .. } = self.teacher.resources;
+        let seed = self.teacher.search.seed.unwrap_or_default();
+        let teacher = self.teacher.resources.go_network(size);
+        let name = net_name(&self.teacher);
+        let student = self.student.as_ref().map(|student| student.resources.go_network(size));
+        let player = format!("player={}", self.student.as_ref().map_or("teacher".to_owned(), net_name));
         let mut library = None;
         let (games, mut source) = match &self.source {
             Source::SelfPlay { games } => (*games, player.clone()),

@@ -1,8 +1,8 @@
 //! Positions from game records.
 
 use std::collections::HashSet;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use super::{HELD_OUT, Labeller, endings, even_out};
 use crate::engine::go::net::{Evaluator, PositionHistory};
@@ -10,6 +10,7 @@ use crate::grid::{Size, Symmetry, keys};
 use crate::record::{self, Context, file};
 use crate::rules::go::RuleSet;
 use crate::rules::{Game, Rules, Variant};
+use crate::train::TrainError;
 
 /// Two records of one game may differ near its end, so a game is known by this many first moves.
 const KNOWN_BY: usize = 40;
@@ -22,12 +23,12 @@ pub struct Library {
 }
 
 impl Library {
-    pub fn new(paths: &[PathBuf], unseen: &[PathBuf], size: Size, positions: usize) -> Result<Library, String> {
-        let rules = Rules::new(Variant::Go(RuleSet::Japanese), size).map_err(|error| error.to_string())?;
+    pub fn new(paths: &[PathBuf], unseen: &[PathBuf], size: Size, positions: usize) -> Result<Library, TrainError> {
+        let rules = Rules::new(Variant::Go(RuleSet::Japanese), size)?;
         let mut files = files_in(paths)?;
         let unseen = files_in(unseen)?;
         if files.is_empty() {
-            return Err("there are no records".to_owned());
+            return Err(TrainError::NoRecords);
         }
         // Shuffled, so that any part of a run is a fair sample.
         files.sort_by_cached_key(|path| (name_digest(path), path.clone()));
@@ -88,10 +89,10 @@ impl Library {
     }
 }
 
-fn files_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>, String> {
+fn files_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>, TrainError> {
     let mut files = Vec::new();
     for path in paths {
-        let cannot = |error| format!("cannot read {}: {error}", path.display());
+        let cannot = |cause: io::Error| TrainError::reading(path, cause);
         if fs::metadata(path).map_err(cannot)?.is_dir() {
             let entries: Vec<_> = fs::read_dir(path).and_then(Iterator::collect).map_err(cannot)?;
             let inside = entries.iter().map(fs::DirEntry::path);
@@ -107,11 +108,10 @@ fn name_digest(path: &Path) -> u64 {
     keys::digest(path.file_name().unwrap_or_default().as_encoded_bytes())
 }
 
-fn read(path: &Path, current: Rules) -> Result<Game, String> {
-    let bytes = file::read(path).map_err(|error| error.to_string());
+fn read(path: &Path, current: Rules) -> Result<Game, TrainError> {
+    let bytes = file::read(path).map_err(|cause| TrainError::reading(path, cause))?;
     let context = Context { current, go_rules: RuleSet::Japanese, stop_before: None };
-    let loaded = bytes.and_then(|bytes| record::read(&bytes, context).map_err(|problem| problem.to_string()));
-    loaded.map(|loaded| loaded.record.game).map_err(|why| format!("cannot read {}: {why}", path.display()))
+    Ok(record::read(&bytes, context).map_err(|cause| TrainError::reading(path, cause))?.record.game)
 }
 
 /// The same for a game however its board is turned.

@@ -17,7 +17,8 @@
 use crate::engine::go::net::{Evaluation, viewed};
 use crate::grid::{Move, PointMap, Size};
 use crate::nn::{GLOBALS, Inputs};
-use crate::record::file;
+use crate::record::file::{self, HeaderError};
+use crate::train::error::FileError;
 use crate::train::run::BatchFile;
 
 const MAGIC: &str = "papan-samples";
@@ -80,13 +81,12 @@ impl BatchFile for Samples {
         [header.as_bytes(), body].concat()
     }
 
-    fn decode(bytes: &[u8]) -> Result<Samples, String> {
+    fn decode(bytes: &[u8]) -> Result<Samples, FileError> {
         let (words, body) = file::header(bytes, MAGIC, VERSION)?;
-        let damaged = "its first line is damaged";
-        let [size, games, recipe, crc] = words[..] else { return Err(damaged.to_owned()) };
-        let (size, games) = size.parse().ok().zip(games.parse().ok()).ok_or(damaged)?;
+        let [size, games, recipe, crc] = words[..] else { return Err(HeaderError::Damaged.into()) };
+        let (size, games) = size.parse().ok().zip(games.parse().ok()).ok_or(HeaderError::Damaged)?;
         if crc != checksum(body) {
-            return Err("its samples do not match their checksum".to_owned());
+            return Err(FileError::Checksum("samples"));
         }
         Ok(Samples { size, recipe: recipe.to_owned(), games, body: body.to_vec() })
     }

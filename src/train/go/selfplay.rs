@@ -15,7 +15,7 @@ const CARELESS: f32 = 0.3;
 
 pub fn play(size: Size, labeller: &mut Labeller, mut student: Option<&mut Evaluator>) {
     let random = &mut labeller.random;
-    let mut history = PositionHistory::new(&start(size, random));
+    let mut history = start(size, random);
     let held_out = random.bits().is_multiple_of(HELD_OUT);
     let is_kept_even = random.percent(60);
     let is_played_out = random.percent(30);
@@ -53,7 +53,7 @@ pub fn play(size: Size, labeller: &mut Labeller, mut student: Option<&mut Evalua
 /// The student plays a game alone, up to its first thought of a pass, and the teacher examines the end.
 pub fn examine(size: Size, labeller: &mut Labeller, student: &mut Evaluator) {
     let random = &mut labeller.random;
-    let mut history = PositionHistory::new(&start(size, random));
+    let mut history = start(size, random);
     let held_out = random.bits().is_multiple_of(HELD_OUT);
     for turn in 0..3 * size.area() {
         let prediction = student.evaluate(&history, random.below(SYMMETRIES));
@@ -65,11 +65,12 @@ pub fn examine(size: Size, labeller: &mut Labeller, student: &mut Evaluator) {
     endings::examine(&history, labeller, student, held_out);
 }
 
-fn start(size: Size, random: &mut Random) -> Game {
+fn start(size: Size, random: &mut Random) -> PositionHistory {
     use RuleSet::*;
     let rule_set =
         random.pick(&[Chinese, Chinese, Chinese, Japanese, Japanese, Japanese, TrompTaylor, Aga, NewZealand]);
-    let rules = Rules::new(Variant::Go(rule_set.unwrap_or(Chinese)), size).expect("a board for Go");
+    let rule_set = rule_set.unwrap_or(Chinese);
+    let rules = Rules::new(Variant::Go(rule_set), size).expect("a board for Go");
     let stones = 2 + random.below(size.width().min(size.height()).div_ceil(3) + 1);
     let handicap = fixed_handicap(size, stones).ok().filter(|_| random.percent(15));
     let komi = match handicap {
@@ -79,5 +80,5 @@ fn start(size: Size, random: &mut Random) -> Game {
     };
     let rules = rules.with_komi(komi).expect("a modest komi");
     let setup = handicap.map_or(Setup::usual(rules), |points| Setup::handicap(&points));
-    Game::from_setup(rules, setup).expect("a handicap is a valid setup")
+    PositionHistory::before(&Game::from_setup(rules, setup).expect("a handicap is a valid setup"), rule_set)
 }

@@ -16,6 +16,7 @@ use super::games::Batch;
 use crate::engine::line::Model;
 use crate::random::Random;
 use crate::rules::Rules;
+use crate::train::TrainError;
 
 /// The size of a minibatch: the samples between two steps of the weights.
 const MINIBATCH: usize = 512;
@@ -40,11 +41,11 @@ trait Learner {
 }
 
 impl Fit {
-    pub fn run(&self, batches: &[Batch], progress: Progress) -> Result<Model, String> {
+    pub fn run(&self, batches: &[Batch], progress: Progress) -> Result<Model, TrainError> {
         let mut samples = Samples::default();
         let mut held_out = Samples::default();
         for batch in batches {
-            let rules = Rules::new(batch.game.default_variant(), batch.size).map_err(|error| error.to_string())?;
+            let rules = Rules::new(batch.game.default_variant(), batch.size)?;
             for (game, number) in batch.games.iter().filter(|game| !game.is_empty()).zip(1..) {
                 if number % HELD_OUT == 0 { &mut held_out } else { &mut samples }.add(rules, game, self.hindsight)?;
             }

@@ -11,6 +11,7 @@ use crate::record::offsets;
 use crate::rules::Game;
 use crate::search::{Limits, Purpose};
 use crate::train::Progress;
+use crate::train::TrainError;
 
 const STONES: std::ops::Range<usize> = 3..8;
 const ROUNDS: u32 = 3;
@@ -18,10 +19,10 @@ const ROUNDS: u32 = 3;
 const MOST_REPEATS: usize = 100;
 
 /// A line for each opening, as Gomocup's offsets from the centre. None mirrors another. Each takes the options' nodes.
-pub fn make(options: &Options, count: usize, progress: Progress) -> Result<String, String> {
+pub fn make(options: &Options, count: usize, progress: Progress) -> Result<String, TrainError> {
     let rules = options.rules()?;
-    let mut random = Random::new(options.seed.unwrap_or_default());
-    let mut engine = options.method.engine(rules, options);
+    let mut random = Random::new(options.search.seed.unwrap_or_default());
+    let mut engine = options.search.method.engine(rules, &options.resources);
     let mut text = String::new();
     let mut seen = BTreeSet::new();
     let mut repeats = 0;
@@ -29,16 +30,17 @@ pub fn make(options: &Options, count: usize, progress: Progress) -> Result<Strin
         progress(seen.len() as u64, count as u64, "openings");
         let stones = STONES.start + random.below(STONES.len());
         let Ok(game) = balanced(rules, stones, ROUNDS, &mut random, |game, share| {
-            let nodes = options.nodes.map(|nodes| (nodes as f64 * share).ceil() as u64);
-            let job = Job::new(game.clone(), Purpose::Analyse, Limits { nodes, depth: options.depth, time: None }, 1);
-            let analysis = engine.search(&Job { threads: options.threads, ..job }, &mut |_| {});
+            let nodes = options.search.nodes.map(|nodes| (nodes as f64 * share).ceil() as u64);
+            let job =
+                Job::new(game.clone(), Purpose::Analyse, Limits { nodes, depth: options.search.depth, time: None }, 1);
+            let analysis = engine.search(&Job { threads: options.resources.threads, ..job }, &mut |_| {});
             Ok::<_, Infallible>(analysis.candidates[0].value.win_rate())
         });
         if seen.insert(identity(&game)) {
             text += &offsets::write(game.history().iter().filter_map(|turn| turn.mv.point()), game.size());
             text.push('\n');
         } else if repeats == MOST_REPEATS {
-            return Err(format!("{} has only {} different even openings to be found", rules.size(), seen.len()));
+            return Err(TrainError::TooFewOpenings { size: rules.size(), found: seen.len() });
         } else {
             repeats += 1;
         }

@@ -13,6 +13,7 @@ use crate::platform::Simd;
 use crate::random::Random;
 use crate::rules::{Game, Rules};
 use crate::search::score::MAX_EVAL;
+use crate::train::TrainError;
 use crate::train::games::Ply;
 
 pub struct Sample<'a> {
@@ -42,7 +43,7 @@ pub struct Samples {
 impl Samples {
     /// Labels a game's positions by TD(λ): from the last to the first, each with a blend of its own value and the next
     /// label.
-    pub fn add(&mut self, rules: Rules, game: &[Ply], hindsight: f32) -> Result<(), String> {
+    pub fn add(&mut self, rules: Rules, game: &[Ply], hindsight: f32) -> Result<(), TrainError> {
         let index = self.boards.iter().position(|(known, _)| *known == rules).unwrap_or(self.boards.len());
         if index == self.boards.len()
             && let Some(empty) = Game::new(rules).board().line()
@@ -54,7 +55,7 @@ impl Samples {
         let mut steps = Vec::with_capacity(game.len());
         for &Ply { point, value, random, .. } in game {
             if board.cell(point) != Cell::Empty {
-                return Err("a game holds an illegal move".to_owned());
+                return Err(TrainError::IllegalMove);
             }
             board.play(point);
             let win_probability = sigmoid(f32::from(value) / VALUE_ONE);

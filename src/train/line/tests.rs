@@ -5,9 +5,8 @@ use super::{Learner, openings, play, train};
 use crate::engine::line::Model;
 use crate::engine::line::board::Board;
 use crate::engine::line::evaluation::{Evaluator, POLICY_ONE, VALUE_ONE};
-use crate::engine::{Method, Options};
+use crate::engine::{Method, Options, Resources};
 use crate::random::Random;
-use crate::rules::GameKind;
 use crate::rules::testing::{point, rules};
 use crate::search::Limits;
 use crate::train::games::Ply;
@@ -16,7 +15,7 @@ fn samples(games: usize, seed: u64) -> Samples {
     let mut samples = Samples::default();
     let mut random = Random::new(seed);
     for rules in ["gomoku 11", "renju 11"].map(rules) {
-        let mut engine = Method::Best.engine(rules, &Options { hash: 1, ..Options::default() });
+        let mut engine = Method::Best.engine(rules, &Resources { hash: 1, ..Resources::default() });
         for _ in 0..games / 2 {
             let game =
                 play::play_game(engine.as_mut(), rules, Limits { nodes: Some(120), ..Limits::default() }, &mut random);
@@ -84,14 +83,15 @@ fn a_label_leans_on_the_next_unless_the_move_was_random() {
     samples
         .visit(0, 1, &mut Random::new(1), |sample, _| labels.push((sample.win_probability, !sample.moves.is_empty())));
     assert_eq!(labels, [(0.5, false), (0.75, true), (0.0, false)]);
-    assert!(samples.add(rules("gomoku 15"), &[game[0], game[0]], 0.5).unwrap_err().contains("illegal move"));
+    assert!(
+        samples.add(rules("gomoku 15"), &[game[0], game[0]], 0.5).unwrap_err().to_string().contains("illegal move")
+    );
 }
 
 #[test]
 fn made_openings_differ_and_follow_the_seed() {
     let make = |seed| {
-        let mut options = Options { nodes: Some(5000), seed: Some(seed), threads: 1, hash: 1, ..Options::default() };
-        options.choose_game(GameKind::Renju);
+        let options = Options::default().with(&format!("game renju nodes 5000 seed {seed} threads 1 hash 1"));
         openings::make(&options, 3, &mut |_, _, _| {}).unwrap()
     };
     let text = make(1);

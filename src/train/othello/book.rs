@@ -25,7 +25,7 @@ struct Entry {
 /// The text of a book of so many positions, each searched within the options' depth or nodes.
 pub fn make(options: &Options, positions: usize, progress: Progress) -> String {
     let rules = Rules::usual(GameKind::Othello);
-    let mut engine = options.method.engine(rules, options);
+    let mut engine = options.search.method.engine(rules, &options.resources);
     let mut entries = HashMap::new();
     let mut waiting = vec![Game::new(rules)];
     let mut queue = BinaryHeap::from([Reverse((0, 0))]);
@@ -35,9 +35,9 @@ pub fn make(options: &Options, positions: usize, progress: Progress) -> String {
             continue;
         }
         progress(entries.len() as u64, positions as u64, "positions");
-        let limits = Limits { depth: options.depth, nodes: options.nodes, time: None };
-        let focus = Focus { lines: MULTI_PV, ..Focus::default() };
-        let job = Job { threads: options.threads, focus, ..Job::new(game, Purpose::Analyse, limits, 1) };
+        let limits = Limits { depth: options.search.depth, nodes: options.search.nodes, time: None };
+        let focus = Focus { multi_pv: MULTI_PV, ..Focus::default() };
+        let job = Job { threads: options.resources.threads, focus, ..Job::new(game, Purpose::Analyse, limits, 1) };
         let candidates = engine.search(&job, &mut |_| {}).candidates;
         let mut moves: Vec<(Move, f32)> = Vec::new();
         for (mv, value) in candidates.iter().filter_map(|candidate| Some((candidate.mv, candidate.margin()?))) {

@@ -16,6 +16,7 @@ use crate::engine::othello::{DISC, Model, Weights};
 use crate::grid::{Bits, Wide};
 use crate::rules::othello::{Board, Discs, Geometry, Large, Portable, Small};
 use crate::rules::{Rules, Setup, Variant};
+use crate::train::TrainError;
 
 pub struct Fit {
     /// How much of a label comes from the rest of the game, and not from the position's own search: TD(λ)'s λ.
@@ -34,8 +35,8 @@ struct Sample<B> {
 }
 
 impl Fit {
-    pub fn run(&self, batches: Vec<Batch>, progress: Progress) -> Result<Model, String> {
-        let rules = Rules::new(Variant::Othello, batches[0].size).map_err(|error| error.to_string())?;
+    pub fn run(&self, batches: Vec<Batch>, progress: Progress) -> Result<Model, TrainError> {
+        let rules = Rules::new(Variant::Othello, batches[0].size)?;
         let games: Vec<_> = batches.into_iter().flat_map(|batch| batch.games).filter(|game| !game.is_empty()).collect();
         let size = rules.size();
         let weights = if Patterns::exist_for(size) {
@@ -59,11 +60,11 @@ impl Fit {
         geometry: G,
         rules: Rules,
         games: &[Vec<Ply>],
-    ) -> Result<Vec<Sample<G::Bits>>, String> {
+    ) -> Result<Vec<Sample<G::Bits>>, TrainError> {
         let start = Board::new(rules.size(), &Setup::usual(rules)).discs();
         let mut samples = Vec::with_capacity(games.iter().map(Vec::len).sum());
         for game in games {
-            samples.extend(self.label(geometry, start, game).ok_or("a game holds an illegal move")?);
+            samples.extend(self.label(geometry, start, game).ok_or(TrainError::IllegalMove)?);
         }
         Ok(samples)
     }
@@ -90,7 +91,7 @@ impl Fit {
         Some(samples)
     }
 
-    fn fit_terms(&self, rules: Rules, games: &[Vec<Ply>], progress: Progress) -> Result<TermWeights, String> {
+    fn fit_terms(&self, rules: Rules, games: &[Vec<Ply>], progress: Progress) -> Result<TermWeights, TrainError> {
         let geometry = Large::<Wide<9>>::new(rules.size());
         let layout = geometry.layout();
         let landmarks = Landmarks::new(geometry.layout());

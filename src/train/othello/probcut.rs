@@ -9,6 +9,7 @@ use crate::random::Random;
 use crate::rules::{Game, Rules};
 use crate::search::{Limits, Purpose};
 use crate::train::Progress;
+use crate::train::TrainError;
 use crate::train::games::Ply;
 use crate::train::least_squares::LeastSquares;
 
@@ -16,7 +17,13 @@ use crate::train::least_squares::LeastSquares;
 const DEVIATION_PER_MEAN: f32 = 1.2533;
 
 /// The model with its errors fitted to `probes` positions, which it searches with the errors that it came with.
-pub fn fit(model: Model, rules: Rules, games: &[Vec<Ply>], probes: usize, progress: Progress) -> Result<Model, String> {
+pub fn fit(
+    model: Model,
+    rules: Rules,
+    games: &[Vec<Ply>],
+    probes: usize,
+    progress: Progress,
+) -> Result<Model, TrainError> {
     let size = rules.size();
     let model = Arc::new(model);
     let (deepest, most_solved) = if size.width() <= 8 { (12, 20) } else { (6, 14) };
@@ -27,7 +34,7 @@ pub fn fit(model: Model, rules: Rules, games: &[Vec<Ply>], probes: usize, progre
         let plies = &games[random.below(games.len())];
         let mut game = Game::new(rules);
         for ply in &plies[..random.below(plies.len().saturating_sub(6).max(1))] {
-            game.play(game.to_move(), ply.point.into()).map_err(|why| why.to_string())?;
+            game.play(game.to_move(), ply.point.into()).map_err(|_| TrainError::IllegalMove)?;
         }
         if game.outcome().is_some() {
             continue;
@@ -35,7 +42,7 @@ pub fn fit(model: Model, rules: Rules, games: &[Vec<Ply>], probes: usize, progre
         let any_board = game.board_for(game.to_move());
         let board = any_board.othello().expect("the rules are Othello's");
         let empties = (size.area() - game.stones().count()) as i32;
-        let mut engine = OthelloEngine::with_model(size, 1 << 22, Arc::clone(&model));
+        let mut engine = OthelloEngine::new(size, 1 << 22, Some(Arc::clone(&model)));
         let mut values = vec![model.evaluate(board) as f32 / DISC as f32];
         for deep in (1..empties.min(deepest + 1)).chain((empties <= most_solved).then_some(empties)) {
             let job =

@@ -27,18 +27,22 @@ pub struct NetEngine {
     /// One for each thread.
     evaluators: Vec<Evaluator>,
     tree: Tree<PuctStats>,
-    cache: Cache,
+    cache: Arc<Cache>,
     /// The function that the tree's utilities were backed up with.
     utility: Utility,
 }
 
 impl NetEngine {
-    pub fn new(network: Arc<Network>, bytes: usize, threads: usize) -> NetEngine {
-        let bytes = bytes.saturating_sub(threads * (network.workspace_bytes() + BYTES_PER_THREAD)).max(bytes / 4);
+    /// What is left of `bytes` for the tree and the cache once each thread has what it needs.
+    pub fn spare_bytes(network: &Network, bytes: usize, threads: usize) -> usize {
+        bytes.saturating_sub(threads * (network.workspace_bytes() + BYTES_PER_THREAD)).max(bytes / 4)
+    }
+
+    /// The cache must hold the outputs of no other weights.
+    pub fn new(network: Arc<Network>, spare_bytes: usize, cache: Arc<Cache>) -> NetEngine {
         let utility = Utility { score_centre: 0.0, score_scale: 1.2 * (network.size().area() as f32).sqrt() };
-        // The last eighth is for the lists that pruning the tree needs.
-        let tree = Tree::new(bytes / 8 * 5);
-        let cache = Cache::new(bytes / 4);
+        // A fifth of what the cache leaves is for the lists that pruning the tree needs.
+        let tree = Tree::new((spare_bytes - Cache::share_of(spare_bytes)) / 5 * 4);
         NetEngine { network, evaluators: Vec::new(), tree, cache, utility }
     }
 
@@ -112,7 +116,7 @@ impl Engine for NetEngine {
         }
         self.evaluators.resize_with(job.threads.max(1), || Evaluator::new(Arc::clone(&self.network)));
         self.evaluators.iter_mut().for_each(|evaluator| evaluator.evals = 0);
-        let mut history = PositionHistory::new(&job.game);
+        let mut history = PositionHistory::new(position);
         history.give_turn(job.color);
         history.resume();
 
@@ -141,7 +145,7 @@ fn weaken_policy(skill: Skill, seed: u64, position: &go::Board, moves: &mut [(Mo
     let is_sound = |point| !board.is_own_eye(point) && !board.is_bad_self_atari(point);
     let placements = moves.iter().enumerate().take_while(|(_, choice)| choice.0 != Move::Pass);
     let plausible = placements.filter(|(rank, choice)| *rank == 0 || choice.0.point().is_some_and(is_sound));
-    let chosen = skill.favourite(plausible.map(|(_, &(mv, prior))| (mv, prior.ln())).collect(), seed);
+    let chosen = skill.choose(plausible.map(|(_, &(mv, prior))| (mv, prior.ln())).collect(), seed);
     if let Some(rank) = moves.iter().position(|choice| Some(choice.0) == chosen) {
         (moves[0].0, moves[rank].0) = (moves[rank].0, moves[0].0);
     }

@@ -10,7 +10,7 @@ use super::guide::NodeStats;
 use crate::engine::Job;
 use crate::grid::{Color, Move, Point};
 use crate::platform::Zeroed;
-use crate::rules::Game;
+use crate::rules::Bookmark;
 
 /// A visit count and the sum of the visits' values, each from 0 to 1, in one word so that they change together.
 #[derive(Zeroable)]
@@ -110,7 +110,7 @@ pub struct Tree<N> {
     nodes: Zeroed<Node<N>>,
     used: AtomicUsize,
     /// The game and the player at the root, if a later search may use the tree.
-    origin: Option<(Game, Color)>,
+    origin: Option<(Bookmark, Color)>,
 }
 
 impl<N: NodeStats> Tree<N> {
@@ -179,7 +179,7 @@ impl<N: NodeStats> Tree<N> {
     /// Tree reuse: keeps only the part of the tree that the moves since the last search lead to.
     pub fn reuse_for(&mut self, job: &Job) {
         let path = self.origin.take().and_then(|(earlier, mut to_move)| {
-            let turns = job.game.moves_since(&earlier)?;
+            let turns = job.game.moves_since(earlier)?;
             let alternate = turns.iter().all(|turn| turn.color == std::mem::replace(&mut to_move, !turn.color));
             (alternate && to_move == job.color).then(|| turns.iter().map(|turn| turn.mv).collect::<Vec<_>>())
         });
@@ -187,7 +187,7 @@ impl<N: NodeStats> Tree<N> {
             self.clear();
         }
         // A root that lacks some of its moves is of no use to a later search.
-        self.origin = job.focus.avoid.is_empty().then(|| (job.game.clone(), job.color));
+        self.origin = job.focus.avoid.is_empty().then(|| (job.game.bookmark(), job.color));
     }
 
     /// Makes the node at the end of a path the root, and frees all that is not below it. False if there is none.

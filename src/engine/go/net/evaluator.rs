@@ -27,7 +27,7 @@ pub struct Evaluation {
     /// Every legal move, with priors that add up to 1.
     pub policy: Vec<(Move, f32)>,
     /// Before the tanh, which most evaluations never need.
-    raw_ownership: Box<PointMap<f32>>,
+    pub(super) raw_ownership: Box<PointMap<f32>>,
 }
 
 impl Evaluation {

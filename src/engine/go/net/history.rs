@@ -3,7 +3,7 @@
 use crate::engine::go::board::Board;
 use crate::grid::{Cell, Color, Move, Point, PointSet, keys};
 use crate::rules::go::{self, Repetition, RuleSet};
-use crate::rules::{Game, Position};
+use crate::rules::{Game, Position, Turn};
 
 const RECENT_MOVES: usize = 5;
 /// The present board and the two before it.
@@ -16,9 +16,11 @@ pub struct PositionHistory {
     /// A ring, and the key of each board's stones.
     boards: [(Board, u64); BOARDS],
     now: Now,
-    /// The repetition key of every position so far.
+    /// The game before this history began, which is shared and not copied.
+    game: go::History,
+    /// The repetition key of every position since.
     seen: Vec<u64>,
-    /// The situations in which somebody has passed.
+    /// The situations in which somebody has passed since.
     passed_in: Vec<u64>,
 }
 
@@ -43,12 +45,23 @@ pub struct Choices {
 }
 
 impl PositionHistory {
-    pub fn new(game: &Game) -> PositionHistory {
-        let rule_set = game.rules().variant().go_rules().expect("only Go has a network");
-        PositionHistory::after(game, rule_set)
+    /// The position after a board's last move. Only the recent moves are replayed, however long the game.
+    pub fn new(position: &go::Board) -> PositionHistory {
+        let (start, recent) = position.rewound(RECENT_MOVES);
+        let mut history = PositionHistory::starting_at(&start, start.rule_set(), start.white_bonus() as f32);
+        history.now.passes = start.follows_pass().into();
+        for (Turn { color, mv }, repeats_pass) in recent {
+            history.give_turn(color);
+            if repeats_pass {
+                history.passed_in.push(history.situation());
+            }
+            history.play(mv);
+        }
+        history.now.touched = position.history().touched();
+        PositionHistory { game: position.history().clone(), seen: Vec::new(), passed_in: Vec::new(), ..history }
     }
 
-    /// The position after a game's last move, under any rules.
+    /// The position after a game's last move, under any rules. It replays the whole game.
     pub fn after(game: &Game, rule_set: RuleSet) -> PositionHistory {
         let mut history = PositionHistory::before(game, rule_set);
         for turn in game.history() {
@@ -77,10 +90,16 @@ impl PositionHistory {
         };
         let board = Board::from(position);
         let boards = std::array::from_fn(|_| (board.clone(), key));
-        let mut history =
-            PositionHistory { rule_set, white_bonus, boards, now, seen: Vec::new(), passed_in: Vec::new() };
-        history.seen.push(history.repetition_key(key, position.to_move()));
-        history
+        let seen = vec![rule_set.repetition_key(key, position.to_move())];
+        PositionHistory {
+            rule_set,
+            white_bonus,
+            boards,
+            now,
+            game: go::History::default(),
+            seen,
+            passed_in: Vec::new(),
+        }
     }
 
     /// Takes back the moves that have been played since this was a copy of `root`.
@@ -140,10 +159,11 @@ impl PositionHistory {
     /// As KataGo's networks know the rules: without superko, a second pass in the same situation also ends play.
     pub fn pass_would_end(&self) -> bool {
         let simple_ko = self.rule_set.repetition() == Repetition::SimpleKo;
-        self.now.passes > 0 || (simple_ko && self.passed_in.contains(&self.situation()))
+        let situation = self.situation();
+        self.now.passes > 0 || (simple_ko && (self.passed_in.contains(&situation) || self.game.has_pass_in(situation)))
     }
 
-    /// Stands for all that a network sees, apart from the order of the last moves.
+    /// Stands for all that a network sees, apart from the board's size, the rule set and the order of the last moves.
     pub fn key(&self, choices: &Choices) -> u64 {
         let rest = u64::from(self.own_komi().to_bits()) << 8 | u64::from(self.now.passes.min(2) << 1);
         let key = self.situation() ^ keys::mix(keys::mix(rest | u64::from(self.pass_would_end())));
@@ -189,7 +209,7 @@ impl PositionHistory {
         board.play_even_suicide(mv);
         *board_key = key;
         self.now.newest = new;
-        self.seen.push(self.repetition_key(key, !player));
+        self.seen.push(self.rule_set.repetition_key(key, !player));
     }
 
     /// A lone stone's suicide is left out even where the rules allow it: it is a pass in all but name.
@@ -200,7 +220,7 @@ impl PositionHistory {
         for point in board.size().points().filter(|&point| board.cell(point) == Cell::Empty) {
             let is_suicide = !board.is_legal(point);
             let joins = || point.neighbours().iter().any(|&next| board.cell(next) == board.own());
-            let repeats = || self.seen.contains(&self.repetition_key(self.key_after(point), !self.to_move()));
+            let repeats = || self.has_seen(self.rule_set.repetition_key(self.key_after(point), !self.to_move()));
             if point == board.state().ko {
                 choices.banned.push(point);
             } else if is_suicide && !(self.rule_set.allows_suicide() && joins()) {
@@ -219,8 +239,8 @@ impl PositionHistory {
         self.earlier(0).1 ^ keys::turn(self.to_move())
     }
 
-    fn repetition_key(&self, stones: u64, to_move: Color) -> u64 {
-        if self.rule_set.repetition() == Repetition::Situational { stones ^ keys::turn(to_move) } else { stones }
+    fn has_seen(&self, repetition_key: u64) -> bool {
+        self.seen.contains(&repetition_key) || self.game.has_position(repetition_key)
     }
 
     /// The key of the stones after a move on an empty point.

@@ -126,6 +126,7 @@ fn add_rules(history: &PositionHistory, globals: &mut [f32; GLOBALS]) {
         // Area margins go in steps of two, so komi matters most where it would make a draw: a triangular wave.
         globals[global::KOMI_PARITY] = ((komi - area - 0.5).rem_euclid(2.0) - 1.0).abs() - 0.5;
     } else {
-        (globals[global::TERRITORY], globals[global::NO_POINTS_IN_SEKI]) = (1.0, 1.0);
+        globals[global::TERRITORY] = 1.0;
+        globals[global::NO_POINTS_IN_SEKI] = 1.0;
     }
 }

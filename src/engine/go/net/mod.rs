@@ -18,7 +18,3 @@ pub use history::PositionHistory;
 pub use inputs::viewed;
 pub use puct::{PuctGuide, PuctStats, Utility};
 pub use weights::Weights;
-
-// The names by which `engine/method.rs` and `protocol/gtp/network.rs` know these.
-pub use crate::engine::go::NetEngine;
-pub use PositionHistory as Trail;

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use bytemuck::Zeroable;
 
-use super::cache::{Cache, CompactOutput};
+use super::cache::{Cache, CacheKey, CompactOutput};
 use super::evaluator::{Evaluation, Evaluator, SYMMETRIES};
 use super::history::PositionHistory;
 use crate::engine::go::board::pass_alive::tromp_taylor_margin;
@@ -128,8 +128,14 @@ pub struct PuctGuide<'a> {
     history: PositionHistory,
     random: Random,
     scratch: Vec<(Move, f32)>,
-    /// The last position's evaluation, unless the cache or a count answered.
-    fresh: Option<Evaluation>,
+    /// `None` if a count valued the last leaf.
+    leaf: Option<Leaf>,
+}
+
+/// Where the last leaf's ownership is.
+enum Leaf {
+    Evaluated(Evaluation),
+    Cached { key: CacheKey, lead: f32 },
 }
 
 impl<'a> PuctGuide<'a> {
@@ -142,14 +148,14 @@ impl<'a> PuctGuide<'a> {
     ) -> PuctGuide<'a> {
         let history = root.clone();
         let random = Random::new(seed);
-        PuctGuide { root, cache, utility, evaluator, history, random, scratch: Vec::new(), fresh: None }
+        PuctGuide { root, cache, utility, evaluator, history, random, scratch: Vec::new(), leaf: None }
     }
 
     /// Backs up the root's own evaluation, as its first visit.
     pub fn back_up_root(&mut self, tree: &Tree<PuctStats>, evaluation: Evaluation) {
         let utility = self.back_up_stats(&[tree.root()], &CompactOutput::new(&evaluation, false));
         tree.root().totals.add_visit(1.0 - utility);
-        self.fresh = Some(evaluation);
+        self.leaf = Some(Leaf::Evaluated(evaluation));
     }
 
     fn leaf_output(&mut self) -> CompactOutput {
@@ -158,14 +164,17 @@ impl<'a> PuctGuide<'a> {
             return CompactOutput::exact(tromp_taylor_margin(history.board()) as f32 + history.own_komi());
         }
         let choices = history.choices();
-        let key = history.key(&choices);
-        self.cache.get(key).unwrap_or_else(|| {
-            // A random symmetry for each position keeps the network's errors from all leaning one way.
-            let evaluation = self.evaluator.evaluate_choices(history, &choices, self.random.below(SYMMETRIES));
-            let output = CompactOutput::new(self.fresh.insert(evaluation), history.passes() > 0);
-            self.cache.put(key, output);
-            output
-        })
+        let key = CacheKey::new(history, &choices);
+        if let Some(output) = self.cache.get(key) {
+            self.leaf = Some(Leaf::Cached { key, lead: output.lead });
+            return output;
+        }
+        // A random symmetry for each position keeps the network's errors from all leaning one way.
+        let evaluation = self.evaluator.evaluate_choices(history, &choices, self.random.below(SYMMETRIES));
+        let output = CompactOutput::new(&evaluation, history.passes() > 0);
+        self.cache.put(key, output, &evaluation);
+        self.leaf = Some(Leaf::Evaluated(evaluation));
+        output
     }
 
     /// Returns the utility for the side to move.
@@ -193,7 +202,7 @@ impl Guide for PuctGuide<'_> {
 
     fn restart(&mut self) {
         self.history.return_to(self.root);
-        self.fresh = None;
+        self.leaf = None;
     }
 
     fn select<'a>(&mut self, tree: &'a Tree<PuctStats>, path: &Path<'a, PuctStats>) -> Option<&'a Node<PuctStats>> {
@@ -217,11 +226,20 @@ impl Guide for PuctGuide<'_> {
     }
 
     fn add_ownership(&self, ownership: &mut [f32]) -> Option<f32> {
-        let evaluation = self.fresh.as_ref()?;
         let sign = self.history.to_move().sign() as f32;
-        let points = ownership.iter_mut().zip(self.history.board().size().points());
-        points.for_each(|(sum, point)| *sum += sign * evaluation.ownership(point));
-        Some(sign * evaluation.lead)
+        let add = |(sum, for_mover): (&mut f32, f32)| *sum += sign * for_mover;
+        let lead = match self.leaf.as_ref()? {
+            Leaf::Evaluated(evaluation) => {
+                let points = self.history.board().size().points();
+                ownership.iter_mut().zip(points.map(|point| evaluation.ownership(point))).for_each(add);
+                evaluation.lead
+            }
+            &Leaf::Cached { key, lead } => {
+                ownership.iter_mut().zip(self.cache.ownership(key)?).for_each(add);
+                lead
+            }
+        };
+        Some(sign * lead)
     }
 }
 

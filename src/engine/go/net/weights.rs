@@ -6,15 +6,19 @@ use crate::grid::Size;
 use crate::nn::{Model, Network, Precision, katago};
 use crate::platform::Simd;
 
-/// A model, and its network for the board on which it was last used.
+/// Packings for other boards are kept while they have at most this many weights in all, which is some 30 MB.
+const MOST_IDLE_WEIGHTS: usize = 3_000_000;
+
+/// A model, which is read once, and its networks for the boards on which it was last used.
 pub struct Weights {
     model: Arc<Model>,
-    ready: Mutex<Option<(Precision, Arc<Network>)>>,
+    /// The latest last.
+    packed: Mutex<Vec<(Precision, Arc<Network>)>>,
 }
 
 impl From<Model> for Weights {
     fn from(model: Model) -> Weights {
-        Weights { model: Arc::new(model), ready: Mutex::new(None) }
+        Weights { model: Arc::new(model), packed: Mutex::default() }
     }
 }
 
@@ -26,9 +30,15 @@ impl Weights {
     }
 
     pub fn network(&self, size: Size, precision: Precision) -> Arc<Network> {
-        let mut ready = self.ready.lock().unwrap_or_else(PoisonError::into_inner);
-        ready.take_if(|ready| (ready.0, ready.1.size()) != (precision, size));
-        let pack = || (precision, Arc::new(Network::new(Arc::clone(&self.model), size, precision, Simd::chosen())));
-        Arc::clone(&ready.get_or_insert_with(pack).1)
+        let mut packed = self.packed.lock().unwrap_or_else(PoisonError::into_inner);
+        let found = packed.iter().position(|kept| (kept.0, kept.1.size()) == (precision, size));
+        let found = found.map(|index| packed.remove(index).1);
+        let excess = packed.len().saturating_sub((MOST_IDLE_WEIGHTS / self.model.work_per_point().max(1)).min(2));
+        // Dropping one that an engine still holds would free nothing.
+        packed.extract_if(..excess, |kept| Arc::strong_count(&kept.1) == 1).for_each(drop);
+        let pack = || Arc::new(Network::new(Arc::clone(&self.model), size, precision, Simd::chosen()));
+        let network = found.unwrap_or_else(pack);
+        packed.push((precision, Arc::clone(&network)));
+        network
     }
 }

@@ -109,7 +109,7 @@ fn decide(analysis: &mut Analysis, job: &Job, final_status: Option<&FinalStatus>
         }
         harm = CLEAN_UP_HARM;
     } else if let Some(final_status) = final_status {
-        let status = analysis.assumed.insert(Box::new(final_status.counted_status()));
+        let status = analysis.final_status.insert(Box::new(final_status.counted_status()));
         let margin = final_status.position.count(status).margin_for(job.color) as f32;
         let loses_a_chance = margin <= 0.0 && win_rate > if margin == 0.0 { 0.7 } else { 0.3 };
         count_is_fair = margin >= lead - SLACK && !loses_a_chance;

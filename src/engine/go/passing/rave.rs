@@ -20,18 +20,18 @@ const PLAYOUTS_TO_RESIGN: u64 = 1000;
 /// What was found before a search, for the decision after it.
 pub struct RavePassing {
     /// The status of the stones, if the game is settled.
-    assumed: Option<Box<PointMap<Status>>>,
+    final_status: Option<Box<PointMap<Status>>>,
 }
 
 impl RavePassing {
     /// Breaks with the answer if the game is settled and won, which needs no search.
     pub fn before_search(job: &Job, position: &go::Board) -> ControlFlow<Analysis, RavePassing> {
         let count = if job.purpose.is_to_play() { count_if_settled(position, job) } else { None };
-        let (outcome, assumed) = count.map(|(outcome, status)| (outcome, Box::new(status))).unzip();
+        let (outcome, final_status) = count.map(|(outcome, status)| (outcome, Box::new(status))).unzip();
         if outcome.is_some_and(|outcome| outcome.winner() == Some(job.color)) {
-            return ControlFlow::Break(Analysis { assumed, nodes: job.budget.nodes(), ..winning_pass() });
+            return ControlFlow::Break(Analysis { final_status, nodes: job.budget.nodes(), ..winning_pass() });
         }
-        ControlFlow::Continue(RavePassing { assumed })
+        ControlFlow::Continue(RavePassing { final_status })
     }
 
     /// Puts the move to play first, and says whether the game is hopeless.
@@ -39,8 +39,8 @@ impl RavePassing {
         if !job.purpose.is_to_play() {
             return;
         }
-        let is_settled = self.assumed.is_some();
-        analysis.assumed = self.assumed;
+        let is_settled = self.final_status.is_some();
+        analysis.final_status = self.final_status;
         choose_whether_to_pass(&mut analysis.candidates, is_settled);
         let late = 5 * job.game.stones().count() >= 2 * job.game.size().area();
         let lost = analysis.best().is_some_and(|best| best.value.win_rate() < RESIGN_BELOW);

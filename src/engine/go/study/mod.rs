@@ -17,7 +17,7 @@ use crate::grid::{Cell, Move, Point, PointMap};
 use crate::random::Random;
 use crate::rules::go::{self, regions};
 use crate::rules::{Outcome, Position};
-use crate::search::score::MOST;
+use crate::search::score::MAX_EVAL;
 use crate::search::textbook::greedy::{Rating, by_evaluation};
 use crate::search::textbook::{Evaluator, MoveFilter, Walk};
 use crate::search::{Score, Value};
@@ -32,12 +32,12 @@ pub struct GoKnowledge;
 
 impl Evaluator<go::Board> for GoKnowledge {
     fn evaluate(&self, position: &go::Board) -> Score {
-        Terms::of(position, position.to_move()).total().clamp(-MOST, MOST)
+        Terms::of(position, position.to_move()).total().clamp(-MAX_EVAL, MAX_EVAL)
     }
 
     /// Where dead stones are removed by agreement, the evaluation is a better count than one that leaves them on.
     fn final_score(&self, position: &go::Board, outcome: Outcome, _: i32) -> Score {
-        let counted = ((outcome.margin_for(position.to_move()) * f64::from(POINT)) as Score).clamp(-MOST, MOST);
+        let counted = ((outcome.margin_for(position.to_move()) * f64::from(POINT)) as Score).clamp(-MAX_EVAL, MAX_EVAL);
         if position.rule_set().removes_dead_stones() { self.evaluate(position) } else { counted }
     }
 

@@ -11,7 +11,7 @@ use bytemuck::{cast_slice, try_cast_slice};
 
 use super::nnue::Network;
 use super::shape_table::{PAIRS, ShapeTable};
-use crate::engine::weights::WeightsFile;
+use crate::engine::weights::{WeightsError, WeightsFile};
 use crate::grid::Size;
 
 pub struct Model {
@@ -34,7 +34,7 @@ impl Model {
         Model { size, table: ShapeTable::heuristic(), network: None }
     }
 
-    pub fn from_file(file: WeightsFile) -> Result<Model, String> {
+    pub fn from_file(file: WeightsFile) -> Result<Model, WeightsError> {
         let WeightsFile { kind, size, numbers, bytes } = file;
         let read = || {
             let (pairs, rest) = numbers.split_at_checked(4 * PAIRS)?;
@@ -48,7 +48,7 @@ impl Model {
             };
             Some(Model { size, table: ShapeTable::new(cast_slice(pairs).try_into().ok()?), network })
         };
-        read().ok_or_else(|| format!("it does not hold the weights that {kind} needs"))
+        read().ok_or(WeightsError::Shape { kind, size })
     }
 
     pub fn to_file(&self) -> WeightsFile {

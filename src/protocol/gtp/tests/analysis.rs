@@ -1,34 +1,44 @@
 //! Streaming analysis, pondering and GoGui's extras, on an input that stays open.
 
-use std::io::{BufRead, BufReader, PipeReader, PipeWriter, Write, pipe};
+use std::io::{BufRead, BufReader, PipeWriter, Write, pipe};
+use std::sync::mpsc::{self, Receiver};
+use std::thread;
+use std::time::Instant;
 
 use super::{Gtp, last, quick, replies};
-use crate::player::Player;
 use crate::protocol::serve;
-use crate::time::TimeSource;
+use crate::protocol::tests::test_clock;
+use crate::session::Session;
+use crate::time::{PATIENCE, wait_until};
 
-struct Live(PipeWriter, BufReader<PipeReader>);
+struct Live {
+    commands: PipeWriter,
+    lines: Receiver<String>,
+    /// For the whole conversation, since an analysis that never says what is wanted goes on for ever.
+    deadline: Instant,
+}
 
 impl Live {
     /// An engine that has answered these commands.
     fn after(script: &str) -> Live {
-        let ((input, commands), (replies, output)) = (pipe().unwrap(), pipe().unwrap());
-        std::thread::spawn(move || {
-            serve(&mut Gtp::new(Player::new(quick(), TimeSource::real()).unwrap()), input, output, TimeSource::real())
-        });
-        let mut live = Live(commands, BufReader::new(replies));
+        let (input, commands) = pipe().unwrap();
+        let (replies, output) = pipe().unwrap();
+        let (sender, lines) = mpsc::channel();
+        let time = test_clock();
+        thread::spawn(move || serve(&mut Gtp::new(Session::new(quick(), time.clone()).unwrap()), input, output, time));
+        thread::spawn(move || BufReader::new(replies).lines().try_for_each(|line| sender.send(line.unwrap())));
+        let mut live = Live { commands, lines, deadline: Instant::now() + PATIENCE };
         script.split(" / ").for_each(|command| assert!(live.ask(command).starts_with('=')));
         live
     }
 
     fn send(&mut self, line: &str) {
-        writeln!(self.0, "{line}").unwrap();
+        writeln!(self.commands, "{line}").unwrap();
     }
 
     fn line(&mut self) -> String {
-        let mut line = String::new();
-        assert!(self.1.read_line(&mut line).unwrap() > 0);
-        line.trim_end().to_owned()
+        let left = self.deadline.checked_duration_since(Instant::now()).expect("the conversation to end");
+        self.lines.recv_timeout(left).unwrap().trim_end().to_owned()
     }
 
     fn rest_of_reply(&mut self) -> String {
@@ -136,7 +146,7 @@ fn piped_analysis_closes_at_the_next_line_or_the_end_of_input() {
 
 #[test]
 fn goguis_comment_interrupts_a_search() {
-    let all = replies("papan-set nodes none / papan-set move-time 100000 / genmove b / # interrupt / name");
+    let all = replies("papan-set nodes none / papan-set depth 1000 / genmove b / # interrupt / name");
     assert!(all.len() == 4 && all[2].starts_with("= "));
 }
 
@@ -151,12 +161,13 @@ fn pondering_grows_the_tree_silently() {
             .sum::<u64>()
     };
     live.ask("papan-set nodes 1");
-    // Each explanation adds one visit, which cannot account for this. A slow machine only takes longer.
-    let has_grown = |explanations: u64| {
-        std::thread::sleep(std::time::Duration::from_millis(50));
-        visits(live.ask("papan-explain")) > 600 + explanations
-    };
-    assert!((1..=1000).any(has_grown));
+    // Each explanation adds a visit, and a pondering that is stopped at once another, which cannot account for this.
+    // A slow machine only takes longer.
+    let mut explanations = 0;
+    wait_until(|| {
+        explanations += 1;
+        visits(live.ask("papan-explain")) > 600 + 2 * explanations
+    });
 }
 
 #[test]

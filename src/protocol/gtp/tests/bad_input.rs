@@ -2,7 +2,7 @@
 
 use super::super::table::COMMANDS;
 use super::{converse, last, quick, replies};
-use crate::time::TimeSource;
+use crate::protocol::tests::test_clock;
 
 const STATE: &str = "showboard / papan-set / gogui-rules_legal_moves";
 
@@ -73,7 +73,7 @@ fn odd_bytes_and_long_lines_leave_the_conversation_in_step() {
     let input = [b"1 name\r\n\r\n\n# \xff\n2 play b \xff\xfe\n", long.as_bytes(), b"4 na\x00me"].concat();
     let expected =
         ["=1 papan", "?2 the command is not valid UTF-8", "?3 the line is longer than 1048576 bytes", "=4 papan"];
-    assert_eq!(converse(quick(), TimeSource::real(), &input), expected);
+    assert_eq!(converse(quick(), test_clock(), &input), expected);
 }
 
 #[test]

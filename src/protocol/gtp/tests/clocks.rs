@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use super::{converse, quick, self_play};
-use crate::engine::Options;
 use crate::time::TimeSource;
 
 /// The seconds that each `genmove` of a script took, from its line being read to the end of its search.
@@ -11,7 +10,7 @@ fn move_times(tick: Duration, script: &str) -> Vec<f64> {
     let lines = script
         .split(" / ")
         .map(|line| if line.starts_with("genmove") { format!("{line}\npapan-stats\n") } else { format!("{line}\n") });
-    let options = Options { nodes: None, resign: false, ..quick() };
+    let options = quick().with("nodes none resign off");
     let replies = converse(options, TimeSource::ticking(tick), lines.collect::<String>().as_bytes());
     assert!(replies.iter().all(|reply| reply.starts_with('=')), "{replies:?}");
     let stats = replies.iter().filter(|reply| reply.contains("\nseconds "));

@@ -1,11 +1,6 @@
 //! KataGo's extensions, as its own notes describe them.
 
-use std::io::{Cursor, sink};
-
-use super::{Gtp, last, quick, replies};
-use crate::player::Player;
-use crate::protocol::{Protocol, serve};
-use crate::time::TimeSource;
+use super::{Gtp, last, quick, replies, served, test_clock};
 
 #[test]
 fn the_rules_that_are_reported_can_be_set_again() {
@@ -82,10 +77,8 @@ fn the_raw_network_can_be_asked_for_either_colour() {
 #[test]
 fn stop_ends_pondering_until_the_next_move() {
     let ponders = |commands: &str| {
-        let mut gtp = Gtp::new(Player::new(quick(), TimeSource::real()).unwrap());
         let input = format!("set_game Othello\npapan-set ponder on\ngenmove b\n{commands}");
-        serve(&mut gtp, Cursor::new(input), sink(), TimeSource::real()).unwrap();
-        gtp.ponder().is_some()
+        served(Gtp::new, quick(), test_clock(), input.as_bytes()).0.session.ponder_query().is_some()
     };
     assert_eq!(["name", "stop\nname", "stop\ngenmove w"].map(ponders), [true, false, true]);
 }

@@ -6,24 +6,21 @@ use super::*;
 
 /// Seeded, and with no limit but the level's own.
 fn at_level(game: &str, level: u8, seed: u64) -> Options {
-    let mut options = Options { nodes: None, seed: Some(seed), ..quick() };
     let (game, size) = game.split_once(' ').unwrap();
-    for (name, value) in [("game", game), ("size", size), ("level", &level.to_string())] {
-        options.set(name, value).unwrap();
-    }
-    options
+    quick().with(&format!("game {game} size {size} level {level} seed {seed} nodes none"))
 }
 
 fn talk(options: Options, script: &str) -> Vec<String> {
-    converse(options, TimeSource::real(), script.replace(" / ", "\n").as_bytes())
+    converse(options, test_clock(), script.replace(" / ", "\n").as_bytes())
 }
 
 #[test]
 fn a_level_plays_alike_on_a_slow_machine_with_other_threads_and_hash() {
     for game in ["go 9", "othello 8", "gomoku 15", "renju 15", "tictactoe 3"] {
         for level in [1, 5, 9] {
-            let (options, script) = (at_level(game, level, 1), self_play(2).replace(" / ", "\n"));
-            let other = Options { threads: 3, hash: 9, ponder: true, ..options.clone() };
+            let options = at_level(game, level, 1);
+            let script = self_play(2).replace(" / ", "\n");
+            let other = options.clone().with("threads 3 hash 9 ponder on");
             let slow = converse(other, TimeSource::ticking(Duration::from_secs(5)), script.as_bytes());
             assert!(slow.iter().all(|reply| reply.starts_with("= ") && reply != "= pass"), "{slow:?}");
             assert_eq!(slow, talk(options, &script), "{game} at level {level}");
@@ -34,7 +31,8 @@ fn a_level_plays_alike_on_a_slow_machine_with_other_threads_and_hash() {
 #[test]
 fn explanations_keep_their_strength_and_lend_none() {
     for game in ["go 7", "othello 8", "gomoku 9"] {
-        let (opening, limited) = ("play b d3", |level| Options { nodes: Some(300), ..at_level(game, level, 1) });
+        let opening = "play b d3";
+        let limited = |level| at_level(game, level, 1).with("nodes 300");
         let explained = talk(limited(6), &format!("{opening} / papan-explain / genmove w / genmove b"));
         assert_eq!(explained[1], talk(limited(10), &format!("{opening} / papan-explain"))[1], "{game}");
         assert_eq!(explained[2..], talk(limited(6), &format!("{opening} / genmove w / genmove b"))[1..], "{game}");
@@ -46,7 +44,8 @@ fn level_1_plays_go_to_its_end_and_then_passes() {
     for (rules, seed) in [("chinese", 1), ("japanese", 2), ("tromp-taylor", 3)] {
         let moves = talk(at_level("go 7", 1, seed), &format!("papan-set rules {rules} / {}", self_play(70)));
         let passes = |pair: &[String]| pair == ["= pass", "= pass"];
-        let (first_pass, end) = (moves.iter().position(|mv| mv == "= pass"), moves.windows(2).position(passes));
+        let first_pass = moves.iter().position(|mv| mv == "= pass");
+        let end = moves.windows(2).position(passes);
         assert!(first_pass > Some(20) && end.is_some(), "{rules}: {moves:?}");
     }
 }
@@ -68,7 +67,7 @@ fn level_1_makes_a_five_and_stops_one_but_may_overlook_an_open_three() {
 fn a_level_answers_where_its_depth_would_take_minutes() {
     let moves = "p6 n6 m6 k4 k6 l4 m5 m4 j4 l7 h5 n4 o4 j6 k5 n5 n7 l3 k2 h3 h6 j5 k3 g6 l9 h7 k9 k8 m9 o6 p7 j9 j8 \
         l10 h10 g7 h9 k7 j7 g4 g8 g3 g5";
-    let options = Options { nodes: Some(1_000_000), ..at_level("gomoku 15", 9, 1) };
+    let options = at_level("gomoku 15", 9, 1).with("nodes 1000000");
     let stats = talk(options, &format!("{} / genmove w / papan-stats", alternating(moves))).pop().unwrap();
     assert!(stats.contains("\nnodes 100000\n"), "{stats}");
 }

@@ -2,7 +2,7 @@
 
 use super::super::table::COMMANDS;
 use super::{converse, quick};
-use crate::time::TimeSource;
+use crate::protocol::tests::test_clock;
 
 const MANUAL: &str = include_str!("../../../../protocol.md");
 
@@ -37,8 +37,7 @@ fn fits(text: &str, pattern: &str) -> bool {
 fn every_example_gives_the_replies_shown() {
     for example in examples() {
         let input: String = example.iter().map(|(command, _)| format!("{command}\n")).collect();
-        let replies =
-            converse(crate::engine::Options { nodes: Some(20_000), ..quick() }, TimeSource::real(), input.as_bytes());
+        let replies = converse(quick().with("nodes 20000"), test_clock(), input.as_bytes());
         assert_eq!(replies.len(), example.len(), "{input}");
         for ((command, expected), reply) in example.iter().zip(replies) {
             let reply = reply.replace(" \n", "\n");

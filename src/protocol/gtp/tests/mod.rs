@@ -10,25 +10,19 @@ mod manual;
 mod networks;
 mod play;
 
-use std::io::Cursor;
-
 use super::Gtp;
 use crate::engine::Options;
-use crate::player::Player;
-use crate::protocol::serve;
+use crate::protocol::tests::{served, test_clock};
 use crate::time::TimeSource;
 
 /// Options under which every search is short and repeatable.
 fn quick() -> Options {
-    Options { nodes: Some(500), threads: 1, hash: 2, seed: Some(1), ..Options::default() }
+    Options::default().with("nodes 500 threads 1 hash 2 seed 1")
 }
 
 /// The replies to some input, each without its closing empty line.
 fn converse(options: Options, time: TimeSource, input: &[u8]) -> Vec<String> {
-    let mut output = Vec::new();
-    let mut gtp = Gtp::new(Player::new(options, time.clone()).unwrap());
-    serve(&mut gtp, Cursor::new(input.to_vec()), &mut output, time).unwrap();
-    let output = String::from_utf8(output).unwrap();
+    let (_, output) = served(Gtp::new, options, time, input);
     assert!(output.is_empty() || output.ends_with("\n\n"));
     let replies: Vec<String> = output.split_terminator("\n\n").map(|reply| reply.trim_end().to_owned()).collect();
     assert!(replies.iter().all(|reply| reply.starts_with(['=', '?'])), "{output}");
@@ -37,7 +31,7 @@ fn converse(options: Options, time: TimeSource, input: &[u8]) -> Vec<String> {
 
 /// The replies to commands that are separated by ` / `.
 fn replies(script: &str) -> Vec<String> {
-    converse(quick(), TimeSource::real(), script.replace(" / ", "\n").as_bytes())
+    converse(quick(), test_clock(), script.replace(" / ", "\n").as_bytes())
 }
 
 /// The text of the last reply. Every command must succeed.

@@ -1,16 +1,33 @@
 //! The option `net`: a file of weights for any game, and the games and boards that it suits.
 
 use std::fmt;
-use std::io::{BufRead, BufReader};
+use std::io::{self, BufRead, BufReader};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::WeightsFile;
+use super::weights::{WeightsError, WeightsFile};
 use crate::engine::{go, line, othello};
 use crate::grid::{Size, keys, quoted};
 use crate::nn::katago;
 use crate::record::file;
-use crate::rules::GameKind;
+use crate::rules::{Family, GameKind};
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot read {}: {cause}", quoted(.path))]
+pub struct NetError {
+    path: String,
+    cause: Box<Fault>,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Fault {
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error(transparent)]
+    KataGo(#[from] katago::ReadError),
+    #[error(transparent)]
+    Weights(#[from] WeightsError),
+}
 
 /// Weights to use in place of the embedded ones.
 #[derive(Clone)]
@@ -29,17 +46,17 @@ enum Model {
 }
 
 impl Net {
-    pub fn load(path: &str) -> Result<Net, String> {
+    pub fn load(path: &str) -> Result<Net, NetError> {
         let read = || {
-            let mut input = BufReader::new(file::open(Path::new(path)).map_err(|error| error.to_string())?);
-            let start = input.fill_buf().map_err(|error| error.to_string())?;
+            let mut input = BufReader::new(file::open(Path::new(path))?);
+            let start = input.fill_buf()?;
             let is_unpacked =
                 [".bin", ".txt"].iter().any(|end| path.to_lowercase().ends_with(end)) && !start.starts_with(b"papan-");
             if start.starts_with(&katago::GZIP) || is_unpacked {
                 let (model, digest) = katago::read(input)?;
                 return Ok(Net { name: path.to_owned(), digest, model: Model::Go(Arc::new(model.into())) });
             }
-            let bytes = file::read(Path::new(path)).map_err(|error| error.to_string())?;
+            let bytes = file::read(Path::new(path))?;
             let digest = keys::digest(&bytes);
             let file = WeightsFile::decode(bytes.into())?;
             let model = match file.kind.starts_with("line-") {
@@ -48,7 +65,7 @@ impl Net {
             };
             Ok(Net { name: path.to_owned(), digest, model })
         };
-        read().map_err(|why: String| format!("cannot read {}: {why}", quoted(path)))
+        read().map_err(|cause: Fault| NetError { path: path.to_owned(), cause: Box::new(cause) })
     }
 
     pub fn for_othello(&self, size: Size) -> Option<Arc<othello::Model>> {
@@ -65,12 +82,15 @@ impl Net {
 
     /// Says so if the weights are for another game or board.
     pub fn misfit(&self, game: GameKind, size: Size) -> Option<String> {
-        let (suits, meant_for) = match &self.model {
-            Model::Othello(model) => {
-                (game == GameKind::Othello && model.suits(size), format!("Othello on {}", model.size))
-            }
-            Model::Line(_) => (game.default_variant().goal().is_some(), "the line games".to_owned()),
-            Model::Go(_) => (game == GameKind::Go, "Go".to_owned()),
+        let suits = match game.family() {
+            Family::Go(_) => self.for_go().is_some(),
+            Family::Othello => self.for_othello(size).is_some(),
+            Family::Line(_) => self.for_lines().is_some(),
+        };
+        let meant_for = match &self.model {
+            Model::Go(_) => "Go".to_owned(),
+            Model::Othello(model) => format!("Othello on {}", model.size),
+            Model::Line(_) => "the line games".to_owned(),
         };
         (!suits).then(|| format!("{} is for {meant_for}, not {} on {size}", quoted(&self.name), game.title()))
     }

@@ -1,0 +1,143 @@
+//! The analyzer: a [`Query`] in, an [`Answer`] out. It has no current game, and every front end searches through it.
+//!
+//! Queries wait in a `queue`, from any thread. A `worker` answers each with an engine from the `pool`. What is reused
+//! from one query to the next is the analyzer's own business: a transposition table, a tree that the next position
+//! extends, and the outputs of Go's network.
+
+mod pool;
+mod query;
+mod queue;
+#[cfg(test)]
+mod tests;
+mod worker;
+
+use std::io;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::thread::JoinHandle;
+
+use pool::Pool;
+pub use query::{Answer, Query, QueryError, Question};
+pub use queue::Ticket;
+use queue::{Entry, Queue};
+use worker::Worker;
+
+use crate::engine::go::net::{Evaluation, Evaluator, PositionHistory};
+use crate::engine::{Method, Resources};
+use crate::grid::Color;
+use crate::rules::{Family, Game, Rules};
+use crate::search::search_thread;
+use crate::time::TimeSource;
+
+pub struct Analyzer {
+    queue: Arc<Queue>,
+    stock: Arc<Mutex<Stock>>,
+    workers: Vec<JoinHandle<()>>,
+}
+
+/// What the next search will be given. One that is running keeps what it has.
+#[derive(Clone)]
+struct Stock {
+    resources: Resources,
+    pool: Arc<Pool>,
+}
+
+impl Analyzer {
+    /// An analyzer that runs up to `workers` searches at once, and at least one. They divide the option `hash`.
+    pub fn new(resources: Resources, workers: usize, time: &TimeSource) -> io::Result<Analyzer> {
+        let workers = workers.max(1);
+        let stock = Arc::new(Mutex::new(Stock { pool: Pool::new(&resources, workers), resources }));
+        let mut analyzer = Analyzer { queue: Arc::default(), stock, workers: Vec::new() };
+        for _ in 0..workers {
+            let queue = Arc::clone(&analyzer.queue);
+            let stock = Arc::clone(&analyzer.stock);
+            let time = time.clone();
+            analyzer.workers.push(search_thread().spawn(move || serve(&queue, &stock, &time))?);
+        }
+        Ok(analyzer)
+    }
+
+    /// Returns at once. `reply` is called exactly once, mostly on a worker's thread, so it must not wait for another
+    /// answer.
+    pub fn submit(&self, query: Query, reply: impl FnOnce(Result<Answer, QueryError>) + Send + 'static) -> Ticket {
+        self.queue.push(query, Box::new(reply))
+    }
+
+    /// Waits for the answer.
+    pub fn ask(&self, query: Query) -> Result<Answer, QueryError> {
+        let (sender, answer) = mpsc::channel();
+        self.submit(query, move |answer| drop(sender.send(answer)));
+        answer.recv().expect("every query is answered")
+    }
+
+    /// Does to every query what [`Ticket::cancel`] does to one.
+    pub fn cancel_all(&self) {
+        self.queue.cancel_all();
+    }
+
+    /// Holds from the next search on. Engines are kept if only the number of threads changes.
+    pub fn set_resources(&self, resources: Resources) {
+        let mut stock = lock(&self.stock);
+        if resources != (Resources { threads: resources.threads, ..stock.resources.clone() }) {
+            stock.pool = Pool::new(&resources, self.workers.len());
+        }
+        stock.resources = resources;
+    }
+
+    /// Drops transposition tables, trees and cached outputs. Networks stay loaded.
+    pub fn clear(&self) {
+        let mut stock = lock(&self.stock);
+        stock.pool = Pool::new(&stock.resources, self.workers.len());
+    }
+
+    /// Packs a network from a file for the board now, so that the first move's clock does not pay for it.
+    pub fn warm_up(&self, method: Method, rules: Rules) {
+        let resources = lock(&self.stock).resources.clone();
+        match rules.family() {
+            Family::Go(_) if method == Method::Best && resources.net.is_some() => {
+                resources.go_network(rules.size());
+            }
+            Family::Go(_) | Family::Othello | Family::Line(_) => {}
+        }
+    }
+
+    /// The outputs of Go's network under each of some symmetries, computed on this thread and without a search.
+    pub fn evaluate(
+        &self,
+        game: &Game,
+        color: Color,
+        method: Method,
+        symmetries: impl Iterator<Item = usize>,
+    ) -> Result<Vec<Evaluation>, QueryError> {
+        let board = game.board().go().filter(|_| method != Method::Rave).ok_or(QueryError::NoNetwork)?;
+        let resources = lock(&self.stock).resources.clone();
+        let mut evaluator = Evaluator::new(resources.go_network(game.size()));
+        let mut history = PositionHistory::new(board);
+        history.give_turn(color);
+        Ok(symmetries.map(|symmetry| evaluator.evaluate(&history, symmetry)).collect())
+    }
+}
+
+impl Drop for Analyzer {
+    fn drop(&mut self) {
+        self.cancel_all();
+        self.queue.close();
+        self.workers.drain(..).for_each(|worker| drop(worker.join()));
+    }
+}
+
+/// One worker's life.
+fn serve(queue: &Queue, stock: &Mutex<Stock>, time: &TimeSource) {
+    while let Some((place, Entry { query, link, reply })) = queue.take() {
+        let Stock { resources, pool } = lock(stock).clone();
+        let answer = Worker { resources: &resources, pool: &pool, time, link: &link }.answer(query);
+        queue.finish(place);
+        // The asker may clear the pool next, and expects the memory back.
+        drop(pool);
+        reply(answer);
+    }
+}
+
+/// No search or reply runs under a lock, so what a panic leaves behind is whole.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

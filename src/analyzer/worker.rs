@@ -1,0 +1,97 @@
+//! How one query is answered: by which engine, on how many threads, and what becomes of a panic.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
+
+use super::pool::Pool;
+use super::queue::Link;
+use super::{Answer, Query, QueryError, Question};
+use crate::engine::{Engine, Job, Method, Resources, go};
+use crate::grid::PointMap;
+use crate::rules::{Board, Status};
+use crate::search::{Analysis, Budget, Purpose};
+use crate::time::TimeSource;
+
+/// With less time than this, starting more threads costs more than they bring.
+const TIME_FOR_THREADS: Duration = Duration::from_millis(4);
+/// In megabytes: enough for level 9, whatever the option `hash` says, and cheap to make for every move.
+const HASH_BELOW_TOP_LEVEL: usize = 4;
+
+pub struct Worker<'a> {
+    pub resources: &'a Resources,
+    pub pool: &'a Pool,
+    pub time: &'a TimeSource,
+    pub link: &'a Link,
+}
+
+impl Worker<'_> {
+    /// The query is gone when this returns, so its asker can go on with the game without copying the history.
+    pub fn answer(&self, query: Query) -> Result<Answer, QueryError> {
+        let start = query.start.unwrap_or_else(|| self.time.now());
+        let work = || match query.question.purpose() {
+            Some(purpose) => self.search(query, purpose, start),
+            None => self.count(&query, start),
+        };
+        catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+            let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+            Err(QueryError::Panicked(message.unwrap_or("no reason given").to_owned()))
+        })
+    }
+
+    fn search(&self, query: Query, purpose: Purpose, start: Duration) -> Result<Answer, QueryError> {
+        let rules = query.game.rules();
+        let method = query.method();
+        method.check(rules.kind())?;
+        if !query.has_moves() {
+            return Err(QueryError::NoMove);
+        }
+        let skill = query.skill();
+        let limits = query.limits();
+        let seed = query.seed();
+        let Query { game, color, settings, focus, repeatable, watched, .. } = query;
+        let alone = skill.is_some() || limits.time.map_or(repeatable, |time| time.target < TIME_FOR_THREADS);
+        let threads = if alone || !method.is_strong() { 1 } else { self.resources.threads };
+        let mut budget = Budget::new(limits, self.time.clone(), start);
+        budget.stop = self.link.stop.clone();
+        let job = Job { game, color, purpose, budget, threads, seed, focus, aids: settings.aids(), skill };
+
+        let mut report = |analysis: &Analysis| {
+            if watched {
+                self.link.report(analysis);
+            }
+        };
+        let mut search = |engine: &mut dyn Engine| engine.search(&job, &mut report);
+        let analysis = if skill.is_some() {
+            // A transposition table, tree or cache from an earlier search would let it see further.
+            let resources = Resources { hash: HASH_BELOW_TOP_LEVEL, threads: 1, ..self.resources.clone() };
+            search(method.engine(rules, &resources).as_mut())
+        } else if repeatable {
+            self.pool.with_fresh(method, settings.level, rules, search)
+        } else {
+            self.pool.with_kept(method, settings.level, rules, search)
+        };
+        // A search that ends by itself must leave its last word where a watcher looks.
+        report(&analysis);
+        Ok(Answer { analysis, method, threads, time: job.budget.elapsed() })
+    }
+
+    /// A count is a bounded piece of work that no limit cuts short, so the same stones always get the same one.
+    fn count(&self, query: &Query, start: Duration) -> Result<Answer, QueryError> {
+        let method = query.method();
+        let size = query.game.size();
+        let network = || (method == Method::Best).then(|| self.resources.go_network(size));
+        let mut analysis = Analysis::default();
+        match (query.game.board(), query.question == Question::Ownership) {
+            (Board::Go(board), true) => {
+                let for_black = go::ownership(board, network());
+                analysis.ownership = size.points().map(|point| for_black[point] * query.color.sign() as f32).collect();
+            }
+            (Board::Go(board), false) => analysis.final_status = Some(Box::new(go::stone_status(board, network()))),
+            (Board::Othello(_) | Board::Line(_), true) => return Err(QueryError::NoTerritory),
+            (Board::Othello(_) | Board::Line(_), false) => {
+                analysis.final_status = Some(Box::new(PointMap::filled(Status::Alive)))
+            }
+        }
+        Ok(Answer { analysis, method, threads: 1, time: self.time.now().saturating_sub(start) })
+    }
+}

@@ -1,0 +1,206 @@
+//! The options, split by how long they last: the rules of a game, the resources of a process and the settings of a
+//! search. The `table` gives each its name, help and reader.
+
+mod table;
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+use std::time::Duration;
+use std::{env, thread};
+
+pub use table::{Form, OptionError, SETTINGS, Setting};
+
+use super::net::Net;
+use super::{Aids, Level, Method, Skill, go};
+use crate::grid::Size;
+use crate::nn::{Network, Precision};
+use crate::rules::go::RuleSet;
+use crate::rules::{Family, GameKind, Rules, RulesError, Variant};
+use crate::text::number;
+
+const THREADS: RangeInclusive<usize> = 1..=256;
+
+/// All that the command line and `papan-set` can say.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Options {
+    pub rules: RuleOptions,
+    pub resources: Resources,
+    pub search: SearchSettings,
+    pub gtp: GtpStyle,
+}
+
+/// What holds for a game. Each game's rule set is remembered while another game is played.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RuleOptions {
+    pub game: GameKind,
+    pub size: Size,
+    pub go_rules: RuleSet,
+    pub gomoku_rules: Variant,
+    pub line: u8,
+    /// `None` is the rule set's usual komi.
+    pub komi: Option<f64>,
+}
+
+/// What holds for a process, and is shared by all its searches.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Resources {
+    /// For one search.
+    pub threads: usize,
+    /// The megabytes for transposition tables, trees and the cache of network outputs.
+    pub hash: usize,
+    pub net: Option<Net>,
+    pub precision: Precision,
+}
+
+/// What holds for one search. Each query carries its own.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SearchSettings {
+    pub method: Method,
+    pub level: Level,
+    pub move_time: Option<Duration>,
+    pub depth: Option<u32>,
+    pub nodes: Option<u64>,
+    pub seed: Option<u64>,
+    pub resign: bool,
+    pub ponder: bool,
+    pub book: bool,
+    pub filter: Option<bool>,
+    pub strategy: bool,
+    /// The file to which a textbook search's tree is written.
+    pub tree: Option<String>,
+}
+
+/// How GTP's replies are worded. No search depends on it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct GtpStyle {
+    /// Whether Othello's columns include I, as Quarry's do.
+    pub column_i: bool,
+    pub name: String,
+    pub version: String,
+}
+
+impl Default for RuleOptions {
+    fn default() -> RuleOptions {
+        RuleOptions {
+            game: GameKind::Go,
+            size: GameKind::Go.default_size(),
+            go_rules: RuleSet::Chinese,
+            gomoku_rules: Variant::FreestyleGomoku,
+            line: 3,
+            komi: None,
+        }
+    }
+}
+
+impl Default for Resources {
+    fn default() -> Resources {
+        let threads = thread::available_parallelism().map_or(1, |cores| cores.get().min(8));
+        Resources { threads, hash: 64, net: None, precision: Precision::Fast }
+    }
+}
+
+impl Default for SearchSettings {
+    fn default() -> SearchSettings {
+        let Aids { book, filter, strategy, .. } = Aids::default();
+        SearchSettings {
+            method: Method::Best,
+            level: Level::TOP,
+            move_time: None,
+            depth: None,
+            nodes: None,
+            seed: None,
+            resign: true,
+            ponder: false,
+            book,
+            filter,
+            strategy,
+            tree: None,
+        }
+    }
+}
+
+impl Default for GtpStyle {
+    fn default() -> GtpStyle {
+        GtpStyle { column_i: false, name: "papan".to_owned(), version: env!("CARGO_PKG_VERSION").to_owned() }
+    }
+}
+
+impl Options {
+    /// The defaults, with `PAPAN_THREADS` if it is set.
+    pub fn from_environment() -> Result<Options, OptionError> {
+        let mut options = Options::default();
+        if let Some(threads) = env::var_os("PAPAN_THREADS").filter(|value| !value.is_empty()) {
+            options.resources.threads = number(&threads.to_string_lossy(), THREADS)
+                .map_err(|cause| OptionError::Refused { name: "PAPAN_THREADS".to_owned(), cause: cause.into() })?;
+        }
+        Ok(options)
+    }
+
+    pub fn rules(&self) -> Result<Rules, RulesError> {
+        let RuleOptions { game, size, go_rules, gomoku_rules, line, komi } = self.rules;
+        let variant = match game {
+            GameKind::Go => Variant::Go(go_rules),
+            GameKind::Gomoku => gomoku_rules,
+            GameKind::TicTacToe => Variant::TicTacToe(line),
+            GameKind::Othello | GameKind::Renju => game.default_variant(),
+        };
+        let rules = Rules::new(variant, size)?;
+        komi.map_or(Ok(rules), |komi| rules.with_komi(komi))
+    }
+
+    /// Says so if a winning line is longer than the board, which makes every game a draw.
+    pub fn unwinnable(&self) -> Option<String> {
+        let length = self.rules().ok()?.variant().goal()?.length;
+        let size = self.rules.size;
+        (length > size.width().max(size.height())).then(|| format!("a line of {length} does not fit on {size}"))
+    }
+
+    /// Says so if the option `net` names weights for another game or board, where the embedded ones play.
+    pub fn unsuited_net(&self) -> Option<String> {
+        self.resources.net.as_ref()?.misfit(self.rules.game, self.rules.size)
+    }
+
+    /// Changes to a game on its usual board. A method that does not play it gives way to `best`.
+    pub fn choose_game(&mut self, game: GameKind) {
+        self.rules.game = game;
+        self.rules.size = game.default_size();
+        if !self.search.method.fits(game) {
+            log::warn!("{} does not play {}, so the method is now best", self.search.method, game.title());
+            self.search.method = Method::Best;
+        }
+    }
+
+    /// Takes over the rules of a loaded game.
+    pub fn adopt(&mut self, rules: Rules) {
+        self.choose_game(rules.kind());
+        self.rules.size = rules.size();
+        match rules.variant() {
+            Variant::Go(rule_set) => {
+                self.rules.go_rules = rule_set;
+                self.rules.komi = Some(rules.komi());
+            }
+            Variant::FreestyleGomoku | Variant::StandardGomoku => self.rules.gomoku_rules = rules.variant(),
+            Variant::TicTacToe(line) => self.rules.line = line,
+            Variant::Othello | Variant::Renju => {}
+        }
+    }
+}
+
+impl Resources {
+    /// The network that plays and counts Go on this board. Packing a large one for a new size takes seconds.
+    pub fn go_network(&self, size: Size) -> Arc<Network> {
+        let weights = self.net.as_ref().and_then(Net::for_go).unwrap_or_else(|| go::net::Weights::embedded());
+        weights.network(size, self.precision)
+    }
+}
+
+impl SearchSettings {
+    /// How well moves are chosen, if not at full strength. Only the method `best` has levels.
+    pub fn skill(&self, family: Family) -> Option<Skill> {
+        self.level.skill(family).filter(|_| self.method == Method::Best)
+    }
+
+    pub fn aids(&self) -> Aids {
+        Aids { book: self.book, filter: self.filter, strategy: self.strategy, traced: self.tree.is_some() }
+    }
+}

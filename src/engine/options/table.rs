@@ -1,0 +1,331 @@
+//! The one table of options, which feeds the command line, `papan-set` and their help.
+
+use std::fmt::Display;
+
+use super::{Options, THREADS};
+use crate::engine::net::{Net, NetError};
+use crate::engine::{Level, Method, MethodError};
+use crate::grid::{NotationError, Size, quoted};
+use crate::nn::Precision;
+use crate::rules::go::RuleSet;
+use crate::rules::{GameKind, RulesError, Variant};
+use crate::text::{ValueError, number, parse_komi, parse_seconds, switch};
+
+const GOMOKU_RULES: [Variant; 2] = [Variant::FreestyleGomoku, Variant::StandardGomoku];
+
+#[derive(Debug, thiserror::Error)]
+pub enum OptionError {
+    #[error("{} is not an option; these are: {}", quoted(.0), names())]
+    Unknown(String),
+    #[error("{name}: {cause}")]
+    Refused { name: String, cause: Refusal },
+}
+
+/// Why an option cannot have a value.
+#[derive(Debug, thiserror::Error)]
+pub enum Refusal {
+    #[error(transparent)]
+    Value(#[from] ValueError),
+    #[error(transparent)]
+    Notation(#[from] NotationError),
+    #[error(transparent)]
+    Rules(#[from] RulesError),
+    #[error(transparent)]
+    Method(#[from] MethodError),
+    #[error(transparent)]
+    Net(#[from] NetError),
+    #[error("{} has only one rule set", .0.title())]
+    OneRuleSet(GameKind),
+}
+
+impl Options {
+    /// Sets an option from text. On an error, the options are unchanged.
+    pub fn set(&mut self, name: &str, value: &str) -> Result<(), OptionError> {
+        let setting = SETTINGS.iter().find(|setting| setting.name == name.replace('_', "-"));
+        let setting = setting.ok_or_else(|| OptionError::Unknown(name.to_owned()))?;
+        let mut changed = self.clone();
+        let checked = (setting.set)(&mut changed, value).and_then(|()| Ok(changed.rules()?));
+        checked.map_err(|cause| OptionError::Refused { name: name.to_owned(), cause })?;
+        *self = changed;
+        Ok(())
+    }
+
+    /// The same options with some changed, as in `game othello depth 3`.
+    #[cfg(any(test, fuzzing))]
+    pub fn with(mut self, pairs: &str) -> Options {
+        let words: Vec<&str> = pairs.split_whitespace().collect();
+        words.chunks(2).for_each(|pair| self.set(pair[0], pair[1]).unwrap());
+        self
+    }
+}
+
+fn names() -> String {
+    SETTINGS.iter().map(|setting| setting.name).collect::<Vec<_>>().join(", ")
+}
+
+/// What values an option takes, for a front end that draws a dialog.
+pub enum Form {
+    Text,
+    Switch,
+    /// One of these. If there are none, the option means nothing in the current game.
+    Choice(fn(&Options) -> Vec<String>),
+}
+
+pub struct Setting {
+    pub name: &'static str,
+    /// The placeholder in `--help`.
+    pub value: &'static str,
+    pub help: &'static str,
+    pub form: Form,
+    pub get: fn(&Options) -> String,
+    set: fn(&mut Options, &str) -> Result<(), Refusal>,
+}
+
+/// In the order in which they are applied: the game comes first, since the others depend on it.
+pub static SETTINGS: &[Setting] = &[
+    Setting {
+        name: "game",
+        value: "GAME",
+        help: "go, othello, gomoku, renju or tictactoe [default: go]",
+        form: Form::Choice(|_| GameKind::ALL.map(|game| game.to_string()).to_vec()),
+        get: |options| options.rules.game.to_string(),
+        set: |options, text| {
+            let game = text.parse()?;
+            if game != options.rules.game {
+                options.choose_game(game);
+            }
+            Ok(())
+        },
+    },
+    Setting {
+        name: "size",
+        value: "N|WxH",
+        help: "Board size, up to 25 [default: Go 19, Othello 8, Gomoku and Renju 15, tic-tac-toe 3]",
+        form: Form::Text,
+        get: |options| options.rules.size.to_string(),
+        set: |options, text| assign(&mut options.rules.size, text.parse()),
+    },
+    Setting {
+        name: "rules",
+        value: "RULES",
+        help: "Go: chinese (default), japanese, korean, aga, new-zealand or tromp-taylor. \
+               Gomoku: freestyle (default) or standard",
+        form: Form::Choice(|options| rule_sets(options.rules.game)),
+        get: |options| {
+            options.rules().ok().and_then(|rules| rules.variant().rules_name()).unwrap_or_default().to_owned()
+        },
+        set: set_rules,
+    },
+    Setting {
+        name: "line",
+        value: "K",
+        help: "Stones in a row that win tic-tac-toe [default: 3]",
+        form: Form::Text,
+        get: |options| options.rules.line.to_string(),
+        set: |options, text| assign(&mut options.rules.line, number(text, 2..=Size::MAX as u8)),
+    },
+    Setting {
+        name: "komi",
+        value: "POINTS",
+        help: "Points added to White's score in Go [default: by the rules]",
+        form: Form::Text,
+        get: |options| or_none(options.rules.komi),
+        set: |options, text| assign(&mut options.rules.komi, optional(text, parse_komi)),
+    },
+    Setting {
+        name: "method",
+        value: "METHOD",
+        help: "How to choose moves: best (default), random, greedy, corner, priority, minimax, negamax, alphabeta, \
+               ida, bnb, mcts or rave",
+        form: Form::Choice(|options| Method::fitting(options.rules.game).map(|method| method.to_string()).collect()),
+        get: |options| options.search.method.to_string(),
+        set: |options, text| {
+            options.search.method = text.parse()?;
+            Ok(options.search.method.check(options.rules.game)?)
+        },
+    },
+    Setting {
+        name: "level",
+        value: "1..10",
+        help: "How well the method best plays: 1 is for a beginner, and 10 is full strength [default: 10]",
+        form: Form::Choice(|_| Level::all().map(|level| level.to_string()).collect()),
+        get: |options| options.search.level.to_string(),
+        set: |options, text| assign(&mut options.search.level, text.parse()),
+    },
+    Setting {
+        name: "move-time",
+        value: "SECONDS",
+        help: "Time for each move [default: 1, if there is no clock and no other limit]",
+        form: Form::Text,
+        get: |options| or_none(options.search.move_time.map(|time| time.as_secs_f64())),
+        set: |options, text| assign(&mut options.search.move_time, optional(text, parse_seconds)),
+    },
+    Setting {
+        name: "depth",
+        value: "PLIES",
+        help: "Search no deeper than this. A Monte Carlo search runs 1000 playouts for each ply",
+        form: Form::Text,
+        get: |options| or_none(options.search.depth),
+        set: |options, text| assign(&mut options.search.depth, optional(text, |text| number(text, 1..=1000))),
+    },
+    Setting {
+        name: "nodes",
+        value: "N",
+        help: "Search no more positions or playouts than this",
+        form: Form::Text,
+        get: |options| or_none(options.search.nodes),
+        set: |options, text| assign(&mut options.search.nodes, optional(text, |text| number(text, 1..=10u64.pow(15)))),
+    },
+    Setting {
+        name: "threads",
+        value: "N",
+        help: "Search threads [default: PAPAN_THREADS, else the cores up to 8]",
+        form: Form::Text,
+        get: |options| options.resources.threads.to_string(),
+        set: |options, text| assign(&mut options.resources.threads, number(text, THREADS)),
+    },
+    Setting {
+        name: "hash",
+        value: "MB",
+        help: "Megabytes for tables and trees [default: 64]",
+        form: Form::Text,
+        get: |options| options.resources.hash.to_string(),
+        set: |options, text| assign(&mut options.resources.hash, number(text, 1..=262_144)),
+    },
+    Setting {
+        name: "seed",
+        value: "N",
+        help: "With one thread and a depth or node limit, the same seed gives the same game",
+        form: Form::Text,
+        get: |options| or_none(options.search.seed),
+        set: |options, text| assign(&mut options.search.seed, optional(text, |text| number(text, 0..=u64::MAX))),
+    },
+    Setting {
+        name: "resign",
+        value: "on|off",
+        help: "Resign a lost game of Go [default: on]",
+        form: Form::Switch,
+        get: |options| u8::from(options.search.resign).to_string(),
+        set: |options, text| assign(&mut options.search.resign, switch(text)),
+    },
+    Setting {
+        name: "ponder",
+        value: "on|off",
+        help: "Think on the opponent's time [default: off]",
+        form: Form::Switch,
+        get: |options| u8::from(options.search.ponder).to_string(),
+        set: |options, text| assign(&mut options.search.ponder, switch(text)),
+    },
+    Setting {
+        name: "net",
+        value: "FILE",
+        help: "Weights to use in place of the embedded ones: from papan train, or for Go a KataGo network",
+        form: Form::Text,
+        get: |options| or_none(options.resources.net.as_ref().map(|net| &net.name)),
+        set: |options, text| assign(&mut options.resources.net, optional(text, Net::load)),
+    },
+    Setting {
+        name: "precision",
+        value: "fast|f32",
+        help: "The arithmetic of a Go network [default: fast]",
+        form: Form::Choice(|_| Precision::ALL.map(|precision| precision.to_string()).to_vec()),
+        get: |options| options.resources.precision.to_string(),
+        set: |options, text| assign(&mut options.resources.precision, text.parse()),
+    },
+    Setting {
+        name: "book",
+        value: "on|off",
+        help: "Play Othello's first moves from the opening book, unless depth or nodes is set [default: on]",
+        form: Form::Switch,
+        get: |options| u8::from(options.search.book).to_string(),
+        set: |options, text| assign(&mut options.search.book, switch(text)),
+    },
+    Setting {
+        name: "filter",
+        value: "auto|on|off",
+        help: "Make a textbook search try only plausible moves [default: auto, which is on for bnb and mcts]",
+        form: Form::Choice(|_| ["auto", "on", "off"].map(str::to_owned).to_vec()),
+        get: |options| options.search.filter.map_or("auto", |on| if on { "on" } else { "off" }).to_owned(),
+        set: |options, text| assign(&mut options.search.filter, (text != "auto").then(|| switch(text)).transpose()),
+    },
+    Setting {
+        name: "strategy",
+        value: "on|off",
+        help: "Make greedy use Go's whole evaluation instead of area alone [default: off]",
+        form: Form::Switch,
+        get: |options| u8::from(options.search.strategy).to_string(),
+        set: |options, text| assign(&mut options.search.strategy, switch(text)),
+    },
+    Setting {
+        name: "tree",
+        value: "FILE",
+        help: "Write each textbook search's tree to this file, as Graphviz DOT",
+        form: Form::Text,
+        get: |options| or_none(options.search.tree.as_ref()),
+        set: |options, text| assign(&mut options.search.tree, optional(text, verbatim)),
+    },
+    Setting {
+        name: "column-i",
+        value: "on|off",
+        help: "Use the letter I for Othello's ninth column in GTP, as Quarry does [default: off]",
+        form: Form::Switch,
+        get: |options| u8::from(options.gtp.column_i).to_string(),
+        set: |options, text| assign(&mut options.gtp.column_i, switch(text)),
+    },
+    Setting {
+        name: "gtp-name",
+        value: "TEXT",
+        help: "The reply to GTP's name, for front ends that go by it [default: papan]",
+        form: Form::Text,
+        get: |options| options.gtp.name.clone(),
+        set: |options, text| assign(&mut options.gtp.name, verbatim(text)),
+    },
+    Setting {
+        name: "gtp-version",
+        value: "TEXT",
+        help: "The reply to GTP's version; Lizzie wants 0.17",
+        form: Form::Text,
+        get: |options| options.gtp.version.clone(),
+        set: |options, text| assign(&mut options.gtp.version, verbatim(text)),
+    },
+];
+
+/// The rule sets of a game that has a choice.
+fn rule_sets(game: GameKind) -> Vec<String> {
+    match game {
+        GameKind::Go => RuleSet::ALL.map(|rule_set| rule_set.name().to_owned()).to_vec(),
+        GameKind::Gomoku => GOMOKU_RULES.iter().filter_map(|variant| variant.rules_name()).map(str::to_owned).collect(),
+        GameKind::Othello | GameKind::Renju | GameKind::TicTacToe => Vec::new(),
+    }
+}
+
+fn set_rules(options: &mut Options, text: &str) -> Result<(), Refusal> {
+    let rules = &mut options.rules;
+    match rules.game {
+        GameKind::Go => rules.go_rules = text.parse()?,
+        GameKind::Gomoku => {
+            let is_named = |variant: &Variant| variant.rules_name().is_some_and(|name| name.eq_ignore_ascii_case(text));
+            let unknown = || NotationError::new(text, "a rule set of Gomoku (freestyle or standard)");
+            rules.gomoku_rules = GOMOKU_RULES.into_iter().find(is_named).ok_or_else(unknown)?;
+        }
+        GameKind::Othello | GameKind::Renju | GameKind::TicTacToe => return Err(Refusal::OneRuleSet(rules.game)),
+    }
+    Ok(())
+}
+
+fn assign<T>(option: &mut T, value: Result<T, impl Into<Refusal>>) -> Result<(), Refusal> {
+    *option = value.map_err(Into::into)?;
+    Ok(())
+}
+
+fn verbatim(text: &str) -> Result<String, Refusal> {
+    Ok(text.to_owned())
+}
+
+fn optional<T, E>(text: &str, parse: impl Fn(&str) -> Result<T, E>) -> Result<Option<T>, E> {
+    if text.eq_ignore_ascii_case("none") { Ok(None) } else { parse(text).map(Some) }
+}
+
+fn or_none(value: Option<impl Display>) -> String {
+    value.map_or("none".to_owned(), |value| value.to_string())
+}
