@@ -8,6 +8,7 @@ mod process;
 mod records;
 #[cfg(unix)]
 mod referee;
+mod released_api;
 mod review;
 mod support;
 mod training;
