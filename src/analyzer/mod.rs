@@ -2,7 +2,7 @@
 //!
 //! Queries wait in a `queue`, from any thread. A `worker` answers each with an engine from the `pool`. What is reused
 //! from one query to the next is the analyzer's own business: a transposition table, a tree that the next position
-//! extends, and the outputs of Go's network.
+//! extends, the outputs of Go's network, and recent counts.
 
 mod pool;
 mod query;
@@ -13,12 +13,12 @@ mod worker;
 
 use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
-use std::thread::JoinHandle;
+use std::thread::{self, JoinHandle};
 
 use pool::Pool;
 pub use query::{Answer, Query, QueryError, Question};
 pub use queue::Ticket;
-use queue::{Entry, Queue};
+use queue::{Entry, Queue, Reply};
 use worker::Worker;
 
 use crate::engine::go::net::{Evaluation, Evaluator, PositionHistory};
@@ -59,7 +59,7 @@ impl Analyzer {
     /// Returns at once. `reply` is called exactly once, mostly on a worker's thread, so it must not wait for another
     /// answer.
     pub fn submit(&self, query: Query, reply: impl FnOnce(Result<Answer, QueryError>) + Send + 'static) -> Ticket {
-        self.queue.push(query, Box::new(reply))
+        self.queue.push(query, Reply(Box::new(reply)))
     }
 
     /// Waits for the answer.
@@ -121,7 +121,9 @@ impl Drop for Analyzer {
     fn drop(&mut self) {
         self.cancel_all();
         self.queue.close();
-        self.workers.drain(..).for_each(|worker| drop(worker.join()));
+        // The last owner may be a reply, on a worker's own thread.
+        let others = self.workers.drain(..).filter(|worker| worker.thread().id() != thread::current().id());
+        others.for_each(|worker| drop(worker.join()));
     }
 }
 
@@ -133,7 +135,7 @@ fn serve(queue: &Queue, stock: &Mutex<Stock>, time: &TimeSource) {
         queue.finish(place);
         // The asker may clear the pool next, and expects the memory back.
         drop(pool);
-        reply(answer);
+        reply.give(answer);
     }
 }
 

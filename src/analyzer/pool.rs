@@ -1,41 +1,56 @@
-//! The engines that are kept between queries, with their transposition tables and trees.
+//! What is kept between queries: engines, with their transposition tables and trees, and the last few counts.
 
+use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
-use super::lock;
+use super::{Question, lock};
 use crate::engine::{Engine, Level, Method, Registry, Resources};
-use crate::grid::Size;
-use crate::rules::{Rules, Variant};
+use crate::grid::{Color, Size};
+use crate::rules::{Bookmark, Rules, Variant};
+use crate::search::Analysis;
+
+/// A few kilobytes each.
+const COUNTS_KEPT: usize = 32;
 
 /// What an engine is built for. It serves any komi.
-type Key = (Method, Variant, Size);
+type EngineKey = (Method, Variant, Size);
+
+/// All that a count depends on, apart from the resources.
+type CountKey = (Bookmark, Question, Color, Method);
 
 /// At most one engine for each worker, all built from the same resources.
 pub struct Pool {
     registry: Registry,
     workers: usize,
     shelf: Mutex<Shelf>,
+    counts: Mutex<VecDeque<(CountKey, Analysis)>>,
 }
 
 #[derive(Default)]
 struct Shelf {
     /// The one that was used longest ago comes first.
-    idle: Vec<(Key, Box<dyn Engine>)>,
+    idle: Vec<(EngineKey, Box<dyn Engine>)>,
     lent: usize,
 }
 
-/// Counts as an engine in use while it lives.
-struct Loan<'a>(&'a Pool);
+/// Counts as an engine in use while it lives, and then shelves the one that it was given back.
+struct Loan<'a> {
+    pool: &'a Pool,
+    returned: Option<(EngineKey, Box<dyn Engine>)>,
+}
 
 impl Drop for Loan<'_> {
     fn drop(&mut self) {
-        lock(&self.0.shelf).lent -= 1;
+        let mut shelf = lock(&self.pool.shelf);
+        shelf.lent -= 1;
+        shelf.idle.extend(self.returned.take());
     }
 }
 
 impl Pool {
     pub fn new(resources: &Resources, workers: usize) -> Arc<Pool> {
-        Arc::new(Pool { registry: Registry::new(resources.clone(), workers), workers, shelf: Mutex::default() })
+        let registry = Registry::new(resources.clone(), workers);
+        Arc::new(Pool { registry, workers, shelf: Mutex::default(), counts: Mutex::default() })
     }
 
     /// Works with the engine that last served this method and game, or else with a new one. If `work` panics, the
@@ -48,14 +63,13 @@ impl Pool {
         work: impl FnOnce(&mut dyn Engine) -> R,
     ) -> R {
         let key = (method, rules.variant(), rules.size());
-        let (loan, kept) = self.lend(Some(key));
+        let (mut loan, kept) = self.lend(Some(key));
         let mut engine = kept.unwrap_or_else(|| {
             warn_of_level(method, level);
             self.registry.engine(method, rules)
         });
         let result = work(engine.as_mut());
-        drop(loan);
-        lock(&self.shelf).idle.push((key, engine));
+        loan.returned = Some((key, engine));
         result
     }
 
@@ -69,17 +83,29 @@ impl Pool {
     ) -> R {
         let _loan = self.lend(None);
         warn_of_level(method, level);
-        work(self.registry.without_cache().engine(method, rules).as_mut())
+        work(self.registry.isolated_engine(method, rules).as_mut())
     }
 
     /// Takes out the engine with this key, or else makes room for another.
-    fn lend(&self, key: Option<Key>) -> (Loan<'_>, Option<Box<dyn Engine>>) {
+    fn lend(&self, key: Option<EngineKey>) -> (Loan<'_>, Option<Box<dyn Engine>>) {
         let mut shelf = lock(&self.shelf);
         shelf.lent += 1;
         let found = shelf.idle.iter().rposition(|kept| Some(kept.0) == key).map(|index| shelf.idle.remove(index).1);
         let excess = (shelf.idle.len() + shelf.lent).saturating_sub(self.workers);
         shelf.idle.drain(..excess);
-        (Loan(self), found)
+        (Loan { pool: self, returned: None }, found)
+    }
+
+    /// A recent count with this key, or else the one that `count` makes.
+    pub fn count(&self, key: CountKey, count: impl FnOnce() -> Analysis) -> Analysis {
+        let known = lock(&self.counts).iter().find(|kept| kept.0 == key).map(|kept| kept.1.clone());
+        known.unwrap_or_else(|| {
+            let analysis = count();
+            let mut counts = lock(&self.counts);
+            counts.truncate(COUNTS_KEPT - 1);
+            counts.push_front((key, analysis.clone()));
+            analysis
+        })
     }
 
     #[cfg(test)]

@@ -3,13 +3,21 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::mem;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 
 use super::{Answer, Query, QueryError, lock};
 use crate::search::{Analysis, Stop};
 
-/// Is called with a query's one answer.
-pub type Reply = Box<dyn FnOnce(Result<Answer, QueryError>) + Send>;
+/// Where a query's one answer goes.
+pub struct Reply(pub Box<dyn FnOnce(Result<Answer, QueryError>) + Send>);
+
+impl Reply {
+    /// One asker's panic, which the hook has already printed, must not cost the others their answers.
+    pub fn give(self, answer: Result<Answer, QueryError>) {
+        drop(catch_unwind(AssertUnwindSafe(|| self.0(answer))));
+    }
+}
 
 /// A query's priority and serial number. The least is served first.
 pub type Place = (Reverse<i32>, u64);
@@ -79,7 +87,7 @@ impl Queue {
         let waiting = mem::take(&mut state.waiting);
         // A reply may submit another query.
         drop(state);
-        waiting.into_values().for_each(|entry| (entry.reply)(Err(QueryError::Cancelled)));
+        waiting.into_values().for_each(|entry| entry.reply.give(Err(QueryError::Cancelled)));
     }
 
     /// Lets the workers end when nothing waits.
@@ -107,7 +115,7 @@ impl Ticket {
         self.stop();
         let waiting = lock(&self.queue.state).waiting.remove(&self.place);
         if let Some(entry) = waiting {
-            (entry.reply)(Err(QueryError::Cancelled));
+            entry.reply.give(Err(QueryError::Cancelled));
         }
     }
 

@@ -1,3 +1,4 @@
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 use std::time::Duration;
@@ -9,7 +10,7 @@ use crate::random::Random;
 use crate::rules::Game;
 use crate::rules::testing::{game, random_game, rules};
 use crate::search::{Analysis, Report};
-use crate::time::{PATIENCE, TimeSource};
+use crate::time::{PATIENCE, TimeSource, without_hanging};
 
 type Numbered = (usize, Result<Answer, QueryError>);
 
@@ -57,92 +58,134 @@ fn with_komi(game: &Game, komi: f64) -> Game {
 
 #[test]
 fn two_hundred_mixed_queries_from_four_threads_get_one_answer_each_though_a_third_are_cancelled() {
-    const NAMES: [&str; 7] =
-        ["chinese 9", "japanese 7", "othello 8", "othello 10", "gomoku 15", "renju 15", "tictactoe 5 4"];
-    let position = |number: usize| random_game(rules(NAMES[number % NAMES.len()]), 4, number as u64);
-    let is_cancelled = |number: usize| number.is_multiple_of(3);
-    let analyzer = analyzer(2);
-    let (sender, answers) = mpsc::channel();
-    let ask_fifty = |first: usize| {
-        let mut random = Random::new(first as u64);
-        let ask = |number: usize| {
-            // Those that will be cancelled would never end by themselves.
-            let question = if is_cancelled(number) { Question::Analysis } else { Question::Move };
-            let query =
-                Query { priority: random.below(7) as i32 - 3, ..query(&position(number), question, "nodes 30") };
-            (number, submit(&analyzer, query, number, &sender))
+    without_hanging(|| {
+        const NAMES: [&str; 7] =
+            ["chinese 9", "japanese 7", "othello 8", "othello 10", "gomoku 15", "renju 15", "tictactoe 5 4"];
+        let position = |number: usize| random_game(rules(NAMES[number % NAMES.len()]), 4, number as u64);
+        let is_cancelled = |number: usize| number.is_multiple_of(3);
+        let analyzer = analyzer(2);
+        let (sender, answers) = mpsc::channel();
+        let ask_fifty = |first: usize| {
+            let mut random = Random::new(first as u64);
+            let ask = |number: usize| {
+                // Those that will be cancelled would never end by themselves.
+                let question = if is_cancelled(number) { Question::Analysis } else { Question::Move };
+                let query =
+                    Query { priority: random.below(7) as i32 - 3, ..query(&position(number), question, "nodes 30") };
+                (number, submit(&analyzer, query, number, &sender))
+            };
+            let tickets: Vec<(usize, Ticket)> = (first..first + 50).map(ask).collect();
+            // Cancelling twice must not answer twice.
+            for (_, ticket) in tickets.iter().chain(&tickets).filter(|(number, _)| is_cancelled(*number)) {
+                ticket.cancel();
+            }
         };
-        let tickets: Vec<(usize, Ticket)> = (first..first + 50).map(ask).collect();
-        // Cancelling twice must not answer twice.
-        for (_, ticket) in tickets.iter().chain(&tickets).filter(|(number, _)| is_cancelled(*number)) {
-            ticket.cancel();
-        }
-    };
-    thread::scope(|scope| [0, 50, 100, 150].into_iter().for_each(|first| drop(scope.spawn(move || ask_fifty(first)))));
+        thread::scope(|scope| {
+            [0, 50, 100, 150].into_iter().for_each(|first| drop(scope.spawn(move || ask_fifty(first))))
+        });
 
-    let mut all: Vec<Numbered> = (0..200).map(|_| next(&answers)).collect();
-    drop((analyzer, sender));
-    assert_eq!(answers.iter().count(), 0);
-    all.sort_by_key(|(number, _)| *number);
-    assert!(all.iter().map(|(number, _)| *number).eq(0..200));
-    for (number, answer) in all {
-        match answer {
-            Ok(answer) => assert!(position(number).legal_moves().contains(&answer.analysis.best().unwrap().mv)),
-            Err(error) => assert!(error == QueryError::Cancelled && is_cancelled(number), "{number}: {error}"),
+        let mut all: Vec<Numbered> = (0..200).map(|_| next(&answers)).collect();
+        drop((analyzer, sender));
+        assert_eq!(answers.iter().count(), 0);
+        all.sort_by_key(|(number, _)| *number);
+        assert!(all.iter().map(|(number, _)| *number).eq(0..200));
+        for (number, answer) in all {
+            match answer {
+                Ok(answer) => assert!(position(number).legal_moves().contains(&answer.analysis.best().unwrap().mv)),
+                Err(error) => assert!(error == QueryError::Cancelled && is_cancelled(number), "{number}: {error}"),
+            }
         }
-    }
+    });
 }
 
 #[test]
 fn waiting_queries_go_by_priority_and_then_in_order_and_one_can_be_cancelled_or_stopped() {
-    let analyzer = analyzer(1);
-    let (sender, answers) = mpsc::channel();
-    let running = occupy(&analyzer, &sender);
-    let game = game("othello 8", "");
-    let waiting = |number, priority, question| {
-        submit(&analyzer, Query { priority, ..query(&game, question, "nodes 10") }, number, &sender)
-    };
-    let tickets =
-        [(1, 0), (2, 5), (3, -1), (4, 5), (5, 9)].map(|(number, priority)| waiting(number, priority, Question::Move));
-    waiting(6, 0, Question::Analysis).stop();
-    tickets[4].cancel();
-    running.cancel();
-    let order = [(); 7].map(|()| next(&answers)).map(|(number, answer)| (number, answer.is_ok()));
-    assert_eq!(order, [(5, false), (0, true), (2, true), (4, true), (1, true), (6, true), (3, true)]);
+    without_hanging(|| {
+        let analyzer = analyzer(1);
+        let (sender, answers) = mpsc::channel();
+        let running = occupy(&analyzer, &sender);
+        let game = game("othello 8", "");
+        let waiting = |number, priority, question| {
+            submit(&analyzer, Query { priority, ..query(&game, question, "nodes 10") }, number, &sender)
+        };
+        let tickets = [(1, 0), (2, 5), (3, -1), (4, 5), (5, 9)]
+            .map(|(number, priority)| waiting(number, priority, Question::Move));
+        waiting(6, 0, Question::Analysis).stop();
+        tickets[4].cancel();
+        running.cancel();
+        let order = [(); 7].map(|()| next(&answers)).map(|(number, answer)| (number, answer.is_ok()));
+        assert_eq!(order, [(5, false), (0, true), (2, true), (4, true), (1, true), (6, true), (3, true)]);
+    });
 }
 
 #[test]
 fn cancelling_all_or_dropping_the_analyzer_answers_every_query() {
-    for is_dropped in [false, true] {
-        let analyzer = analyzer(1);
-        let (sender, answers) = mpsc::channel();
-        occupy(&analyzer, &sender);
-        let endless = query(&game("chinese 9", ""), Question::Analysis, "");
-        (1..3).for_each(|number| drop(submit(&analyzer, endless.clone(), number, &sender)));
-        let kept = (!is_dropped).then_some(analyzer).inspect(Analyzer::cancel_all);
-        let mut all = [(); 3].map(|()| next(&answers)).map(|(number, answer)| (number, answer.err()));
-        all.sort_by_key(|(number, _)| *number);
-        assert_eq!(all, [(0, None), (1, Some(QueryError::Cancelled)), (2, Some(QueryError::Cancelled))]);
-        if let Some(analyzer) = kept {
-            let next = query(&game("chinese 9", ""), Question::Move, "nodes 10");
-            assert_eq!(analyzer.ask(next).unwrap().analysis.nodes, 10);
+    without_hanging(|| {
+        for is_dropped in [false, true] {
+            let analyzer = analyzer(1);
+            let (sender, answers) = mpsc::channel();
+            occupy(&analyzer, &sender);
+            let endless = query(&game("chinese 9", ""), Question::Analysis, "");
+            (1..3).for_each(|number| drop(submit(&analyzer, endless.clone(), number, &sender)));
+            let kept = (!is_dropped).then_some(analyzer).inspect(Analyzer::cancel_all);
+            let mut all = [(); 3].map(|()| next(&answers)).map(|(number, answer)| (number, answer.err()));
+            all.sort_by_key(|(number, _)| *number);
+            assert_eq!(all, [(0, None), (1, Some(QueryError::Cancelled)), (2, Some(QueryError::Cancelled))]);
+            if let Some(analyzer) = kept {
+                let next = query(&game("chinese 9", ""), Question::Move, "nodes 10");
+                assert_eq!(analyzer.ask(next).unwrap().analysis.nodes, 10);
+            }
         }
-    }
+    });
 }
 
 #[test]
 fn a_panic_in_a_search_is_an_error_and_the_next_search_works() {
-    struct Broken;
-    impl Engine for Broken {
-        fn search(&mut self, _: &Job, _: Report) -> Analysis {
-            panic!("on purpose")
+    without_hanging(|| {
+        struct Broken;
+        impl Engine for Broken {
+            fn search(&mut self, _: &Job, _: Report) -> Analysis {
+                panic!("on purpose")
+            }
         }
-    }
+        let analyzer = analyzer(1);
+        let game = game("chinese 9", "");
+        lock(&analyzer.stock).pool.plant(Method::Best, game.rules(), Box::new(Broken));
+        let nodes = || analyzer.ask(query(&game, Question::Move, "nodes 10")).map(|answer| answer.analysis.nodes);
+        assert_eq!([nodes(), nodes()], [Err(QueryError::Panicked("on purpose".to_owned())), Ok(10)]);
+    });
+}
+
+#[test]
+fn a_reply_that_panics_or_drops_the_analyzer_costs_no_other_query_its_answer() {
+    let analyzer = Arc::new(analyzer(1));
+    let (sender, answers) = mpsc::channel();
+    let running = occupy(&analyzer, &sender);
+    let quick = query(&game("othello 8", ""), Question::Move, "nodes 10");
+    analyzer.submit(quick.clone(), |_| panic!("on purpose"));
+    submit(&analyzer, quick.clone(), 1, &sender);
+    let last_owner = Arc::clone(&analyzer);
+    analyzer.submit(quick, move |answer| {
+        drop(last_owner);
+        sender.send((2, answer)).unwrap();
+    });
+    drop(analyzer);
+    running.cancel();
+    assert_eq!(
+        [(); 3].map(|()| next(&answers)).map(|(number, answer)| answer.ok().map(|_| number)),
+        [0, 1, 2].map(Some)
+    );
+}
+
+#[test]
+fn a_count_is_made_once_for_a_position() {
     let analyzer = analyzer(1);
-    let game = game("chinese 9", "");
-    lock(&analyzer.stock).pool.plant(Method::Best, game.rules(), Box::new(Broken));
-    let nodes = || analyzer.ask(query(&game, Question::Move, "nodes 10")).map(|answer| answer.analysis.nodes);
-    assert_eq!([nodes(), nodes()], [Err(QueryError::Panicked("on purpose".to_owned())), Ok(10)]);
+    let game = game("chinese 5", "c3");
+    let owned = analyzer.ask(query(&game, Question::Ownership, "")).unwrap().analysis;
+    let pool = Arc::clone(&lock(&analyzer.stock).pool);
+    let kept =
+        |game: &Game| pool.count((game.bookmark(), Question::Ownership, Color::White, Method::Best), Analysis::default);
+    assert!(owned.ownership[12] < -0.5 && kept(&game) == owned && kept(&with_komi(&game, 0.5)) != owned);
 }
 
 #[test]
@@ -226,6 +269,7 @@ fn a_search_leaves_no_copy_of_the_history_behind() {
     for method in ["best", "rave", "mcts"] {
         let mut game = game("chinese 7", "d4 c3 e3");
         analyzer.ask(query(&game, Question::Move, &format!("method {method} nodes 20"))).unwrap();
+        assert_eq!(game.board().go().unwrap().history().holders(), 1, "{method}");
         // Taking a move back would copy a history that anybody else still held.
         let address = game.history().as_ptr();
         game.undo();

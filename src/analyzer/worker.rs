@@ -80,18 +80,22 @@ impl Worker<'_> {
         let method = query.method();
         let size = query.game.size();
         let network = || (method == Method::Best).then(|| self.resources.go_network(size));
-        let mut analysis = Analysis::default();
-        match (query.game.board(), query.question == Question::Ownership) {
-            (Board::Go(board), true) => {
+        let is_for_ownership = query.question == Question::Ownership;
+        let with_status = |status| Analysis { final_status: Some(Box::new(status)), ..Analysis::default() };
+        let count = |board| match is_for_ownership {
+            true => {
                 let for_black = go::ownership(board, network());
-                analysis.ownership = size.points().map(|point| for_black[point] * query.color.sign() as f32).collect();
+                let ownership = size.points().map(|point| for_black[point] * query.color.sign() as f32).collect();
+                Analysis { ownership, ..Analysis::default() }
             }
-            (Board::Go(board), false) => analysis.final_status = Some(Box::new(go::stone_status(board, network()))),
-            (Board::Othello(_) | Board::Line(_), true) => return Err(QueryError::NoTerritory),
-            (Board::Othello(_) | Board::Line(_), false) => {
-                analysis.final_status = Some(Box::new(PointMap::filled(Status::Alive)))
-            }
-        }
+            false => with_status(go::stone_status(board, network())),
+        };
+        let key = (query.game.bookmark(), query.question, query.color, method);
+        let analysis = match query.game.board() {
+            Board::Go(board) => self.pool.count(key, || count(board)),
+            Board::Othello(_) | Board::Line(_) if is_for_ownership => return Err(QueryError::NoTerritory),
+            Board::Othello(_) | Board::Line(_) => with_status(PointMap::filled(Status::Alive)),
+        };
         Ok(Answer { analysis, method, threads: 1, time: self.time.now().saturating_sub(start) })
     }
 }

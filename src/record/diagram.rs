@@ -59,11 +59,11 @@ pub fn text(game: &Game, numbered: bool) -> String {
     let size = game.size();
     let last = game.history().last().and_then(|turn| turn.mv.point());
     let (marked, mark) = marks(game);
-    let numbers = move_numbers(game);
+    let numbers = if numbered { move_numbers(game) } else { PointMap::filled(0) };
     let width = 1 + if numbered { game.history().len().to_string().len() } else { 0 };
     let cell = |point: Point| match game.stone(point) {
         None if marked.contains(&point) => mark.to_string(),
-        stone @ Some(_) if numbered && numbers[point] > 0 => format!("{}{}", symbol(stone), numbers[point]),
+        stone @ Some(_) if numbers[point] > 0 => format!("{}{}", symbol(stone), numbers[point]),
         stone => symbol(stone).to_string(),
     };
     let letters: String = (0..size.width()).map(|column| format!(" {:width$}", Point::column_letter(column))).collect();

@@ -52,7 +52,8 @@ impl Review {
         let history = review.record.game.history().to_vec();
         let mut game = review.position_before(0);
         for next in history.iter().map(Some).chain([None]) {
-            review.standings.push(assess(session, &game, next.map_or(game.to_move(), |turn| turn.color))?);
+            let mover = next.map_or(game.to_move(), |turn| turn.color);
+            review.standings.push(assess(session, &mut game, mover)?);
             next.into_iter().for_each(|turn| game.force(turn.color, turn.mv));
             progress();
         }
@@ -119,7 +120,8 @@ impl Review {
     }
 }
 
-fn assess(session: &mut Session, game: &Game, mover: Color) -> Result<Standing, QueryError> {
+/// The game is left as it was.
+fn assess(session: &mut Session, game: &mut Game, mover: Color) -> Result<Standing, QueryError> {
     let has_margin = match game.rules().family() {
         Family::Go(_) | Family::Othello => true,
         Family::Line(_) => false,
@@ -133,7 +135,6 @@ fn assess(session: &mut Session, game: &Game, mover: Color) -> Result<Standing, 
         return Ok(Standing { win_rate: Value::Exact(margin).win_rate(), lead, line: Vec::new() });
     };
     // The line is kept as far as it is legal under the full rules.
-    let mut game = game.clone();
     let mut line: Vec<Turn> = Vec::new();
     for (mv, color) in best.line().take(LONGEST_LINE).zip([mover, !mover].into_iter().cycle()) {
         if game.judge(color, mv).is_err() || (mv == Move::Pass && line.last().is_some_and(|turn| turn.mv == Move::Pass))
@@ -143,6 +144,7 @@ fn assess(session: &mut Session, game: &Game, mover: Color) -> Result<Standing, 
         game.force(color, mv);
         line.push(Turn { color, mv });
     }
+    line.iter().for_each(|_| _ = game.undo());
     let win_rate = if mover == Color::Black { best.value.win_rate() } else { 1.0 - best.value.win_rate() };
     let lead = best.margin().filter(|_| has_margin).map(|lead| lead * mover.sign() as f32);
     Ok(Standing { win_rate, lead, line })

@@ -33,10 +33,9 @@ fn snapshot(game: &Game) -> Snapshot {
 }
 
 #[test]
-fn the_test_rules_include_every_game() {
-    for kind in GameKind::ALL {
-        assert!(ALL_RULES.into_iter().any(|name| rules(name).kind() == kind), "{kind}");
-    }
+fn the_test_rules_include_every_variant() {
+    let variants = ALL_RULES.map(|name| std::mem::discriminant(&rules(name).variant()));
+    assert_eq!(std::collections::HashSet::from(variants).len(), <super::Variant as strum::EnumCount>::COUNT);
 }
 
 #[test]

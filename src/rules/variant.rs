@@ -88,6 +88,7 @@ impl FromStr for GameKind {
 
 /// A game and its rule set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(test, derive(EnumCount))]
 #[non_exhaustive]
 pub enum Variant {
     /// Go.

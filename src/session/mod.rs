@@ -22,7 +22,7 @@ use crate::analyzer::{Analyzer, Answer};
 use crate::engine::Options;
 use crate::grid::{Color, Move};
 use crate::record::{Context, Info, Record};
-use crate::rules::{Bookmark, Game, IllegalMove, ReplayError, Rules, RulesError};
+use crate::rules::{Bookmark, Game, IllegalMove, ReplayError, Rules, RulesError, Turn};
 use crate::search::Analysis;
 use crate::time::TimeSource;
 
@@ -117,7 +117,7 @@ impl Session {
     /// those would no longer be legal.
     pub fn configure(&mut self, options: Options) -> Result<(), SessionError> {
         let (old, new) = (self.game().rules(), options.rules()?);
-        if (old.kind(), old.size()) != (new.kind(), new.size()) {
+        if !is_same_board(old, new) {
             return self.restart(options);
         } else if old != new {
             self.record.game = self.game().replayed_under(new).map_err(SessionError::Replay)?;
@@ -129,8 +129,8 @@ impl Session {
     /// Changes the options and begins another game, even if the rules are the same.
     pub fn restart(&mut self, options: Options) -> Result<(), SessionError> {
         let rules = options.rules()?;
-        // Another game has no use for what is cached, and can have the memory.
-        if rules.kind() != self.game().rules().kind() {
+        // Another game or board has no use for what is kept, and needs the memory.
+        if !is_same_board(rules, self.game().rules()) {
             self.forget();
         }
         self.take_options(options, rules);
@@ -183,6 +183,20 @@ impl Session {
         self.record.game.play(color, mv).inspect(|()| self.void_result())
     }
 
+    /// Plays all the moves, or else none, and then says which was illegal.
+    pub fn play_all(&mut self, turns: &[Turn]) -> Result<(), (Turn, IllegalMove)> {
+        for (played, &turn) in turns.iter().enumerate() {
+            if let Err(cause) = self.record.game.play(turn.color, turn.mv) {
+                (0..played).for_each(|_| _ = self.record.game.undo());
+                return Err((turn, cause));
+            }
+        }
+        if !turns.is_empty() {
+            self.void_result();
+        }
+        Ok(())
+    }
+
     /// False if there is no move to take back.
     pub fn undo(&mut self) -> bool {
         let undone = self.record.game.undo().inspect(|_| self.void_result());
@@ -198,4 +212,8 @@ impl Session {
     pub fn void_result(&mut self) {
         self.record.info.result.clear();
     }
+}
+
+fn is_same_board(first: Rules, second: Rules) -> bool {
+    first.kind() == second.kind() && first.size() == second.size()
 }

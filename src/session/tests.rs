@@ -35,12 +35,12 @@ fn the_count_after_a_pass_is_the_one_that_it_assumed_until_a_stone_is_played() {
 #[test]
 fn the_cache_outlasts_a_change_of_komi_or_threads_but_not_of_hash() {
     let mut session = session("size 9 nodes 100");
-    let mut evals_after = |options: &str| {
-        change(&mut session, options);
+    let mut evals_after = |changes: &str| {
+        changes.split(" / ").for_each(|options| change(&mut session, options));
         session.ask(session.query(Question::Assessment, Black)).unwrap().evals.unwrap()
     };
     let evals =
-        ["komi 7.5", "komi 0.5", "komi 7.5", "komi 0.5 threads 2", "komi 7.5 threads 1 hash 9"].map(&mut evals_after);
+        ["komi 7.5", "komi 0.5", "komi 7.5", "komi 0.5 threads 2 / threads 1", "komi 7.5 hash 9"].map(&mut evals_after);
     assert_eq!(evals.map(|evals| evals < 50), [false, false, true, true, false], "{evals:?}");
 }
 

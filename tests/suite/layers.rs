@@ -55,7 +55,7 @@ const BARRED: &[(&str, &str)] = &[
 ];
 
 /// The enums that gain a variant with a new game or rule.
-const GAME_ENUMS: [&str; 4] = ["Family", "GameKind", "Variant", "Board"];
+const GAME_ENUMS: [&str; 5] = ["Family", "GameKind", "Variant", "Overline", "Board"];
 
 type ModulePath = Vec<String>;
 
@@ -136,11 +136,6 @@ fn names_a_game(pattern: &Pat) -> bool {
     finder.0
 }
 
-/// Whether an arm takes whatever game the others leave.
-fn is_default(pattern: &Pat) -> bool {
-    !names_a_game(pattern) && !matches!(pattern, Pat::Tuple(_))
-}
-
 impl Visit<'_> for Source {
     fn visit_item(&mut self, item: &Item) {
         match item {
@@ -159,7 +154,7 @@ impl Visit<'_> for Source {
         let is_game = |side: &Expr| matches!(side, Expr::Path(side) if is_game_variant(&side.path));
         match expression {
             Expr::Match(choice) if choice.arms.iter().any(|arm| names_a_game(&arm.pat)) => {
-                let has_default = choice.arms.iter().any(|arm| arm.guard.is_none() && is_default(&arm.pat));
+                let has_default = choice.arms.iter().any(|arm| arm.guard.is_none() && !names_a_game(&arm.pat));
                 self.defaults.extend(has_default.then_some("a default arm"));
             }
             Expr::Let(test) if names_a_game(&test.pat) => self.defaults.push("if let"),
@@ -251,6 +246,7 @@ fn no_choice_by_game_has_a_default() {
     for body in [
         "match x { Family::Othello => 1, _ => 2 }",
         "match x { Variant::Renju => 1, other => 2 }",
+        "match (x, y) { (Board::Go(_), true) => 1, (_, false) => 2 }",
         "if let Board::Go(board) = x {}",
         "let rules::Board::Go(board) = x else { return };",
         "ensure!(x != GameKind::Go, \"no\")",

@@ -1,4 +1,4 @@
-//! Tests of the built program. Those marked `#[ignore]` need outside programs or data, and `.ci/run` runs them.
+//! Tests of the built program. Those marked `#[ignore]` need outside programs or data, and `.ci/full` runs them.
 
 mod data;
 mod layers;

@@ -82,8 +82,8 @@ impl Engine for LineEngine {
         };
         let legal = job.shuffled(position.legal_moves()).into_iter().filter_map(Move::point).collect();
         if let Some(skill) = job.skill.filter(|skill| skill.horizon == 0) {
-            let favourite = skill.choose(searcher().policy_logits(legal), job.seed);
-            let candidates = favourite.map(|mv| Candidate::new(mv, Value::Unknown)).into_iter().collect();
+            let chosen = skill.choose(searcher().policy_logits(legal), job.seed);
+            let candidates = chosen.map(|mv| Candidate::new(mv, Value::Unknown)).into_iter().collect();
             return Analysis { candidates, nodes: 1, ..Analysis::default() };
         }
         let moves = searcher().moves(legal, job.purpose == Purpose::Explain || job.focus.multi_pv > 1);

@@ -152,7 +152,7 @@ fn every_window_has_a_number_of_its_own() {
 }
 
 /// The value, and the policy score of each point.
-fn opinion(evaluator: &mut Evaluator, board: &Board) -> (i32, Vec<(Point, i32)>) {
+fn value_and_policy(evaluator: &mut Evaluator, board: &Board) -> (i32, Vec<(Point, i32)>) {
     let ranked = evaluator.ranked(board, board.empty_points());
     (evaluator.value(board), ranked.into_iter().map(|scored| (scored.point(), scored.policy_score())).collect())
 }
@@ -178,7 +178,7 @@ fn an_evaluation_that_catches_up_equals_a_portable_one_from_scratch() {
                 let mut slow = board(&earlier, Simd::SCALAR);
                 let mut fresh = Evaluator::new(&model, &slow);
                 recent.iter().for_each(|stone| slow.play(stone.point));
-                assert_eq!(opinion(&mut evaluator, &fast), opinion(&mut fresh, &slow), "{name}");
+                assert_eq!(value_and_policy(&mut evaluator, &fast), value_and_policy(&mut fresh, &slow), "{name}");
             }
         }
     }

@@ -329,3 +329,28 @@ fn optional<T, E>(text: &str, parse: impl Fn(&str) -> Result<T, E>) -> Result<Op
 fn or_none(value: Option<impl Display>) -> String {
     value.map_or("none".to_owned(), |value| value.to_string())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rules::testing::{ALL_RULES, rules};
+
+    #[test]
+    fn every_variant_can_be_chosen_by_the_values_that_the_table_shows_for_it() {
+        for rules in ALL_RULES.map(rules) {
+            let mut shown = Options::default();
+            shown.adopt(rules);
+            let mut chosen = Options::default();
+            for setting in SETTINGS {
+                let value = (setting.get)(&shown);
+                if let Form::Choice(choices) = setting.form {
+                    assert!(value.is_empty() || choices(&shown).contains(&value), "{rules}: {value}");
+                }
+                if !value.is_empty() {
+                    chosen.set(setting.name, &value).unwrap();
+                }
+            }
+            assert_eq!((chosen.rules().unwrap(), chosen), (rules, shown));
+        }
+    }
+}

@@ -6,7 +6,7 @@ use crate::engine::Focus;
 use crate::grid::{Cell, Color, Move, Point};
 use crate::record::diagram;
 use crate::rules::go::regions;
-use crate::rules::{Board, Game, Setup};
+use crate::rules::{Board, Game, Setup, Turn};
 use crate::search::{Analysis, Value};
 use crate::session::Session;
 
@@ -75,15 +75,13 @@ pub fn setup_player(session: &mut Session, arguments: &[&str]) -> Answer {
 
 /// Plays all the moves, or none.
 pub fn play_sequence(session: &mut Session, arguments: &[&str]) -> Answer {
-    let mut trial = session.game().clone();
-    let mut turns = Vec::new();
-    for pair in arguments.chunks(2) {
-        let color = pair[0].parse()?;
-        let mv = vertex(session, pair.get(1).ok_or("the last colour has no vertex")?)?;
-        trial.play(color, mv).map_err(|cause| fixed("illegal move", format_args!("{color} {mv}: {cause}")))?;
-        turns.push((color, mv));
-    }
-    turns.into_iter().try_for_each(|(color, mv)| session.play(color, mv))?;
+    let turn = |pair: &[&str]| match pair {
+        [color, text] => Ok(Turn { color: color.parse()?, mv: vertex(session, text)? }),
+        _ => Err(Failure::from("the last colour has no vertex")),
+    };
+    let turns: Vec<Turn> = arguments.chunks(2).map(turn).collect::<Result<_, _>>()?;
+    let illegal = |(Turn { color, mv }, cause)| fixed("illegal move", format_args!("{color} {mv}: {cause}"));
+    session.play_all(&turns).map_err(illegal)?;
     done()
 }
 

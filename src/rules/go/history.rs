@@ -98,6 +98,12 @@ impl History {
         self.own.passes.0.clear();
     }
 
+    /// How many boards and searches hold the shared moves.
+    #[cfg(test)]
+    pub fn holders(&self) -> usize {
+        Arc::strong_count(&self.shared)
+    }
+
     /// The latest first.
     pub(super) fn moves(&self) -> impl Iterator<Item = &Undo> {
         self.shared.stretch.moves.iter().chain(&self.own.moves).rev()

@@ -139,5 +139,5 @@ fn is_lost(job: &Job, lead: f32, win_rate: f32) -> bool {
 /// Whether Black had two stones or more before White's first, set up or played.
 fn has_handicap(game: &Game) -> bool {
     let before_white = game.history().iter().take_while(|turn| turn.color == Color::Black || turn.mv == Move::Pass);
-    game.setup().handicap + before_white.filter(|turn| turn.mv != Move::Pass).count() >= 2
+    game.setup().handicap + before_white.filter(|turn| turn.mv != Move::Pass).take(2).count() >= 2
 }

@@ -3,13 +3,13 @@
 use std::io::{BufRead, BufReader, PipeWriter, Write, pipe};
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::{Gtp, last, quick, replies};
 use crate::protocol::serve;
 use crate::protocol::tests::test_clock;
 use crate::session::Session;
-use crate::time::{PATIENCE, wait_until};
+use crate::time::PATIENCE;
 
 struct Live {
     commands: PipeWriter,
@@ -161,13 +161,12 @@ fn pondering_grows_the_tree_silently() {
             .sum::<u64>()
     };
     live.ask("papan-set nodes 1");
-    // Each explanation adds a visit, and a pondering that is stopped at once another, which cannot account for this.
-    // A slow machine only takes longer.
-    let mut explanations = 0;
-    wait_until(|| {
-        explanations += 1;
-        visits(live.ask("papan-explain")) > 600 + 2 * explanations
-    });
+    // So few explanations cannot account for this. The pause doubles, so a slow machine only takes more of them.
+    let has_grown = |round: u32| {
+        thread::sleep(Duration::from_millis(1 << round));
+        visits(live.ask("papan-explain")) > 600
+    };
+    assert!((0..18).any(has_grown));
 }
 
 #[test]
