@@ -28,7 +28,7 @@ class Problem:
         squares = (f"{column}{row}" for row in range(1, 9) for column in "abcdefgh")
         discs = (f"{color[cell]} {square}" for cell, square in zip(self.line, squares, strict=False) if cell in color)
         setup = f"gogui-setup {' '.join(discs)}\ngogui-setup_player {color[self.line[65]]}\n"
-        # Setting the seed clears the table.
+        # Setting the seed clears the transposition table.
         return f"papan-set seed 1\n{setup}1 papan-solve 86400\n2 papan-stats\n"
 
     def answers(self) -> set[str]:

@@ -25,6 +25,8 @@ from gtp import Engine
 
 # Caches and the doubling of tables can cost linear work up to this.
 WORST_RATIO = 20
+# A move of the engine's costs the same however long the game.
+WORST_RATIO_OF_GENMOVE = 11
 # Below these, a cost cannot be told from the scatter of start-up.
 LEAST_MILLISECONDS = 2
 LEAST_KILOBYTES = 400
@@ -94,6 +96,10 @@ class Cases:
             costs.append(self.gtp(commands, "--resign", "off", *flags.split()))
         return Cost(*map(fmean, zip(*costs, strict=True)))
 
+    def self_play(self, flags: str, length: int) -> Cost:
+        """Nothing but `genmove`. Play goes on after two passes, so most of a long game is passes."""
+        return self.gtp([f"genmove {'bw'[number % 2]}" for number in range(length)], "--seed", "1", *flags.split())
+
     def record(self, form: str, length: int) -> Cost:
         """`form` is the text for each move; whatever brackets it leaves open are closed at the end."""
 
@@ -139,7 +145,7 @@ def compare(name: str, case: Callable[[int], Cost], usual: int, tries: int) -> b
         small, large = max(small - start, 0), max(large - start, 0)
         ratio = large / max(small, least)
         row += f"{small:10,.{1 - field}f}{large:10,.{1 - field}f}{ratio:7.1f}{'*' if small < least else ' '}"
-        passed &= ratio <= WORST_RATIO
+        passed &= ratio <= (WORST_RATIO_OF_GENMOVE if "genmove" in name and field == 0 else WORST_RATIO)
     print(row + ("" if passed else " TOO STEEP"), flush=True)
     return passed
 
@@ -149,8 +155,10 @@ def main(papan: str) -> None:
     # Quick work is repeated within a process, to outweigh the scatter. Last come the usual size and the tries.
     table: list[tuple[str, Callable[[int], Cost], int, int]] = [
         ("Go, played and undone 20 times", partial(cases.game, repeats=20), MOVES, 2),
-        ("Go, with genmove by random", partial(cases.game, think_every=1, flags="--method random"), MOVES, 2),
-        ("Go, with genmove by best", partial(cases.game, think_every=10, flags="--nodes 1"), MOVES, 2),
+        ("Go, with genmove by random", partial(cases.game, think_every=1, flags="--method random"), MOVES, 3),
+        ("Go, with genmove by best", partial(cases.game, think_every=10, flags="--nodes 1"), MOVES, 3),
+        ("Go, genmove alone, by random", partial(cases.self_play, "--size 5 --method random"), 10 * MOVES, 5),
+        ("Go, genmove alone, by best", partial(cases.self_play, "--size 5 --nodes 2 --resign off"), MOVES, 5),
         ("Record, loaded and saved 20 times", partial(cases.record, "{move}"), MOVES, 5),
         ("The same, with comments", partial(cases.record, "{move}C[{comment}]"), MOVES, 3),
         ("The same, with variations", partial(cases.record, "({move}"), MOVES, 5),
@@ -162,7 +170,7 @@ def main(papan: str) -> None:
     results = [compare(*row) for row in table]
     print(f"* The usual cost is too small to measure, and counts as {LEAST_MILLISECONDS} ms or {LEAST_KILOBYTES} kB.")
     if not all(results):
-        sys.exit(f"A cost grew more than {WORST_RATIO} times")
+        sys.exit("A cost grew too steeply")
 
 
 if __name__ == "__main__":

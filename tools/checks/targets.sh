@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 
 targets=(x86_64-pc-windows-msvc aarch64-apple-darwin)
-conda=$PWD/target/ci-tools/rust
+conda=${PAPAN_TOOLS:-$PWD/target}/rust
 
 conda_has_targets() {
     for target in "${targets[@]}"; do
@@ -19,7 +19,7 @@ elif conda_has_targets || command -v micromamba >/dev/null; then
     conda_has_targets || micromamba create --quiet --yes --prefix "$conda" --override-channels --channel conda-forge \
         rust "${targets[@]/#/rust-std-}"
     # A standard library works only with the compiler that built it.
-    export PATH=$conda/bin:$PATH CARGO_TARGET_DIR=$conda-target
+    export PATH=$conda/bin:$PATH CARGO_TARGET_DIR=$PWD/target/other-systems
 else
     echo "Skipped: checking ${targets[*]} needs rustup's downloads, or micromamba"
     exit

@@ -33,7 +33,7 @@ class Problem:
         stones = [f"b {stone}" for stone in self.black] + [f"w {stone}" for stone in self.white]
         papan.ask(f"gogui-setup {' '.join(stones)}")
         papan.ask(f"gogui-setup_player {self.attacker}")
-        # Setting the seed clears the table.
+        # Setting the seed clears the transposition table.
         papan.ask("papan-set seed 1")
 
     def winning_move(self, papan: Engine, seconds: float) -> str | None:

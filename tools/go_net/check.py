@@ -23,7 +23,7 @@ def label(papan: str, net: Path, size: str, games: int, out: Path) -> None:
 
 def fit(folder: Path, steps: int) -> Network:
     flags = f"--blocks 3 --width 32 --points 1000 --steps {steps} --threads 1".split()
-    subprocess.run([sys.executable, HERE / "fit.py", folder / "lessons", "--out", folder, *flags], check=True)
+    subprocess.run([sys.executable, HERE / "fit.py", folder / "samples", "--out", folder, *flags], check=True)
     state = torch.load(folder / "checkpoint.pt")
     network = Network(*state["shape"])
     network.load_state_dict(state["network"])
@@ -55,7 +55,7 @@ def largest_error(network: Network, board: samples.Board) -> float:
 def main(papan: str) -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        label(papan, EMBEDDED, "7", 20, folder / "lessons")
+        label(papan, EMBEDDED, "7", 20, folder / "samples")
         fit(folder, 40)
         network = fit(folder, 80)
         for size in ["9", "13x6"]:

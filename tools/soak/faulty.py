@@ -72,7 +72,7 @@ class Wrapper:
             case "leak":
                 self.hoard.append(os.urandom(4000))
             case "panic":
-                print("thread 'thinker' panicked at faulty.py", file=sys.stderr, flush=True)
+                print("thread 'search' panicked at faulty.py", file=sys.stderr, flush=True)
             case "crash":
                 self.engine.kill()
                 os._exit(1)
