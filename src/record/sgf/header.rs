@@ -1,12 +1,12 @@
 //! The game, rules, size, komi and game info that an SGF record names.
 
-use super::Tree;
 use super::tree::Property;
+use super::{Tree, game_number};
 use crate::grid::{ByColor, Size, quoted};
 use crate::record::source::{Problem, Source};
 use crate::record::{Context, Info};
 use crate::rules::go::RuleSet;
-use crate::rules::{Rules, Variant};
+use crate::rules::{Family, GameKind, Rules, Variant};
 
 /// Our own files mean exactly what they say, and get none of the guesses that others need.
 pub fn is_ours(tree: &Tree) -> bool {
@@ -33,15 +33,16 @@ pub fn rules(tree: &Tree, source: &mut Source, context: Context, as_line_game: b
     let size = single(tree, "SZ", source)?;
     let named = tree.find("RU");
     let name = named.map(|named| named.value().to_lowercase()).unwrap_or_default();
-    let (known, fallback) = match game.map_or("1", Property::value) {
-        "2" => (Some(Variant::Othello), Variant::Othello),
-        "4" => (line_variant(&name), context.line_rules().variant()),
-        "1" if as_line_game => (line_variant(&name), context.current.variant()),
-        "1" => (go_rule_set(&name).map(Variant::Go), Variant::Go(context.go_rules)),
-        other => {
-            return source
-                .refuse(other, format_args!("game {} is not Go (1), Othello (2) or Gomoku (4)", quoted(other)));
-        }
+    let number = game.map_or("1", Property::value);
+    let mut families = GameKind::ALL.into_iter().map(GameKind::family);
+    let Some(family) = families.find(|&family| game_number(family) == number) else {
+        return source.refuse(number, format_args!("game {} is not Go (1), Othello (2) or Gomoku (4)", quoted(number)));
+    };
+    let (known, fallback) = match family {
+        Family::Go(_) if as_line_game => (line_variant(&name), context.current.variant()),
+        Family::Go(_) => (go_rule_set(&name).map(Variant::Go), Variant::Go(context.go_rules)),
+        Family::Othello => (Some(Variant::Othello), Variant::Othello),
+        Family::Line(_) => (line_variant(&name), context.line_rules().variant()),
     };
     let variant = known.unwrap_or(fallback);
     if let Some(named) = named.filter(|_| known.is_none()) {

@@ -15,6 +15,15 @@ use super::diagram::row_1_is_at_top;
 use crate::grid::Point;
 use crate::rules::{Family, Rules};
 
+/// The value of `GM`.
+fn game_number(family: Family) -> &'static str {
+    match family {
+        Family::Go(_) => "1",
+        Family::Othello => "2",
+        Family::Line(_) => "4",
+    }
+}
+
 /// Whether SGF has a pass for the game, written as an empty move.
 fn has_pass(rules: Rules) -> bool {
     match rules.family() {

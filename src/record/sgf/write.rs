@@ -35,15 +35,15 @@ impl Writer {
     fn add_rules(&mut self, game: &Game) {
         let rules = game.rules();
         let size = game.size();
-        let (number, name) = match rules.variant() {
-            Variant::Go(rule_set) => (1, rule_set_name(rule_set).to_owned()),
-            Variant::Othello => (2, String::new()),
-            Variant::FreestyleGomoku => (4, "Freestyle".to_owned()),
-            Variant::StandardGomoku => (4, "Standard".to_owned()),
-            Variant::Renju => (4, "Renju".to_owned()),
-            Variant::TicTacToe(line) => (4, format!("TicTacToe-{line}")),
+        let name = match rules.variant() {
+            Variant::Go(rule_set) => rule_set_name(rule_set).to_owned(),
+            Variant::Othello => String::new(),
+            Variant::FreestyleGomoku => "Freestyle".to_owned(),
+            Variant::StandardGomoku => "Standard".to_owned(),
+            Variant::Renju => "Renju".to_owned(),
+            Variant::TicTacToe(line) => format!("TicTacToe-{line}"),
         };
-        self.add("GM", number);
+        self.add("GM", super::game_number(rules.family()));
         self.0 += concat!("FF[4]CA[UTF-8]AP[papan:", env!("CARGO_PKG_VERSION"), "]");
         self.add(
             "SZ",
