@@ -216,8 +216,8 @@ impl<B: Bits> Large<B> {
         Large(Layout::new(size))
     }
 
-    /// For each of the eight directions, calls `found` with the unbroken runs of `other` that start next to
-    /// `from`, and with those runs moved one step further.
+    /// For each of the eight directions that has any, calls `found` with the unbroken runs of `other` that start
+    /// next to `from`, and with those runs moved one step further.
     #[inline(always)]
     fn runs(&self, from: B, other: B, mut found: impl FnMut(B, B)) {
         let stride = self.0.stride;
@@ -225,8 +225,12 @@ impl<B: Bits> Large<B> {
         for (by, through) in [(1, inner), (stride - 1, inner), (stride, other), (stride + 1, inner)] {
             for up in [true, false] {
                 let shift = |bits: B| if up { bits << by } else { bits >> by };
-                let mut run = B::EMPTY;
                 let mut front = shift(from) & through;
+                // Most directions from a single square have no run.
+                if !front.any() {
+                    continue;
+                }
+                let mut run = B::EMPTY;
                 while front.any() {
                     run = run | front;
                     front = shift(front) & through;
