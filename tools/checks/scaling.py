@@ -137,11 +137,11 @@ class Cases:
 
 
 def compare(name: str, case: Callable[[int], Cost], usual: int, tries: int) -> bool:
-    # Other work on the machine only adds to a cost, so the least is the truest.
+    # The machine's speed drifts both ways, so the sizes take turns and their means are compared.
     rounds = [[case(size) for size in (TINY, usual, 10 * usual)] for _ in range(tries)]
     row, passed = f"{name:34}{usual:6,}", True
     for field, least in enumerate([LEAST_MILLISECONDS, LEAST_KILOBYTES]):
-        start, small, large = (min(cost[field] for cost in costs) for costs in zip(*rounds, strict=True))
+        start, small, large = (fmean(cost[field] for cost in costs) for costs in zip(*rounds, strict=True))
         small, large = max(small - start, 0), max(large - start, 0)
         ratio = large / max(small, least)
         row += f"{small:10,.{1 - field}f}{large:10,.{1 - field}f}{ratio:7.1f}{'*' if small < least else ' '}"
@@ -155,10 +155,10 @@ def main(papan: str) -> None:
     # Quick work is repeated within a process, to outweigh the scatter. Last come the usual size and the tries.
     table: list[tuple[str, Callable[[int], Cost], int, int]] = [
         ("Go, played and undone 20 times", partial(cases.game, repeats=20), MOVES, 2),
-        ("Go, with genmove by random", partial(cases.game, think_every=1, flags="--method random"), MOVES, 3),
-        ("Go, with genmove by best", partial(cases.game, think_every=10, flags="--nodes 1"), MOVES, 3),
-        ("Go, genmove alone, by random", partial(cases.self_play, "--size 5 --method random"), 10 * MOVES, 5),
-        ("Go, genmove alone, by best", partial(cases.self_play, "--size 5 --nodes 2 --resign off"), MOVES, 5),
+        ("Go, with genmove by random", partial(cases.game, think_every=1, flags="--method random"), MOVES, 20),
+        ("Go, with genmove by best", partial(cases.game, think_every=10, flags="--nodes 1"), MOVES, 20),
+        ("Go, genmove alone, by random", partial(cases.self_play, "--size 5 --method random"), 10 * MOVES, 20),
+        ("Go, genmove alone, by best", partial(cases.self_play, "--size 5 --nodes 2 --resign off"), MOVES, 20),
         ("Record, loaded and saved 20 times", partial(cases.record, "{move}"), MOVES, 5),
         ("The same, with comments", partial(cases.record, "{move}C[{comment}]"), MOVES, 3),
         ("The same, with variations", partial(cases.record, "({move}"), MOVES, 5),
