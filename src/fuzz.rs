@@ -1,6 +1,5 @@
 //! Entry points for the fuzzers in `tools/fuzz`. They exist only in a fuzzing build.
 
-use std::sync::mpsc;
 use std::time::Duration;
 
 use crate::analyzer::Query;
@@ -45,8 +44,8 @@ pub fn gtp(mut input: &[u8]) {
 }
 
 fn finish_at_once(protocol: &mut impl Protocol, query: Query, out: &mut String) {
-    let (sender, answer) = mpsc::channel();
-    protocol.session().analyzer().submit(query, move |answer| drop(sender.send(answer))).stop();
+    let (ticket, answer) = protocol.session().analyzer().begin(query);
+    ticket.stop();
     let result = answer.recv().unwrap().map(|answer| protocol.session().conclude(answer));
     protocol.finish(result, out);
 }

@@ -12,7 +12,8 @@ mod tests;
 mod worker;
 
 use std::io;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::mpsc::{self, Receiver};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 
 use pool::Pool;
@@ -62,11 +63,15 @@ impl Analyzer {
         self.queue.push(query, Reply(Box::new(reply)))
     }
 
+    /// Returns at once, with the channel on which the answer will come.
+    pub fn begin(&self, query: Query) -> (Ticket, Receiver<Result<Answer, QueryError>>) {
+        let (sender, answer) = mpsc::channel();
+        (self.submit(query, move |answer| drop(sender.send(answer))), answer)
+    }
+
     /// Waits for the answer.
     pub fn ask(&self, query: Query) -> Result<Answer, QueryError> {
-        let (sender, answer) = mpsc::channel();
-        self.submit(query, move |answer| drop(sender.send(answer)));
-        answer.recv().expect("every query is answered")
+        self.begin(query).1.recv().expect("every query is answered")
     }
 
     /// Does to every query what [`Ticket::cancel`] does to one.

@@ -3,10 +3,10 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
-use super::{Question, lock};
+use super::{Query, Question, lock};
 use crate::engine::{Engine, Level, Method, Registry, Resources};
 use crate::grid::{Color, Size};
-use crate::rules::{Bookmark, Rules, Variant};
+use crate::rules::{Bookmark, Variant};
 use crate::search::Analysis;
 
 /// A few kilobytes each.
@@ -53,37 +53,26 @@ impl Pool {
         Arc::new(Pool { registry, workers, shelf: Mutex::default(), counts: Mutex::default() })
     }
 
-    /// Works with the engine that last served this method and game, or else with a new one. If `work` panics, the
-    /// engine is lost, since its state can no longer be trusted.
-    pub fn with_kept<R>(
-        &self,
-        method: Method,
-        level: Level,
-        rules: Rules,
-        work: impl FnOnce(&mut dyn Engine) -> R,
-    ) -> R {
-        let key = (method, rules.variant(), rules.size());
-        let (mut loan, kept) = self.lend(Some(key));
+    /// Works with the engine that last served the query's method and game, or else with a new one. A repeatable query
+    /// gets one that knows nothing from any other, and is not kept. Nor is one whose `work` panics, since its state
+    /// can no longer be trusted.
+    pub fn with_engine<R>(&self, query: &Query, work: impl FnOnce(&mut dyn Engine) -> R) -> R {
+        let method = query.method();
+        let rules = query.game.rules();
+        let key = (!query.repeatable).then_some((method, rules.variant(), rules.size()));
+        let (mut loan, kept) = self.lend(key);
         let mut engine = kept.unwrap_or_else(|| {
-            warn_of_level(method, level);
-            self.registry.engine(method, rules)
+            if method != Method::Best && query.settings.level != Level::TOP {
+                log::warn!("only the method best has levels, so {method} plays as it always does");
+            }
+            match key {
+                Some(_) => self.registry.engine(method, rules),
+                None => self.registry.isolated_engine(method, rules),
+            }
         });
         let result = work(engine.as_mut());
-        loan.returned = Some((key, engine));
+        loan.returned = key.map(|key| (key, engine));
         result
-    }
-
-    /// Works with an engine that knows nothing from any other, in the memory of one that was kept.
-    pub fn with_fresh<R>(
-        &self,
-        method: Method,
-        level: Level,
-        rules: Rules,
-        work: impl FnOnce(&mut dyn Engine) -> R,
-    ) -> R {
-        let _loan = self.lend(None);
-        warn_of_level(method, level);
-        work(self.registry.isolated_engine(method, rules).as_mut())
     }
 
     /// Takes out the engine with this key, or else makes room for another.
@@ -109,13 +98,7 @@ impl Pool {
     }
 
     #[cfg(test)]
-    pub fn plant(&self, method: Method, rules: Rules, engine: Box<dyn Engine>) {
+    pub fn plant(&self, method: Method, rules: crate::rules::Rules, engine: Box<dyn Engine>) {
         lock(&self.shelf).idle.push(((method, rules.variant(), rules.size()), engine));
-    }
-}
-
-fn warn_of_level(method: Method, level: Level) {
-    if method != Method::Best && level != Level::TOP {
-        log::warn!("only the method best has levels, so {method} plays as it always does");
     }
 }

@@ -29,7 +29,7 @@ impl Worker<'_> {
     pub fn answer(&self, query: Query) -> Result<Answer, QueryError> {
         let start = query.start.unwrap_or_else(|| self.time.now());
         let work = || match query.question.purpose() {
-            Some(purpose) => self.search(query, purpose, start),
+            Some(purpose) => self.search(&query, purpose, start),
             None => self.count(&query, start),
         };
         catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
@@ -38,7 +38,7 @@ impl Worker<'_> {
         })
     }
 
-    fn search(&self, query: Query, purpose: Purpose, start: Duration) -> Result<Answer, QueryError> {
+    fn search(&self, query: &Query, purpose: Purpose, start: Duration) -> Result<Answer, QueryError> {
         let rules = query.game.rules();
         let method = query.method();
         method.check(rules.kind())?;
@@ -47,16 +47,24 @@ impl Worker<'_> {
         }
         let skill = query.skill();
         let limits = query.limits();
-        let seed = query.seed();
-        let Query { game, color, settings, focus, repeatable, watched, .. } = query;
-        let alone = skill.is_some() || limits.time.map_or(repeatable, |time| time.target < TIME_FOR_THREADS);
+        let alone = skill.is_some() || limits.time.map_or(query.repeatable, |time| time.target < TIME_FOR_THREADS);
         let threads = if alone || !method.is_strong() { 1 } else { self.resources.threads };
         let mut budget = Budget::new(limits, self.time.clone(), start);
         budget.stop = self.link.stop.clone();
-        let job = Job { game, color, purpose, budget, threads, seed, focus, aids: settings.aids(), skill };
+        let job = Job {
+            game: query.game.clone(),
+            color: query.color,
+            purpose,
+            budget,
+            threads,
+            seed: query.seed(),
+            focus: query.focus.clone(),
+            aids: query.settings.aids(),
+            skill,
+        };
 
         let mut report = |analysis: &Analysis| {
-            if watched {
+            if query.watched {
                 self.link.report(analysis);
             }
         };
@@ -65,10 +73,8 @@ impl Worker<'_> {
             // A transposition table, tree or cache from an earlier search would let it see further.
             let resources = Resources { hash: HASH_BELOW_TOP_LEVEL, threads: 1, ..self.resources.clone() };
             search(method.engine(rules, &resources).as_mut())
-        } else if repeatable {
-            self.pool.with_fresh(method, settings.level, rules, search)
         } else {
-            self.pool.with_kept(method, settings.level, rules, search)
+            self.pool.with_engine(query, search)
         };
         // A search that ends by itself must leave its last word where a watcher looks.
         report(&analysis);

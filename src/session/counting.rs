@@ -30,6 +30,11 @@ impl Session {
         Ok(*self.agreement.as_ref().expect("the analyzer has answered the question").status.clone())
     }
 
+    /// The score, once the game is over.
+    pub fn result(&mut self) -> Result<Option<Outcome>, QueryError> {
+        if self.game().outcome().is_some() { self.score() } else { Ok(None) }
+    }
+
     /// The result if the game ended now, with Go's dead stones off; `None` for another game that is not over.
     pub fn score(&mut self) -> Result<Option<Outcome>, QueryError> {
         Ok(match self.game().board().clone() {

@@ -94,9 +94,9 @@ impl Session {
     /// The game as it would be saved now, with its result and time control where those are known.
     pub fn record(&mut self) -> Record {
         let mut record = self.record.clone();
-        if record.info.result.is_empty() && record.game.outcome().is_some() {
+        if record.info.result.is_empty() {
             // A count that fails must not keep the moves from being saved.
-            record.info.result = self.score().ok().flatten().map(|outcome| outcome.to_string()).unwrap_or_default();
+            record.info.result = self.result().ok().flatten().map(|outcome| outcome.to_string()).unwrap_or_default();
         }
         if let (Some(control), None) = (self.clocks.control(), record.info.main_time) {
             control.describe(&mut record.info);

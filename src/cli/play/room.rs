@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
@@ -142,8 +142,7 @@ impl Room {
         if is_hint {
             query.settings.level = Level::TOP;
         }
-        let (sender, answer) = mpsc::channel();
-        let ticket = self.session.analyzer().submit(query, move |answer| drop(sender.send(answer)));
+        let (ticket, answer) = self.session.analyzer().begin(query);
         self.thinking = Some(Thinking { ticket, answer, start, is_hint });
     }
 
@@ -198,8 +197,7 @@ impl Room {
     }
 
     fn note_ending(&mut self, counted: bool) {
-        let score = if self.game().outcome().is_some() { self.session.score() } else { Ok(None) };
-        let outcome = score.inspect_err(|cause| self.fail(cause)).unwrap_or_default();
+        let outcome = self.session.result().inspect_err(|cause| self.fail(cause)).unwrap_or_default();
         self.ending = outcome.map(|outcome| Ending { winner: outcome.winner(), words: outcome.in_words(), counted });
     }
 

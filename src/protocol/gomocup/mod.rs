@@ -147,10 +147,14 @@ impl Gomocup {
             return Err("the board is full".into());
         }
         self.stones = Some(stones);
-        Ok(self.ask(Awaited::Move(start), Question::Move, start, out))
+        Ok(self.ask(Awaited::Move(start), start, out))
     }
 
-    fn ask(&mut self, awaited: Awaited, question: Question, start: Duration, out: &mut String) -> Next {
+    fn ask(&mut self, awaited: Awaited, start: Duration, out: &mut String) -> Next {
+        let question = match awaited {
+            Awaited::Move(_) => Question::Move,
+            Awaited::Swap => Question::Assessment,
+        };
         let query = Query { start: Some(start), ..self.session.query(question, self.own) };
         if !query.has_moves() {
             self.answer(awaited, None, out);

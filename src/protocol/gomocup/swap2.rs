@@ -30,7 +30,7 @@ impl Gomocup {
             3 | 5 => {
                 self.set_up(&stones, White, White)?;
                 self.stones = Some(stones);
-                Ok(self.ask(Awaited::Swap, Question::Assessment, start, out))
+                Ok(self.ask(Awaited::Swap, start, out))
             }
             count => Err(format!("Swap2 has 0, 3 or 5 stones, not {count}").into()),
         }

@@ -45,8 +45,7 @@ pub fn board_gfx(session: &mut Session, _: &[&str]) -> Answer {
 
 /// The line games answer in the four words that course match scripts expect.
 pub fn final_result(session: &mut Session, _: &[&str]) -> Answer {
-    let score = if session.game().outcome().is_some() { session.score()? } else { None };
-    let Some(outcome) = score else { return reply("unknown") };
+    let Some(outcome) = session.result()? else { return reply("unknown") };
     match session.game().board() {
         Board::Line(_) => reply(outcome.winner().map_or("draw".to_owned(), |winner| winner.to_string())),
         Board::Go(_) | Board::Othello(_) => reply(format_args!("{} ({outcome})", outcome.in_words())),

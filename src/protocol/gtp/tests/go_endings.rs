@@ -108,7 +108,7 @@ fn under_japanese_rules_a_settled_game_gets_no_more_stones() {
 fn whole_games_end_by_themselves_with_a_count_that_playouts_confirm() {
     for (size, rules, turns) in [("5", "chinese", 40), ("8 6", "japanese", 50), ("6", "tromp-taylor", 50)] {
         let start = format!("boardsize {size} / kgs-rules {rules} / papan-set nodes 30 / papan-set resign off");
-        // A new hash drops what the last pass assumed.
+        // Another method drops what the last pass assumed.
         let count = "final_score / papan-set method rave / papan-set hash 3 / final_score";
         let all = replies(&format!("{start} / {} / {count}", self_play(turns)));
         let [.., black, white, score, _, _, by_playouts] = &all[..] else { panic!() };
