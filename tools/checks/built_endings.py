@@ -23,7 +23,7 @@ SPACES = {
     "killable": list(KILLABLE.values()),
     "bent four": ["XX./X##/.##", "XXX./.###"],
     "living": ["....", ".../##.", "..#/#..", ".../...", ".#.", "..#.", "X...", ".X...", "X.#.", ".X.#.", ".../.#."],
-    "seki": [".XXX.", ".XXXX.", ".XX/##X/##.", ".XX#/#XX."],
+    "seki": [".XXX.", ".XXXX.", ".XX/##X/##.", ".XXX/###X/###."],
     "seki with eyes": [".X.#./XX###", "X.X.#./XXX###", "XXX###/X.X.#./XXX###"],
     "one eye": [".", ".", "..", "X.", ".X.", "../.."],
     "false eyes": [".", ".", ".."],
@@ -116,8 +116,7 @@ def settled(territory: set[Point], wall: set[Point], random: Random) -> set[Poin
     return stones
 
 
-def attempt(kind: str, drawing: str, place: str, liberties: int, random: Random) -> Built | None:
-    size = random.choices([9, 13, 19], [90, 9, 1])[0]
+def attempt(kind: str, drawing: str, place: str, liberties: int, size: int, random: Random) -> Built | None:
     board = Position(size, {}).points()
     column, jog = random.randint(size // 2, size - 4), random.randint(2, 2 * size)
     left = {point for point in board if point[1] <= column - (point[0] >= jog)}
@@ -152,12 +151,17 @@ def build(kind: str, random: Random) -> Built:
     if kind == "seki with eyes":
         # An outside liberty would decide the race.
         place, liberties = PLACES[SPACES[kind].index(drawing)], 0
-    elif kind in ["living", "seki"] and place == "corner" and drawing in [".../##.", ".../...", ".XX/##X/##."]:
+    if kind == "seki" and drawing.count("X") == 4:
+        # With an outside liberty, the group could take the four stones and live.
+        liberties = 0
+    if kind in ["living", "seki"] and place == "corner" and "/" in drawing:
         # The corner can turn these into a ko or a bent four.
         place = "side"
-    while not (built := attempt(kind, drawing, place, liberties, random)):
-        pass
-    size, symmetry, colours = built.position.size, random.randrange(8), random.choice([OTHER, {"b": "b", "w": "w"}])
+    size, tries = random.choices([9, 13, 19], [80, 17, 3])[0], 0
+    while not (built := attempt(kind, drawing, place, liberties, size, random)):
+        if (tries := tries + 1) == 300:
+            size = max(size, 13)
+    symmetry, colours = random.randrange(8), random.choice([OTHER, {"b": "b", "w": "w"}])
     stones = {turned(point, symmetry, size): colours[colour] for point, colour in built.position.stones.items()}
     group, dead, seki = ({turned(at, symmetry, size) for at in part} for part in [built.group, built.dead, built.seki])
     return Built(built.name, Position(size, stones), group, dead, seki)

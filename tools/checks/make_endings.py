@@ -101,7 +101,7 @@ def make(arguments: argparse.Namespace, network: Engine, seed: int, seen: set[st
     replies = ask_gnugo(gnugo, record, ["final_status_list dead", "final_status_list seki"], arguments.seconds)
     gnugo_dead, gnugo_seki = (sorted(reply.split()) for reply in replies) if replies else (None, None)
     agreed = lists[0] == lists[1] == gnugo_dead
-    seki = built.seki if built else position.named(gnugo_seki or [])
+    seki = built.seki if built and vertices(built.dead) == lists[0] else position.named(gnugo_seki or [])
     lead = position.lead(rules, position.named(lists[0]), seki) - komi
     return {
         "seed": seed,

@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from goban import OTHER, Point, Position, vertex
+from goban import OTHER, Point, Position, around, vertex
 from gtp import Engine
 from labellers import ownership
 from sgfmill import sgf  # type: ignore[import-untyped]
@@ -66,5 +66,11 @@ def choose_target(network: Engine, problem: Problem) -> str:
     right = first_moves(problem.correct, "b")
     wrong = [line for line in problem.others if vertex(line[0][1]) not in right]
     good, bad = (owners_after(network, problem.position, some) for some in [problem.correct, [[], *wrong]])
-    chains = problem.position.chains()
-    return vertex(min(max(chains, key=lambda chain: mean(good[at] - bad[at] for at in chain) * len(chain) ** 0.25)))
+    played = {point for line in problem.correct for _, point in line if point}
+
+    def weight(chain: set[Point]) -> float:
+        is_touched, is_blacks = bool(around(chain) & played), mean(good[at] for at in chain) > 0.3
+        change = mean(good[at] - bad[at] for at in chain)
+        return float(change * len(chain) ** 0.25 * (1 if is_touched else 0.5) * (1 if is_blacks else 0.4))
+
+    return vertex(min(max(problem.position.chains(), key=weight)))
