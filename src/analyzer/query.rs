@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::engine::{Focus, Method, MethodError, SearchSettings, Skill};
-use crate::grid::{Color, keys};
+use crate::grid::{Color, Point, keys};
 use crate::random::Random;
 use crate::rules::{Family, Game, Position, on_board};
 use crate::search::{Allowance, Analysis, Limits, Purpose};
@@ -28,6 +28,8 @@ pub enum Question {
     FinalStatus,
     /// Who would have each point if the game ended now.
     Ownership,
+    /// The fate of the Go group on a point with either player first, within this time.
+    Life(Point, Duration),
 }
 
 impl Question {
@@ -39,7 +41,7 @@ impl Question {
             Question::Explanation => Some(Purpose::Explain),
             Question::Assessment | Question::Analysis => Some(Purpose::Analyse),
             Question::Proof(_) => Some(Purpose::Solve),
-            Question::FinalStatus | Question::Ownership => None,
+            Question::FinalStatus | Question::Ownership | Question::Life(..) => None,
         }
     }
 
@@ -87,6 +89,10 @@ pub enum QueryError {
     NoMove,
     #[error("only Go has territory")]
     NoTerritory,
+    #[error("only Go has life and death")]
+    NoLifeAndDeath,
+    #[error("there is no stone on {0}")]
+    NoStone(Point),
     #[error("no Go network is in use")]
     NoNetwork,
     #[error(transparent)]
@@ -114,6 +120,10 @@ impl Query {
     /// False if the game is over, or if a move is wanted out of turn where turns must alternate.
     pub fn has_moves(&self) -> bool {
         let Query { game, color, question, .. } = self;
+        // A question that is no search for a move has its own answer to a game that is over.
+        if question.purpose().is_none() {
+            return true;
+        }
         let can_move = || game.outcome().is_none() && !game.moves_for(*color).is_empty();
         match game.rules().family() {
             // A pass is always legal, and play may go on after two.
@@ -130,7 +140,7 @@ impl Query {
             Question::Move | Question::CleanUp | Question::Explanation => true,
             Question::Assessment | Question::Analysis => chosen.evaluates(),
             Question::FinalStatus | Question::Ownership => chosen.is_strong(),
-            Question::Proof(_) => false,
+            Question::Proof(_) | Question::Life(..) => false,
         };
         if can_answer { chosen } else { Method::Best }
     }
@@ -143,7 +153,7 @@ impl Query {
     pub fn limits(&self) -> Limits {
         match self.question {
             Question::Analysis => return Limits::default(),
-            Question::Proof(time) => return Limits { time: Some(Allowance::fixed(time)), ..Limits::default() },
+            Question::Proof(time) | Question::Life(_, time) => return Limits { time: Some(Allowance::fixed(time)), ..Limits::default() },
             _ => {}
         }
         let SearchSettings { move_time, depth, nodes, .. } = self.settings;

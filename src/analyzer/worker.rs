@@ -7,8 +7,8 @@ use super::pool::Pool;
 use super::queue::Link;
 use super::{Answer, Query, QueryError, Question};
 use crate::engine::{Engine, Job, Method, Resources, go};
-use crate::grid::PointMap;
-use crate::rules::{Board, Status};
+use crate::grid::{Point, PointMap};
+use crate::rules::{Board, Position, Status};
 use crate::search::{Analysis, Budget, Purpose};
 use crate::time::TimeSource;
 
@@ -28,9 +28,10 @@ impl Worker<'_> {
     /// The query is gone when this returns, so its asker can go on with the game without copying the history.
     pub fn answer(&self, query: Query) -> Result<Answer, QueryError> {
         let start = query.start.unwrap_or_else(|| self.time.now());
-        let work = || match query.question.purpose() {
-            Some(purpose) => self.search(&query, purpose, start),
-            None => self.count(&query, start),
+        let work = || match (query.question, query.question.purpose()) {
+            (_, Some(purpose)) => self.search(&query, purpose, start),
+            (Question::Life(target, _), None) => self.life(&query, target, start),
+            (_, None) => self.count(&query, start),
         };
         catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
             let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
@@ -79,6 +80,19 @@ impl Worker<'_> {
         // A search that ends by itself must leave its last word where a watcher looks.
         report(&analysis);
         Ok(Answer { analysis, method, threads, time: job.budget.elapsed() })
+    }
+
+    fn life(&self, query: &Query, target: Point, start: Duration) -> Result<Answer, QueryError> {
+        let position = query.game.board().go().ok_or(QueryError::NoLifeAndDeath)?;
+        let size = position.size();
+        if !size.contains(target) || position.stone(target).is_none() {
+            return Err(QueryError::NoStone(target));
+        }
+        let mut budget = Budget::new(query.limits(), self.time.clone(), start);
+        budget.stop = self.link.stop.clone();
+        let life = go::life(position, target, |size| self.resources.go_network(size), &budget, self.resources.hash << 20);
+        let analysis = Analysis { life: Some(Box::new(life)), nodes: budget.nodes(), ..Analysis::default() };
+        Ok(Answer { analysis, method: query.method(), threads: 1, time: budget.elapsed() })
     }
 
     /// A count is a bounded piece of work that no limit cuts short, so the same stones always get the same one.

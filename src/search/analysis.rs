@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::Life;
 use super::score::{self, Score};
 use crate::grid::{Color, Move, PointMap};
 use crate::rules::Outcome;
@@ -147,6 +148,8 @@ pub struct Analysis {
     pub ownership: Vec<f32>,
     /// The status of the stones, if that was asked for or a pass in Go was judged by it.
     pub final_status: Option<Box<PointMap<Status>>>,
+    /// The fate of a group in Go, if that was asked for.
+    pub life: Option<Box<Life>>,
     /// The search tree in Graphviz's DOT language, if it was asked for.
     pub tree: Option<String>,
 }

@@ -4,6 +4,7 @@
 pub mod abdada;
 mod analysis;
 pub mod deepen;
+mod life;
 mod limits;
 mod prove;
 pub mod score;
@@ -12,6 +13,7 @@ mod threads;
 mod transposition;
 
 pub use analysis::{Analysis, Candidate, Purpose, Report, Value};
+pub use life::{Fate, Life, Reading};
 pub use limits::{Allowance, Budget, Limits, Meter, Stop};
 pub use prove::prove;
 pub use score::Score;

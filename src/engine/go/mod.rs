@@ -14,6 +14,7 @@
 mod board;
 mod counting;
 mod engines;
+mod life;
 mod mcts;
 pub mod net;
 mod passing;
@@ -22,4 +23,5 @@ pub mod study;
 
 pub use counting::{ownership, stone_status};
 pub use engines::{NetEngine, RaveEngine};
+pub use life::life;
 pub use playout::light_playouts;

@@ -155,6 +155,7 @@ impl Gtp {
             (_, Err(cause)) => return syntax::write_reply(&id, Err(&cause.to_string()), out),
             (Shape::Graphics, Ok(analysis)) => gogui::draw_candidates(session, &analysis.unwrap_or_default()),
             (Shape::Advice, Ok(analysis)) => searches::named(session, session.decide(color, analysis.as_ref())),
+            (Shape::Plain, Ok(Some(Analysis { life: Some(life), .. }))) => searches::fates(&life),
             (Shape::Plain, Ok(analysis)) => match question {
                 Question::Move | Question::CleanUp => searches::played(session, color, analysis.as_ref(), start),
                 Question::Proof(_) => searches::proven(session, analysis.as_ref()),

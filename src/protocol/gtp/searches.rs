@@ -2,14 +2,15 @@
 
 use std::time::Duration;
 
-use super::{Answer, Shape, color_or_mover, done, joined, reply, search, spell};
+use super::{Answer, Shape, color_or_mover, done, joined, point, reply, search, spell};
 use crate::analyzer::{self, Query, Question};
 use crate::grid::{Color, Move};
-use crate::search::{Analysis, Candidate};
+use crate::search::{Analysis, Candidate, Life, Reading};
 use crate::session::{Decision, Session};
 use crate::text::parse_seconds;
 
 const DEFAULT_SOLVE_TIME: Duration = Duration::from_secs(60);
+const DEFAULT_LIFE_TIME: Duration = Duration::from_secs(10);
 
 pub fn genmove(session: &mut Session, arguments: &[&str]) -> Answer {
     search(session.query(Question::Move, arguments[0].parse()?), Shape::Plain)
@@ -30,6 +31,12 @@ pub fn explain(session: &mut Session, arguments: &[&str]) -> Answer {
 pub fn solve(session: &mut Session, arguments: &[&str]) -> Answer {
     let time = arguments.first().map_or(Ok(DEFAULT_SOLVE_TIME), |text| parse_seconds(text))?;
     search(session.query(Question::Proof(time), session.game().to_move()), Shape::Plain)
+}
+
+pub fn life(session: &mut Session, arguments: &[&str]) -> Answer {
+    let target = point(session, arguments[0])?;
+    let time = arguments.get(1).map_or(Ok(DEFAULT_LIFE_TIME), |text| parse_seconds(text))?;
+    search(session.query(Question::Life(target, time), session.game().to_move()), Shape::Plain)
 }
 
 pub fn stop(session: &mut Session, _: &[&str]) -> Answer {
@@ -72,6 +79,14 @@ pub fn proven(session: &Session, analysis: Option<&Analysis>) -> String {
         None => game.outcome().map(|outcome| (outcome, Move::Pass)),
     };
     proven.map_or("unknown".to_owned(), |(outcome, mv)| format!("{outcome} {}", spell(session, [mv])))
+}
+
+pub fn fates(life: &Life) -> String {
+    let row = |name: &str, Reading { fate, is_proven, line }: &Reading| {
+        let sureness = if *is_proven { "proven" } else { "likely" };
+        format!("{name} {fate} {} {sureness} {}", line[0], joined(line, " "))
+    };
+    row("attack", &life.attack) + "\n" + &row("defend", &life.defend)
 }
 
 pub fn explained(session: &Session, analysis: &Analysis) -> String {

@@ -75,6 +75,7 @@ pub static COMMANDS: &[Command] = &[
     command("reg_genmove", "COLOR", searches::reg_genmove),
     command("papan-explain", "[COLOR]", searches::explain),
     command("papan-solve", "[SECONDS]", searches::solve),
+    command("papan-life", "VERTEX [SECONDS]", searches::life),
     command("papan-stats", "", searches::stats),
     command("stop", "", searches::stop),
     command("clear_cache", "", searches::clear_cache),
