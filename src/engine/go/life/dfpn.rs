@@ -10,7 +10,7 @@
 use super::goal::{Bounds, Goal, Phase};
 use super::knowledge::Verdict;
 use super::local_board::{LocalBoard, LocalMove, PASS, State};
-use super::ordering::{Ordering, Policy};
+use super::ordering::{self, Ordering, Policy, Rating};
 use super::table::{Entry, Table};
 use super::tune;
 use crate::grid::{Bits, keys};
@@ -65,6 +65,7 @@ impl Numbers {
 struct Child<B> {
     node: Node<B>,
     numbers: Numbers,
+    rating: Rating,
     /// The less likely the move, the more its proof is taken to cost.
     cost: u32,
 }
@@ -80,6 +81,8 @@ pub struct Dfpn<'a, 'm, B> {
     goal: Goal,
     /// Each position from the root on, and a key of the whole path up to it.
     path: Vec<(Node<B>, u64)>,
+    /// How many of them have each low byte in their key, which spares most looks for a repetition.
+    on_path: [u8; 256],
     /// Those of every position on the path.
     children: Vec<Child<B>>,
     /// The move that won in the position that was solved last.
@@ -104,6 +107,7 @@ impl<'a, 'm, B: Bits> Dfpn<'a, 'm, B> {
             has_confirmation_phase,
             goal: Goal::Survive,
             path: Vec::new(),
+            on_path: [0; 256],
             children: Vec::new(),
             winning_move: PASS,
         }
@@ -138,8 +142,12 @@ impl<'a, 'm, B: Bits> Dfpn<'a, 'm, B> {
             return Numbers::unsolved(HUGE, HUGE);
         }
         let start = self.meter.nodes();
+        if tune(40, 0) == 1 && start % 100_003 == 100_000 {
+            eprintln!("  {} {}", self.path.len(), self.path.iter().skip(1).take(70).map(|n| self.board.window.mv(n.0.mv).to_string()).collect::<Vec<_>>().join(" "));
+        }
         let work = self.table.get(node.key).map_or(0, |entry| entry.work);
         self.path.push((*node, self.path_key(node)));
+        self.on_path[node.key as u8 as usize] += 1;
         let first = self.children.len();
         self.add_children(node, work);
         // In a graph with cycles the numbers can feed on themselves, so a visit to an old position must go deeper.
@@ -151,15 +159,22 @@ impl<'a, 'm, B: Bits> Dfpn<'a, 'm, B> {
                 break numbers;
             }
             must_descend = false;
-            let Child { node: child, numbers: known, cost } = self.children[best];
+            let Child { node: child, numbers: known, cost, .. } = self.children[best];
             let slack = disproof_threshold.saturating_sub(numbers.disproof);
-            let rival = second_best.saturating_add(second_best / tune(0, 4) + 1);
+            let rival = second_best.saturating_add((u64::from(second_best) * u64::from(tune(0, 25)) / 100) as u32 / 2 * 2 + tune(43, 10));
             let threshold = proof_threshold.min(rival).saturating_sub(cost);
             let solved = self.stored(&child).filter(|numbers| numbers.is_solved());
             self.children[best].numbers =
                 solved.unwrap_or_else(|| self.expand(&child, known.proof.saturating_add(slack), threshold));
         };
+        if numbers.proof == 0 && self.children.len() > first + 1 {
+            let children = &self.children[first..];
+            let winner = children.iter().find(|child| child.node.mv == self.winning_move).expect("it has just won");
+            let work = work.saturating_add((self.meter.nodes() - start) as u32);
+            self.ordering.learn(winner.rating, children.iter().map(|child| child.rating), work);
+        }
         self.children.truncate(first);
+        self.on_path[node.key as u8 as usize] -= 1;
         let (_, path_key) = self.path.pop().expect("this position is on the path");
         self.store(node, path_key, numbers, self.meter.nodes() - start + 1)
     }
@@ -179,6 +194,20 @@ impl<'a, 'm, B: Bits> Dfpn<'a, 'm, B> {
     fn add_children(&mut self, node: &Node<B>, work: u32) {
         let state = &node.state;
         let first = self.children.len();
+        // Most positions are won at once by the move that last answered the same move.
+        let reply = self.ordering.reply(state.defender_moves, node.mv);
+        if reply != PASS
+            && reply != state.ko
+            && state.empty().has(reply.into())
+            && let Some(next) = self.board.play(state, reply.into())
+        {
+            self.add_child(node, reply, next);
+            self.children[first].numbers = self.numbers(&self.children[first].node);
+            if self.children[first].numbers.disproof == 0 {
+                return;
+            }
+            self.children.pop();
+        }
         let has_ko = state.ko != PASS;
         if self.goal.can_wait(state.defender_moves) || has_ko || (self.counts_passes() && node.phase == Phase::Play) {
             self.add_child(node, PASS, state.passed());
@@ -190,26 +219,30 @@ impl<'a, 'm, B: Bits> Dfpn<'a, 'm, B> {
                 self.add_child(node, point as LocalMove, next);
             }
         }
-        let view = self.ordering.view(self.board, state, node.key, node.mv, work);
+        let has_priors = self.ordering.consult(self.board, state, node.key, work);
+        let mut best = f32::MIN;
         for index in first..self.children.len() {
-            let child = self.children[index].node;
-            let numbers = self.repeated(&child).or_else(|| self.stored(&child)).unwrap_or_else(|| {
-                match self.board.verdict(&child.state) {
-                    Verdict::Alive => Numbers::solved(child.state.defender_moves, 0, u8::MAX),
-                    Verdict::Dead => Numbers::solved(!child.state.defender_moves, 0, u8::MAX),
-                    Verdict::Open { eye_space } => {
-                        let (proof, disproof) = self.ordering.first_numbers(self.board, &view, state, &child, eye_space);
-                        Numbers::unsolved(proof, disproof)
-                    }
-                }
-            });
-            self.children[index].numbers = numbers;
-            self.children[index].cost = self.ordering.cost(&view, child.mv);
-            if numbers.disproof == 0 {
-                self.children.truncate(index + 1);
-                break;
-            }
+            let child = &self.children[index].node;
+            let numbers = self.numbers(child);
+            let mut rating = self.ordering.rate(self.board, [state, &child.state], [node.mv, child.mv]);
+            rating.logit += if has_priors { self.ordering.prior(node.key, child.mv) } else { 0.0 };
+            best = if numbers.is_solved() { best } else { best.max(rating.logit) };
+            (self.children[index].numbers, self.children[index].rating) = (numbers, rating);
         }
+        self.children[first..].iter_mut().for_each(|child| child.cost = ordering::cost(best - child.rating.logit));
+    }
+
+    /// What is known of a position without expanding it.
+    #[inline]
+    fn numbers(&self, node: &Node<B>) -> Numbers {
+        self.repeated(node).or_else(|| self.stored(node)).unwrap_or_else(|| match self.board.verdict(&node.state) {
+            Verdict::Alive => Numbers::solved(node.state.defender_moves, 0, u8::MAX),
+            Verdict::Dead => Numbers::solved(!node.state.defender_moves, 0, u8::MAX),
+            Verdict::Open { eye_space } => {
+                let (proof, disproof) = ordering::first_numbers(&node.state, eye_space);
+                Numbers::unsolved(proof, disproof)
+            }
+        })
     }
 
     #[inline]
@@ -222,12 +255,15 @@ impl<'a, 'm, B: Bits> Dfpn<'a, 'm, B> {
         let threats = parent.threats + u8::from(mv != PASS && mv == parent.state.ko);
         let passes = parent.passes + u8::from(mv == PASS && by_defender);
         let node = Node { state, mv, phase, key, threats, passes };
-        self.children.push(Child { node, numbers: Numbers::unsolved(1, 1), cost: 0 });
+        self.children.push(Child { node, numbers: Numbers::unsolved(1, 1), rating: Rating::default(), cost: 0 });
     }
 
     /// The result if the position is already on the path.
     #[inline]
     fn repeated(&self, node: &Node<B>) -> Option<Numbers> {
+        if self.on_path[node.key as u8 as usize] == 0 {
+            return None;
+        }
         let (depth, (first, _)) = self.path.iter().enumerate().rev().skip(1).step_by(2).find(|on| on.1.0.key == node.key)?;
         let is_reached = self.goal.is_reached_by_cycle(node.threats > first.threats, node.passes > first.passes);
         Some(Numbers::solved(is_reached == node.state.defender_moves, self.goal as u8 - 1, depth as u8 + 1))
@@ -250,7 +286,7 @@ impl<'a, 'm, B: Bits> Dfpn<'a, 'm, B> {
             }
             // Whoever won the game of another goal is likely to win this one too.
             let defender_won = (entry.bounds != Bounds::UNKNOWN).then_some(entry.bounds.least > 0)?;
-            let (easy, hard) = (tune(1, 1), tune(2, 30));
+            let (easy, hard) = (tune(1, 10), tune(2, 300));
             let mover_won = defender_won == node.state.defender_moves;
             Some(if mover_won { Numbers::unsolved(easy, hard) } else { Numbers::unsolved(hard, easy) })
         })
@@ -265,10 +301,10 @@ impl<'a, 'm, B: Bits> Dfpn<'a, 'm, B> {
         let (mut largest, mut sum, mut unsolved) = (0, 0u64, 0);
         let mut most = 0;
         let mut repeats = u8::MAX;
-        for (index, Child { node: child, numbers, cost }) in self.children.iter().enumerate().skip(first) {
+        for (index, Child { node: child, numbers, cost, .. }) in self.children.iter().enumerate().skip(first) {
             if numbers.disproof == 0 {
                 self.winning_move = child.mv;
-                self.ordering.note_win(state.defender_moves, node.mv, child.mv);
+                self.ordering.note_reply(state.defender_moves, node.mv, child.mv);
                 // An attacker who needed a threat, or to pass, has shown nothing about the games without them.
                 let is_special = child.threats > node.threats || (child.mv == PASS && state.ko == PASS);
                 let most = if is_special { self.goal as u8 - 1 } else { numbers.most };
@@ -294,7 +330,7 @@ impl<'a, 'm, B: Bits> Dfpn<'a, 'm, B> {
             return (Numbers::solved(false, most, repeats), first, INFINITE);
         }
         // A sum would count a position again for every order of the moves that lead to it (Ueda and others, 2008).
-        let rest = (sum - u64::from(largest)) * u64::from(tune(3, 0)) / 16 + (unsolved - 1) * u64::from(tune(4, 4));
+        let rest = (sum - u64::from(largest)) * u64::from(tune(3, 10)) / 1000 + (unsolved - 1) * u64::from(tune(4, 10));
         (Numbers::unsolved(proof, (u64::from(largest) + rest).min(HUGE.into()) as u32), best, second_best)
     }
 

@@ -157,6 +157,13 @@ impl<B: Bits> LocalBoard<B> {
         points << 1 | points >> 1 | points << stride | points >> stride
     }
 
+    /// Some points and the eight around each.
+    #[inline(always)]
+    pub fn square(&self, points: B) -> B {
+        let (row, stride) = (points | points << 1 | points >> 1, self.window.stride as u32);
+        row | row << stride | row >> stride
+    }
+
     /// What is connected to `seeds` through `within`.
     #[inline(always)]
     pub fn flood(&self, mut seeds: B, within: B) -> B {

@@ -30,6 +30,7 @@ use crate::nn::Network;
 use crate::rules::go;
 use crate::search::{Budget, Life};
 
+#[inline(always)]
 pub fn tune(index: usize, default: u32) -> u32 {
     static VALUES: std::sync::OnceLock<[Option<u32>; 64]> = std::sync::OnceLock::new();
     VALUES.get_or_init(|| std::array::from_fn(|i| std::env::var(format!("T{i}")).ok().map(|v| v.parse().unwrap())))[index]
@@ -43,8 +44,15 @@ pub fn life(
     budget: &Budget,
     bytes: usize,
 ) -> Life {
+    if tune(41, 0) > 0 {
+        let budget = Budget::starting_now(crate::search::Limits { nodes: Some(tune(41, 0).into()), ..Default::default() });
+        let mut evaluator = Evaluator::new(network(position.size()));
+        proof::prove(&Problem::enclosed(position, target).unwrap(), &mut evaluator, &budget, 32 << 20);
+        eprintln!("COST {}", budget.nodes() + 300 * evaluator.evals);
+        std::process::exit(0);
+    }
     let prove = |problem| proof::prove(&problem, &mut Evaluator::new(network(position.size())), budget, bytes);
-    let [attack, defend] = match Problem::enclosed(position, target).filter(|_| tune(19, 1) == 1).map(prove) {
+    let [attack, defend] = match Problem::enclosed(position, target).filter(|_| tune(44, 1) == 1).map(prove) {
         Some([Some(attack), Some(defend)]) => [attack, defend],
         _ => {
             let neighbourhood = neighbourhood::Neighbourhood::new(position, target);

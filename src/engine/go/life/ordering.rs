@@ -1,108 +1,140 @@
 //! Move ordering for proof-number search: the numbers with which a new position starts, and what each move costs.
+//!
+//! A move costs the more the less likely it is to win. That is judged by its shape, by a network in the positions that
+//! have taken much work, and by a softmax policy that learns during the search from the moves that have won.
 
 use foldhash::HashMap;
 
-use super::dfpn::Node;
 use super::local_board::{LocalBoard, LocalMove, PASS, State, Window};
 use super::tune;
-use crate::grid::{Bits, Color, Point, PointMap};
+use crate::grid::{Bits, Color, Point, PointMap, keys};
 
-/// A network's priors for a player's moves, given the stones on the open points of the region. It is told of the points
-/// that have left the region as the attacker's.
+fn tuned(index: usize, default: u32) -> f32 {
+    tune(index, default) as f32 / 100.0
+}
+
+/// The learnt weights are found by a hash of so many bits.
+const FEATURE_BITS: u32 = 15;
+
+/// A network's priors for a player's moves, given the stones of the region.
 pub type Policy<'a> = &'a mut dyn FnMut(&[(Color, Point)], Color) -> PointMap<f32>;
 
 pub struct Ordering<'a> {
     window: Window,
     policy: Option<Policy<'a>>,
-    priors: HashMap<u64, Box<[u8]>>,
+    /// By the key of a position, the logarithms of its moves' priors.
+    priors: HashMap<u64, Box<[f32]>>,
+    weights: Box<[f32]>,
     /// Countermoves: by player and the opponent's last move, the reply that last won.
     replies: [Vec<LocalMove>; 2],
-    killers: [LocalMove; 2],
 }
 
-/// What the moves of one position are judged by.
-pub struct View<B> {
-    eye_space: B,
-    wall: B,
-    reply: LocalMove,
-    killer: LocalMove,
-    key: u64,
-    has_priors: bool,
+/// How likely a move is to win.
+#[derive(Clone, Copy, Default)]
+pub struct Rating {
+    pub logit: f32,
+    /// The learnt weights that are part of it.
+    features: [u16; 4],
 }
 
 impl<'a> Ordering<'a> {
     pub fn new(window: Window, policy: Option<Policy<'a>>) -> Ordering<'a> {
-        let replies = [(); 2].map(|()| vec![PASS - 1; window.bits() + 1]);
-        Ordering { window, policy, priors: HashMap::default(), replies, killers: [PASS - 1; 2] }
+        let replies = [(); 2].map(|()| vec![PASS; window.bits() + 1]);
+        Ordering { window, policy, priors: HashMap::default(), weights: vec![0.0; 1 << FEATURE_BITS].into(), replies }
     }
 
+    #[inline]
     fn slot(&self, mv: LocalMove) -> usize {
         usize::from(mv).min(self.window.bits())
     }
 
     #[inline]
-    pub fn note_win(&mut self, by_defender: bool, last: LocalMove, mv: LocalMove) {
+    pub fn reply(&self, by_defender: bool, last: LocalMove) -> LocalMove {
+        self.replies[usize::from(by_defender)][self.slot(last)]
+    }
+
+    #[inline]
+    pub fn note_reply(&mut self, by_defender: bool, last: LocalMove, mv: LocalMove) {
         let slot = self.slot(last);
         self.replies[usize::from(by_defender)][slot] = mv;
-        self.killers[usize::from(by_defender)] = mv;
     }
 
-    #[inline]
-    pub fn view<B: Bits>(&mut self, board: &LocalBoard<B>, state: &State<B>, key: u64, last: LocalMove, work: u32) -> View<B> {
-        let wall = board.beside_attackers_wall(state);
-        let side = usize::from(state.defender_moves);
-        let has_priors = work >= tune(5, 1000) && self.policy.is_some();
-        if has_priors && let Some(policy) = &mut self.policy {
-            self.priors.entry(key).or_insert_with(|| {
-                let mover = if state.defender_moves { board.defender } else { !board.defender };
-                let priors = policy(&board.stones(state), mover);
-                let of = |index: u32| priors[board.window.point(index)];
-                let best = state.empty().indices().map(of).fold(1e-9, f32::max);
-                let mut ranks = vec![3; board.window.bits() + 1];
-                state.empty().indices().for_each(|index| ranks[index as usize] = (best / of(index)).log2().min(10.0) as u8);
-                ranks.into()
-            });
-        }
-        View {
-            eye_space: state.open & !(wall | state.target),
-            wall,
-            reply: self.replies[side][self.slot(last)],
-            killer: self.killers[side],
-            key,
-            has_priors,
+    /// A step of gradient descent toward the move that won, which counts for more the more work it took.
+    pub fn learn(&mut self, winner: Rating, all: impl Iterator<Item = Rating> + Clone, work: u32) {
+        let rate = tuned(7, 10) * (1.0 + tuned(18, 30) * work.max(1).ilog2() as f32);
+        let best = all.clone().map(|rating| rating.logit).fold(f32::MIN, f32::max);
+        // This is near enough to an exponential, and the same on every machine.
+        let odds = |rating: Rating| (1.0 + (best - rating.logit) / 4.0).powi(4).recip();
+        let sum: f32 = all.clone().map(odds).sum();
+        for (rating, step) in all.map(|rating| (rating, -odds(rating) / sum)).chain([(winner, 1.0)]) {
+            rating.features.iter().for_each(|&feature| self.weights[usize::from(feature)] += rate * step);
         }
     }
 
-    #[inline]
-    pub fn cost<B>(&self, view: &View<B>, mv: LocalMove) -> u32 {
-        if view.has_priors { u32::from(self.priors[&view.key][self.slot(mv)]) * tune(6, 4) } else { 0 }
+    /// Asks the network about a position, if it has taken enough work. Returns whether it has priors.
+    pub fn consult<B: Bits>(&mut self, board: &LocalBoard<B>, state: &State<B>, key: u64, work: u32) -> bool {
+        let Some(policy) = self.policy.as_mut().filter(|_| work >= tune(5, 2000)) else { return false };
+        self.priors.entry(key).or_insert_with(|| {
+            let mover = if state.defender_moves { board.defender } else { !board.defender };
+            let priors = policy(&board.stones(state), mover);
+            let of = |index: u32| priors[board.window.point(index)] + 1e-9;
+            let best = state.empty().indices().map(of).fold(0.0, f32::max);
+            let mut logits = vec![-3.0; board.window.bits() + 1];
+            state.empty().indices().for_each(|index| logits[index as usize] = libm::logf(of(index) / best).max(-7.0));
+            logits.into()
+        });
+        true
     }
 
-    /// The proof and disproof numbers of a position that has not been expanded, for its side to move.
+    /// What the network adds to the logit of a move in a position that has priors.
+    pub fn prior(&self, key: u64, mv: LocalMove) -> f32 {
+        tuned(12, 50) * self.priors[&key][self.slot(mv)]
+    }
+
+    /// Rates the move `mv`, which follows `last` and leads from one position to the next.
     #[inline]
-    pub fn first_numbers<B: Bits>(
+    pub fn rate<B: Bits>(
         &self,
         board: &LocalBoard<B>,
-        view: &View<B>,
-        parent: &State<B>,
-        child: &Node<B>,
-        eye_space: B,
-    ) -> (u32, u32) {
-        let state = &child.state;
-        let mut score = tune(7, 4) as i32;
-        if child.mv != PASS {
-            let stone = B::bit(child.mv.into());
-            let sides = board.around(stone) & parent.open;
-            let eyes = (sides & view.eye_space & !parent.defender).count();
-            let empty = (sides & parent.empty()).count();
-            score = (eyes * tune(8, 4) + empty * tune(9, 2)) as i32;
-            score += if (stone & view.wall).any() { tune(10, 2) as i32 } else { 0 };
+        [before, after]: [&State<B>; 2],
+        [last, mv]: [LocalMove; 2],
+    ) -> Rating {
+        let liberties = (board.around(after.target) & after.empty()).count().min(4);
+        let captured = (after.empty() & !before.empty()).count().min(2);
+        let (mut logit, mut pattern, mut shape) = (tuned(19, 100) - 1.0, 0, u32::MAX >> 8);
+        let player = keys::mix(u64::from(mv) << 1 | u64::from(before.defender_moves));
+        if mv != PASS {
+            let stone = B::bit(mv.into());
+            let wall = board.beside_attackers_wall(before);
+            let sides = board.around(stone) & before.open;
+            let eyes = (sides & !(wall | before.defender)).count();
+            let empty = (sides & before.empty()).count();
+            let is_outer = (stone & wall).any();
+            logit = eyes as f32 * tuned(8, 50) + empty as f32 * tuned(9, 30) + f32::from(is_outer) * tuned(10, 40);
+            let near = board.square(stone);
+            pattern = ((before.defender | !before.open) & near).hash(((before.attacker | !before.open) & near).hash(player));
+            shape = (eyes * 5 + empty) * 2 + u32::from(is_outer);
         }
-        score += if child.mv == view.reply { tune(11, 6) as i32 } else { 0 };
-        score += if child.mv == view.killer { tune(12, 4) as i32 } else { 0 };
-        let room = eye_space.count().min(tune(17, 12));
-        let (for_defender, for_attacker) = ((tune(17, 12) - room) * tune(13, 0), room * tune(14, 0));
-        let (own, other) = if state.defender_moves { (for_defender, for_attacker) } else { (for_attacker, for_defender) };
-        (tune(15, 4) + own, (tune(16, 24) as i32 - score).max(1) as u32 + other)
+        logit += if mv == self.reply(before.defender_moves, last) { tuned(11, 50) } else { 0.0 };
+        let effect = ((shape * 5 + liberties) * 3 + captured) << 1 | u32::from(before.defender_moves);
+        let features = [player, pattern ^ 1, player ^ (u64::from(last) + 1), u64::from(effect)]
+            .map(|feature| (feature.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - FEATURE_BITS)) as u16);
+        logit += features.iter().map(|&feature| self.weights[usize::from(feature)]).sum::<f32>();
+        Rating { logit, features }
     }
+}
+
+/// The cost of a move whose logit is so far below the best.
+#[inline]
+pub fn cost(shortfall: f32) -> u32 {
+    (shortfall * tune(6, 60) as f32) as u32
+}
+
+/// The proof and disproof numbers of a position that has not been expanded, for its side to move.
+#[inline]
+pub fn first_numbers<B: Bits>(state: &State<B>, eye_space: B) -> (u32, u32) {
+    let room = eye_space.count().min(tune(17, 10));
+    let base = tune(15, 20) + tune(16, 10) * state.empty().count();
+    let (for_defender, for_attacker) = (base + (tune(17, 10) - room) * tune(13, 5), base + room * tune(14, 5));
+    if state.defender_moves { (for_defender, for_attacker) } else { (for_attacker, for_defender) }
 }
