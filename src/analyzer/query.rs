@@ -9,6 +9,9 @@ use crate::rules::{Family, Game, Position, on_board};
 use crate::search::{Allowance, Analysis, Limits, Purpose};
 
 const DEFAULT_MOVE_TIME: Duration = Duration::from_secs(1);
+/// The visits for [`Question::Lead`] times the board's area. Only a very large network runs out of its time first.
+const POINTS_FOR_LEAD: u64 = 60_000;
+const TIME_FOR_LEAD: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Question {
@@ -22,6 +25,8 @@ pub enum Question {
     Assessment,
     /// The same without limits, so somebody must stop it.
     Analysis,
+    /// An assessment of a Go position by a short search of fixed length, whatever the settings.
+    Lead,
     /// The proven result, within this time.
     Proof(Duration),
     /// Which stones would be dead if the game ended now.
@@ -39,7 +44,7 @@ impl Question {
             Question::Move => Some(Purpose::Play),
             Question::CleanUp => Some(Purpose::CleanUp),
             Question::Explanation => Some(Purpose::Explain),
-            Question::Assessment | Question::Analysis => Some(Purpose::Analyse),
+            Question::Assessment | Question::Analysis | Question::Lead => Some(Purpose::Analyse),
             Question::Proof(_) => Some(Purpose::Solve),
             Question::FinalStatus | Question::Ownership | Question::Life(..) => None,
         }
@@ -140,7 +145,7 @@ impl Query {
             Question::Move | Question::CleanUp | Question::Explanation => true,
             Question::Assessment | Question::Analysis => chosen.evaluates(),
             Question::FinalStatus | Question::Ownership => chosen.is_strong(),
-            Question::Proof(_) | Question::Life(..) => false,
+            Question::Lead | Question::Proof(_) | Question::Life(..) => false,
         };
         if can_answer { chosen } else { Method::Best }
     }
@@ -154,6 +159,10 @@ impl Query {
         match self.question {
             Question::Analysis => return Limits::default(),
             Question::Proof(time) | Question::Life(_, time) => return Limits { time: Some(Allowance::fixed(time)), ..Limits::default() },
+            Question::Lead => {
+                let nodes = Some(POINTS_FOR_LEAD / self.game.size().area().max(81) as u64);
+                return Limits { nodes, time: Some(Allowance::fixed(TIME_FOR_LEAD)), depth: None };
+            }
             _ => {}
         }
         let SearchSettings { move_time, depth, nodes, .. } = self.settings;

@@ -9,7 +9,7 @@ use super::{Answer, Query, QueryError, Question};
 use crate::engine::{Engine, Job, Method, Resources, go};
 use crate::grid::{Point, PointMap};
 use crate::rules::{Board, Position, Status};
-use crate::search::{Analysis, Budget, Purpose};
+use crate::search::{Analysis, Budget, Count, Purpose};
 use crate::time::TimeSource;
 
 /// With less time than this, starting more threads costs more than they bring.
@@ -48,7 +48,7 @@ impl Worker<'_> {
         }
         let skill = query.skill();
         let limits = query.limits();
-        let alone = skill.is_some() || limits.time.map_or(query.repeatable, |time| time.target < TIME_FOR_THREADS);
+        let alone = skill.is_some() || query.question == Question::Lead || limits.time.map_or(query.repeatable, |time| time.target < TIME_FOR_THREADS);
         let threads = if alone || !method.is_strong() { 1 } else { self.resources.threads };
         let mut budget = Budget::new(limits, self.time.clone(), start);
         budget.stop = self.link.stop.clone();
@@ -101,20 +101,20 @@ impl Worker<'_> {
         let size = query.game.size();
         let network = || (method == Method::Best).then(|| self.resources.go_network(size));
         let is_for_ownership = query.question == Question::Ownership;
-        let with_status = |status| Analysis { final_status: Some(Box::new(status)), ..Analysis::default() };
+        let with_count = |count| Analysis { count: Some(Box::new(count)), ..Analysis::default() };
         let count = |board| match is_for_ownership {
             true => {
                 let for_black = go::ownership(board, network());
                 let ownership = size.points().map(|point| for_black[point] * query.color.sign() as f32).collect();
                 Analysis { ownership, ..Analysis::default() }
             }
-            false => with_status(go::stone_status(board, network())),
+            false => with_count(go::count(board, network())),
         };
         let key = (query.game.bookmark(), query.question, query.color, method);
         let analysis = match query.game.board() {
             Board::Go(board) => self.pool.count(key, || count(board)),
             Board::Othello(_) | Board::Line(_) if is_for_ownership => return Err(QueryError::NoTerritory),
-            Board::Othello(_) | Board::Line(_) => with_status(PointMap::filled(Status::Alive)),
+            Board::Othello(_) | Board::Line(_) => with_count(Count::of(PointMap::filled(Status::Alive))),
         };
         Ok(Answer { analysis, method, threads: 1, time: self.time.now().saturating_sub(start) })
     }

@@ -2,11 +2,10 @@
 
 use std::fmt;
 
-use super::Life;
+use super::{Count, Life};
 use super::score::{self, Score};
-use crate::grid::{Color, Move, PointMap};
+use crate::grid::{Color, Move};
 use crate::rules::Outcome;
-use crate::rules::Status;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
@@ -146,8 +145,8 @@ pub struct Analysis {
     pub hopeless: bool,
     /// Where points have owners, how surely each point will be the mover's, from -1 to 1, row by row from A1; or empty.
     pub ownership: Vec<f32>,
-    /// The status of the stones, if that was asked for or a pass in Go was judged by it.
-    pub final_status: Option<Box<PointMap<Status>>>,
+    /// The count, if that was asked for or a pass in Go was judged by it.
+    pub count: Option<Box<Count>>,
     /// The fate of a group in Go, if that was asked for.
     pub life: Option<Box<Life>>,
     /// The search tree in Graphviz's DOT language, if it was asked for.

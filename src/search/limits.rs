@@ -80,6 +80,12 @@ impl Budget {
         Budget::new(limits, TimeSource::real(), Duration::ZERO)
     }
 
+    /// A budget for a part of the work, with nodes of its own. It ends when so much of this one's time has gone.
+    pub fn part(&self, time: impl Fn(Allowance) -> Duration, nodes: Option<u64>) -> Budget {
+        let limits = Limits { time: self.limits.time.map(time).map(Allowance::fixed), depth: None, nodes };
+        Budget { stop: self.stop.clone(), ..Budget::new(limits, self.time.clone(), self.start) }
+    }
+
     pub fn elapsed(&self) -> Duration {
         self.time.now().saturating_sub(self.start)
     }

@@ -4,6 +4,7 @@
 pub mod abdada;
 mod analysis;
 pub mod deepen;
+mod count;
 mod life;
 mod limits;
 mod prove;
@@ -13,6 +14,7 @@ mod threads;
 mod transposition;
 
 pub use analysis::{Analysis, Candidate, Purpose, Report, Value};
+pub use count::Count;
 pub use life::{Fate, Life, Reading};
 pub use limits::{Allowance, Budget, Limits, Meter, Stop};
 pub use prove::prove;

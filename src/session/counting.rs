@@ -1,23 +1,24 @@
 //! Agreeing on dead stones, and the score that follows.
 
 use super::Session;
-use crate::analyzer::{QueryError, Question};
-use crate::grid::{Move, PointMap};
-use crate::rules::{Board, Bookmark, Outcome, Status};
+use crate::analyzer::{Query, QueryError, Question};
+use crate::grid::Move;
+use crate::rules::{Board, Bookmark, Outcome};
+use crate::search::Count;
 
-/// The final status by which the engine last passed or counted. It stands until a stone is played.
+/// The count by which the engine last passed or scored. It stands until a stone is played.
 pub struct Agreement {
     made_at: Bookmark,
-    status: Box<PointMap<Status>>,
+    count: Box<Count>,
 }
 
 impl Session {
-    pub(super) fn agree(&mut self, status: Option<Box<PointMap<Status>>>) {
-        self.agreement = status.map(|status| Agreement { made_at: self.game().bookmark(), status });
+    pub(super) fn agree(&mut self, count: Option<Box<Count>>) {
+        self.agreement = count.map(|count| Agreement { made_at: self.game().bookmark(), count });
     }
 
-    /// The status of each stone if the game ended now. After the engine's own pass it is what that pass assumed.
-    pub fn final_status(&mut self) -> Result<PointMap<Status>, QueryError> {
+    /// The count if the game ended now. After the engine's own pass it is what that pass assumed.
+    pub fn count(&mut self) -> Result<Count, QueryError> {
         let stands = |agreement: &Agreement| {
             self.game()
                 .moves_since(agreement.made_at)
@@ -25,9 +26,9 @@ impl Session {
         };
         if !self.agreement.as_ref().is_some_and(stands) {
             let answer = self.analyzer.ask(self.query(Question::FinalStatus, self.game().to_move()))?;
-            self.agree(answer.analysis.final_status);
+            self.agree(answer.analysis.count);
         }
-        Ok(*self.agreement.as_ref().expect("the analyzer has answered the question").status.clone())
+        Ok(*self.agreement.as_ref().expect("the analyzer has answered the question").count.clone())
     }
 
     /// The score, once the game is over.
@@ -38,8 +39,21 @@ impl Session {
     /// The result if the game ended now, with Go's dead stones off; `None` for another game that is not over.
     pub fn score(&mut self) -> Result<Option<Outcome>, QueryError> {
         Ok(match self.game().board().clone() {
-            Board::Go(board) => Some(board.count(&self.final_status()?)),
+            Board::Go(board) => Some(self.count()?.outcome(&board)),
             Board::Othello(_) | Board::Line(_) => self.game().outcome(),
         })
+    }
+
+    /// The result that a search expects of a game of Go that is neither over nor ready to be counted.
+    pub fn estimate(&mut self) -> Result<Option<Outcome>, QueryError> {
+        let Some(bonus) = self.game().board().go().map(|board| board.white_bonus()) else { return Ok(None) };
+        if self.game().outcome().is_some() || self.count()?.is_finished {
+            return Ok(None);
+        }
+        let color = self.game().to_move();
+        let analysis = self.analyzer.ask(Query { repeatable: true, ..self.query(Question::Lead, color) })?.analysis;
+        let for_black = analysis.best().and_then(|best| best.lead).map(|lead| f64::from(lead) * f64::from(color.sign()));
+        // Points are whole, so a margin differs from the komi by a whole number.
+        Ok(for_black.map(|lead| Outcome::from_margin((lead + bonus).round() - bonus)))
     }
 }

@@ -76,7 +76,7 @@ impl Session {
             // A pass out of turn is refused here, and changes nothing.
             Decision::Play(mv) if self.play(color, mv).is_err() => return,
             Decision::Play(mv) => {
-                self.agree(analysis.filter(|_| mv == Move::Pass).and_then(|analysis| analysis.final_status.clone()));
+                self.agree(analysis.filter(|_| mv == Move::Pass).and_then(|analysis| analysis.count.clone()));
                 self.moved_at = Some(self.game().bookmark());
                 if let Some(left) = self.clocks.charge(color, self.time.now().saturating_sub(start)) {
                     self.record.last_note().time_left = Some(left);

@@ -7,6 +7,7 @@
 //! | `board` | the fast board, and what reads it alone: tactics, ladders and pass-alive area |
 //! | `mcts` | the tree and the search that both engines share |
 //! | `playout`, `net` | the two guides of that search: RAVE with playouts, and PUCT with a network |
+//! | `life` | life and death: proof-number search of a region, and a local search where that is open |
 //! | `counting`, `study` | ownership and the final status of stones; what the textbook methods know of Go |
 //! | `passing` | every decision on passing and resigning |
 //! | `engines` | the two engines, which put these together |
@@ -21,7 +22,7 @@ mod passing;
 mod playout;
 pub mod study;
 
-pub use counting::{ownership, stone_status};
+pub use counting::{count, ownership};
 pub use engines::{NetEngine, RaveEngine};
 pub use life::life;
 pub use playout::light_playouts;

@@ -5,10 +5,24 @@ use crate::grid::{Cell, quoted};
 use crate::rules::Board;
 use crate::rules::Status;
 use crate::rules::go::regions;
+use crate::search::Count;
 use crate::session::Session;
 
 pub fn final_score(session: &mut Session, _: &[&str]) -> Answer {
-    reply(session.score()?.ok_or_else(|| super::fixed("cannot score", "the game is not over"))?)
+    if let Some(estimate) = session.estimate()? {
+        log::warn!("the game is not finished, so this score is an estimate");
+        return reply(estimate);
+    }
+    let score = session.score()?.ok_or_else(|| super::fixed("cannot score", "the game is not over"))?;
+    warn_if_unsettled(&session.count()?);
+    reply(score)
+}
+
+fn warn_if_unsettled(count: &Count) {
+    if count.is_finished && !count.unsettled.is_empty() {
+        let stones = joined(count.unsettled.points(), " ");
+        log::warn!("the status of {stones} is unsettled: it depends on who plays there first, or on a ko");
+    }
 }
 
 pub fn final_status_list(session: &mut Session, arguments: &[&str]) -> Answer {
@@ -18,7 +32,9 @@ pub fn final_status_list(session: &mut Session, arguments: &[&str]) -> Answer {
         "seki" => Status::Seki,
         other => return Err(format!("{} is not a status (alive, dead or seki)", quoted(other)).into()),
     };
-    let status = session.final_status()?;
+    let count = session.count()?;
+    warn_if_unsettled(&count);
+    let status = count.status;
     let game = session.game();
     let board = match game.board() {
         Board::Go(board) => board,

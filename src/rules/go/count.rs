@@ -2,7 +2,7 @@
 
 use super::Board;
 use super::chains::regions;
-use crate::grid::{Cell, Color, PointMap};
+use crate::grid::{Cell, Color, PointMap, PointSet};
 use crate::rules::{Outcome, Position, Status};
 
 /// Who scores each point once the dead stones are off: living stones, and empty regions that only one colour
@@ -36,6 +36,11 @@ pub fn owners(board: &Board, status: &PointMap<Status>) -> PointMap<Option<Color
 impl Board {
     /// The result if the game ended now with stones of this status.
     pub fn count(&self, status: &PointMap<Status>) -> Outcome {
+        self.count_without(status, &PointSet::default())
+    }
+
+    /// The same if the owners of some points of territory had to fill them, which only territory rules charge for.
+    pub(crate) fn count_without(&self, status: &PointMap<Status>, filled: &PointSet) -> Outcome {
         let owners = owners(self, status);
         let mut margin = 0;
         for point in self.size().points() {
@@ -46,6 +51,7 @@ impl Board {
                 Some(_) => 0,
                 None => owner,
             };
+            margin -= if filled.contains(point) && !self.rule_set().counts_area() { owner } else { 0 };
         }
         let [by_black, by_white] = self.prisoners().0.map(f64::from);
         let prisoners = if self.rule_set().counts_area() { 0.0 } else { by_black - by_white };

@@ -143,8 +143,7 @@ fn doubtful_stones(final_status: &FinalStatus) -> Vec<Point> {
 
 fn conclude<'a>(estimates: &Estimates<'a>) -> FinalStatus<'a> {
     let position = estimates.position;
-    let mut final_status =
-        FinalStatus { position, black_ownership: PointMap::filled(0.0), neutral: PointMap::filled(false) };
+    let mut final_status = FinalStatus::blank(position);
     let mut board = Board::from(position);
     board.lift_ko();
     let certain = pass_alive_area(&board, position.rule_set().allows_suicide());

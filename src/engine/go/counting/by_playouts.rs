@@ -33,8 +33,7 @@ pub fn by_playouts<'a>(
         }
         playouts += 1;
     }
-    let mut final_status =
-        FinalStatus { position, black_ownership: PointMap::filled(0.0), neutral: PointMap::filled(false) };
+    let mut final_status = FinalStatus::blank(position);
     for point in position.size().points() {
         final_status.black_ownership[point] = lead[point] as f32 / playouts.max(1) as f32;
         final_status.neutral[point] = 2 * unowned[point] > playouts;

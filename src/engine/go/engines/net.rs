@@ -63,7 +63,7 @@ impl NetEngine {
         let mut moves: Vec<(Move, f32)> =
             root.policy.iter().copied().filter(|choice| wanted.contains(&choice.0)).collect();
         moves.iter_mut().filter(|choice| boosted.contains(&choice.0)).for_each(|choice| choice.1 += PRIOR_BOOST);
-        if job.purpose.is_to_play() && position.ko().is_none() {
+        if job.purpose.is_to_play() && position.ko().is_none() && boosted.is_empty() {
             prune_symmetric_moves(job, &wanted, &mut moves);
         }
         if let Some(skill) = job.skill.filter(|_| boosted.is_empty()) {

@@ -12,13 +12,16 @@ use super::knowledge::Verdict;
 use super::local_board::{LocalBoard, LocalMove, PASS, State};
 use super::ordering::{self, Ordering, Policy, Rating};
 use super::table::{Entry, Table};
-use super::tune;
 use crate::grid::{Bits, keys};
 use crate::search::Meter;
 
 const INFINITE: u32 = u32::MAX;
 /// The most that a number of an unsolved position may be.
 const HUGE: u32 = 1 << 28;
+/// What one more move to refute adds to a number. It leaves room for finer estimates.
+const UNIT: u32 = 10;
+/// The search stays with a move until its number is this part above the next best's.
+const EPSILON_DIVISOR: u32 = 3;
 /// An entry has a byte for a depth.
 const DEEPEST: usize = 250;
 
@@ -142,9 +145,6 @@ impl<'a, 'm, B: Bits> Dfpn<'a, 'm, B> {
             return Numbers::unsolved(HUGE, HUGE);
         }
         let start = self.meter.nodes();
-        if tune(40, 0) == 1 && start % 100_003 == 100_000 {
-            eprintln!("  {} {}", self.path.len(), self.path.iter().skip(1).take(70).map(|n| self.board.window.mv(n.0.mv).to_string()).collect::<Vec<_>>().join(" "));
-        }
         let work = self.table.get(node.key).map_or(0, |entry| entry.work);
         self.path.push((*node, self.path_key(node)));
         self.on_path[node.key as u8 as usize] += 1;
@@ -161,7 +161,7 @@ impl<'a, 'm, B: Bits> Dfpn<'a, 'm, B> {
             must_descend = false;
             let Child { node: child, numbers: known, cost, .. } = self.children[best];
             let slack = disproof_threshold.saturating_sub(numbers.disproof);
-            let rival = second_best.saturating_add((u64::from(second_best) * u64::from(tune(0, 25)) / 100) as u32 / 2 * 2 + tune(43, 10));
+            let rival = second_best.saturating_add(second_best / EPSILON_DIVISOR + UNIT);
             let threshold = proof_threshold.min(rival).saturating_sub(cost);
             let solved = self.stored(&child).filter(|numbers| numbers.is_solved());
             self.children[best].numbers =
@@ -286,7 +286,7 @@ impl<'a, 'm, B: Bits> Dfpn<'a, 'm, B> {
             }
             // Whoever won the game of another goal is likely to win this one too.
             let defender_won = (entry.bounds != Bounds::UNKNOWN).then_some(entry.bounds.least > 0)?;
-            let (easy, hard) = (tune(1, 10), tune(2, 300));
+            let (easy, hard) = (UNIT, 30 * UNIT);
             let mover_won = defender_won == node.state.defender_moves;
             Some(if mover_won { Numbers::unsolved(easy, hard) } else { Numbers::unsolved(hard, easy) })
         })
@@ -330,7 +330,7 @@ impl<'a, 'm, B: Bits> Dfpn<'a, 'm, B> {
             return (Numbers::solved(false, most, repeats), first, INFINITE);
         }
         // A sum would count a position again for every order of the moves that lead to it (Ueda and others, 2008).
-        let rest = (sum - u64::from(largest)) * u64::from(tune(3, 10)) / 1000 + (unsolved - 1) * u64::from(tune(4, 10));
+        let rest = (sum - u64::from(largest)) / 100 + (unsolved - 1) * u64::from(UNIT);
         (Numbers::unsolved(proof, (u64::from(largest) + rest).min(HUGE.into()) as u32), best, second_best)
     }
 

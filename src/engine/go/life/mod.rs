@@ -37,6 +37,12 @@ pub fn tune(index: usize, default: u32) -> u32 {
         .unwrap_or(default)
 }
 
+/// The share of the time after which a proof gives way to the local search, in a region that may well be proven, and in
+/// one with more empty points than that.
+const SHARE_FOR_PROOF: [f64; 2] = [0.92, 0.3];
+const MOST_EMPTY_TO_EXPECT_PROOF: usize = 40;
+
+/// The fate of the group on `target`, by a proof if it is enclosed and time allows. `network` gives one for a size.
 pub fn life(
     position: &go::Board,
     target: Point,
@@ -44,22 +50,20 @@ pub fn life(
     budget: &Budget,
     bytes: usize,
 ) -> Life {
-    if tune(41, 0) > 0 {
-        let budget = Budget::starting_now(crate::search::Limits { nodes: Some(tune(41, 0).into()), ..Default::default() });
-        let mut evaluator = Evaluator::new(network(position.size()));
-        proof::prove(&Problem::enclosed(position, target).unwrap(), &mut evaluator, &budget, 32 << 20);
-        eprintln!("COST {}", budget.nodes() + 300 * evaluator.evals);
-        std::process::exit(0);
-    }
-    let prove = |problem| proof::prove(&problem, &mut Evaluator::new(network(position.size())), budget, bytes);
-    let [attack, defend] = match Problem::enclosed(position, target).filter(|_| tune(44, 1) == 1).map(prove) {
-        Some([Some(attack), Some(defend)]) => [attack, defend],
-        _ => {
+    let prove = |problem: Problem| {
+        let share = SHARE_FOR_PROOF[usize::from(problem.empty_points() > MOST_EMPTY_TO_EXPECT_PROOF)];
+        let budget = budget.part(|time| time.most.mul_f64(share), budget.limits.nodes);
+        proof::prove(&problem, &mut Evaluator::new(network(position.size())), &budget, bytes)
+    };
+    let [attack, defend] = match Problem::enclosed(position, target).filter(|_| tune(44, 1) == 1).map(prove).unwrap_or_default() {
+        [Some(attack), Some(defend)] => [attack, defend],
+        [attack, defend] => {
             let neighbourhood = neighbourhood::Neighbourhood::new(position, target);
             let mut evaluator = Evaluator::new(network(neighbourhood.position.size()));
             let mut search = local_search::LocalSearch::new(&neighbourhood, &mut evaluator);
             search.run(&mut budget.meter(1), bytes);
-            search.readings()
+            let [likely_attack, likely_defend] = search.readings();
+            [attack.unwrap_or(likely_attack), defend.unwrap_or(likely_defend)]
         }
     };
     Life { attack, defend }

@@ -6,13 +6,21 @@
 use foldhash::HashMap;
 
 use super::local_board::{LocalBoard, LocalMove, PASS, State, Window};
-use super::tune;
 use crate::grid::{Bits, Color, Point, PointMap, keys};
 
-fn tuned(index: usize, default: u32) -> f32 {
-    tune(index, default) as f32 / 100.0
-}
-
+/// The network is asked about a position once so many have been expanded below it. Its logits count by this much.
+const WORK_TO_CONSULT: u32 = 2800;
+const NETWORK_WEIGHT: f32 = 0.75;
+/// The logits for each neighbour of a move that might become an eye, and each that is empty; for a move beside the
+/// attacker's wall; and for a countermove.
+const EYE_LOGIT: f32 = 0.58;
+const EMPTY_LOGIT: f32 = 0.33;
+const OUTER_LOGIT: f32 = 0.25;
+const REPLY_LOGIT: f32 = 0.46;
+/// The learning rate, and its growth for each doubling of the work that a win took.
+const RATE: f32 = 0.1;
+const RATE_GROWTH: f32 = 0.036;
+const COST_PER_LOGIT: f32 = 54.0;
 /// The learnt weights are found by a hash of so many bits.
 const FEATURE_BITS: u32 = 15;
 
@@ -61,7 +69,7 @@ impl<'a> Ordering<'a> {
 
     /// A step of gradient descent toward the move that won, which counts for more the more work it took.
     pub fn learn(&mut self, winner: Rating, all: impl Iterator<Item = Rating> + Clone, work: u32) {
-        let rate = tuned(7, 10) * (1.0 + tuned(18, 30) * work.max(1).ilog2() as f32);
+        let rate = RATE + RATE_GROWTH * work.max(1).ilog2() as f32;
         let best = all.clone().map(|rating| rating.logit).fold(f32::MIN, f32::max);
         // This is near enough to an exponential, and the same on every machine.
         let odds = |rating: Rating| (1.0 + (best - rating.logit) / 4.0).powi(4).recip();
@@ -73,7 +81,7 @@ impl<'a> Ordering<'a> {
 
     /// Asks the network about a position, if it has taken enough work. Returns whether it has priors.
     pub fn consult<B: Bits>(&mut self, board: &LocalBoard<B>, state: &State<B>, key: u64, work: u32) -> bool {
-        let Some(policy) = self.policy.as_mut().filter(|_| work >= tune(5, 2000)) else { return false };
+        let Some(policy) = self.policy.as_mut().filter(|_| work >= WORK_TO_CONSULT) else { return false };
         self.priors.entry(key).or_insert_with(|| {
             let mover = if state.defender_moves { board.defender } else { !board.defender };
             let priors = policy(&board.stones(state), mover);
@@ -88,7 +96,7 @@ impl<'a> Ordering<'a> {
 
     /// What the network adds to the logit of a move in a position that has priors.
     pub fn prior(&self, key: u64, mv: LocalMove) -> f32 {
-        tuned(12, 50) * self.priors[&key][self.slot(mv)]
+        NETWORK_WEIGHT * self.priors[&key][self.slot(mv)]
     }
 
     /// Rates the move `mv`, which follows `last` and leads from one position to the next.
@@ -101,7 +109,7 @@ impl<'a> Ordering<'a> {
     ) -> Rating {
         let liberties = (board.around(after.target) & after.empty()).count().min(4);
         let captured = (after.empty() & !before.empty()).count().min(2);
-        let (mut logit, mut pattern, mut shape) = (tuned(19, 100) - 1.0, 0, u32::MAX >> 8);
+        let (mut logit, mut pattern, mut shape) = (0.0, 0, u32::MAX >> 8);
         let player = keys::mix(u64::from(mv) << 1 | u64::from(before.defender_moves));
         if mv != PASS {
             let stone = B::bit(mv.into());
@@ -110,12 +118,12 @@ impl<'a> Ordering<'a> {
             let eyes = (sides & !(wall | before.defender)).count();
             let empty = (sides & before.empty()).count();
             let is_outer = (stone & wall).any();
-            logit = eyes as f32 * tuned(8, 50) + empty as f32 * tuned(9, 30) + f32::from(is_outer) * tuned(10, 40);
+            logit = eyes as f32 * EYE_LOGIT + empty as f32 * EMPTY_LOGIT + f32::from(is_outer) * OUTER_LOGIT;
             let near = board.square(stone);
             pattern = ((before.defender | !before.open) & near).hash(((before.attacker | !before.open) & near).hash(player));
             shape = (eyes * 5 + empty) * 2 + u32::from(is_outer);
         }
-        logit += if mv == self.reply(before.defender_moves, last) { tuned(11, 50) } else { 0.0 };
+        logit += if mv == self.reply(before.defender_moves, last) { REPLY_LOGIT } else { 0.0 };
         let effect = ((shape * 5 + liberties) * 3 + captured) << 1 | u32::from(before.defender_moves);
         let features = [player, pattern ^ 1, player ^ (u64::from(last) + 1), u64::from(effect)]
             .map(|feature| (feature.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - FEATURE_BITS)) as u16);
@@ -127,14 +135,15 @@ impl<'a> Ordering<'a> {
 /// The cost of a move whose logit is so far below the best.
 #[inline]
 pub fn cost(shortfall: f32) -> u32 {
-    (shortfall * tune(6, 60) as f32) as u32
+    (shortfall * COST_PER_LOGIT) as u32
 }
 
 /// The proof and disproof numbers of a position that has not been expanded, for its side to move.
 #[inline]
 pub fn first_numbers<B: Bits>(state: &State<B>, eye_space: B) -> (u32, u32) {
-    let room = eye_space.count().min(tune(17, 10));
-    let base = tune(15, 20) + tune(16, 10) * state.empty().count();
-    let (for_defender, for_attacker) = (base + (tune(17, 10) - room) * tune(13, 5), base + room * tune(14, 5));
+    // The more room for eyes, up to eight points, the easier it is for the defender. The weights are fitted.
+    let room = eye_space.count().min(8);
+    let base = 20 + 13 * state.empty().count();
+    let (for_defender, for_attacker) = (base + 7 * (8 - room), base + 4 * room);
     if state.defender_moves { (for_defender, for_attacker) } else { (for_attacker, for_defender) }
 }

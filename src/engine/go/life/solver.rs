@@ -84,10 +84,7 @@ impl<B: Bits> Solver for SolverOn<'_, '_, B> {
             Verdict::Alive => Some((Bounds::ALIVE, None)),
             Verdict::Dead if state.defender_moves => Some((Bounds::DEAD, None)),
             Verdict::Dead | Verdict::Open { .. } => {
-                let n0 = self.search.meter.nodes();
-                let r = self.prove_from(&state, goal, nodes);
-                if super::tune(40, 0) == 1 { eprintln!("{first:?} {goal:?} {} {:?}", self.search.meter.nodes() - n0, r.map(|r| (r.0, r.1.map(|m| self.board.window.mv(m))))); }
-                let (bounds, mv) = r?;
+                let (bounds, mv) = self.prove_from(&state, goal, nodes)?;
                 Some((bounds, mv.map(|mv| self.board.window.mv(mv))))
             }
         }

@@ -1,7 +1,8 @@
 //! Every decision on passing and resigning.
 //!
 //! An engine calls this before its search, which may then be needless, and after it, to put the move to play first.
-//! `rave` and `net` hold each engine's thresholds. What they share is here: whether a game is settled.
+//! `rave` and `net` hold each engine's thresholds. What they share is here: whether a game is settled, and whether the
+//! solver has a kill or a rescue.
 
 mod net;
 mod rave;
@@ -9,8 +10,10 @@ mod rave;
 pub use net::NetPassing;
 pub use rave::RavePassing;
 
+use std::time::Duration;
+
 use crate::engine::Job;
-use crate::engine::go::counting::FinalStatus;
+use crate::engine::go::counting::{FinalStatus, NODES_TO_READ, read};
 use crate::grid::{Move, Point, PointMap};
 use crate::rules::{Outcome, Position, Status, go};
 use crate::search::{Analysis, Candidate, Purpose, Value};
@@ -28,6 +31,23 @@ fn won_by_passing(position: &go::Board) -> Option<Outcome> {
     let is_final = position.follows_pass() && !position.rule_set().removes_dead_stones();
     let outcome = is_final.then(|| position.count(&PointMap::filled(Status::Alive)));
     outcome.filter(|outcome| outcome.winner() == Some(position.to_move()))
+}
+
+/// The estimate as the solver corrects it, in at most three quarters of the move's time; and whether that was enough.
+fn with_reading<'a>(estimate: FinalStatus<'a>, job: &Job) -> (FinalStatus<'a>, bool) {
+    let budget = job.budget.part(|time| time.target * 3 / 4, Some(NODES_TO_READ));
+    (read(estimate, &budget), budget.has_time_for(Duration::ZERO))
+}
+
+/// The solver's move that kills or rescues the most stones, and their number.
+fn fight(final_status: &FinalStatus, job: &Job) -> Option<(Move, usize)> {
+    let position = final_status.position;
+    let moves = final_status.unsettled.iter().filter_map(|chain| {
+        let (kill, rescue) = chain.moves?;
+        Some((if position.stone(chain.stones[0]) == Some(job.color) { rescue } else { kill }, chain.stones.len()))
+    });
+    let allowed = job.shuffled(job.game.moves_for(job.color));
+    moves.filter(|(mv, _)| *mv != Move::Pass && allowed.contains(mv)).max_by_key(|&(_, stones)| stones)
 }
 
 /// The result of counting now, if the game is settled enough to pass.

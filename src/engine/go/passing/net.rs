@@ -6,7 +6,7 @@
 use std::cell;
 use std::time::Duration;
 
-use super::{is_open, settled, to_capture, winning_pass, won_by_passing};
+use super::{fight, is_open, settled, to_capture, winning_pass, with_reading, won_by_passing};
 use crate::engine::Job;
 use crate::engine::go::board::Board;
 use crate::engine::go::counting::{FinalStatus, by_network};
@@ -24,6 +24,9 @@ const NEGLIGIBLE_PRIOR: f32 = 0.02;
 /// to cost this much of the chance of winning. A small network's values are rough in such positions.
 const CLEAN_UP_HARM: f32 = 3.0;
 const CLEAN_UP_RISK: f32 = 0.25;
+/// A move's lead means something after so many visits.
+const VISITS_TO_TRUST: u64 = 8;
+const STONES_TO_OVERRULE: usize = 4;
 const RESIGN_BELOW: f32 = 0.03;
 const VISITS_TO_RESIGN: u64 = 16;
 /// The evaluations and playouts for the final status below the top level: a weak player must still pass and count
@@ -34,6 +37,8 @@ const EVALS_AT_ANY_LEVEL: u64 = 400;
 pub struct NetPassing<'a> {
     /// Only if a move is wanted, and the end may be near.
     final_status: Option<FinalStatus<'a>>,
+    /// Whether the solver had the time to check it. If not, a later count does better to start afresh.
+    is_read: bool,
 }
 
 impl<'a> NetPassing<'a> {
@@ -50,7 +55,8 @@ impl<'a> NetPassing<'a> {
         evaluator: &mut Evaluator,
         visit_time: Duration,
     ) -> NetPassing<'a> {
-        let final_status = (job.purpose.is_to_play() && is_in_question(position, root)).then(|| {
+        let may_resign = is_lost(job, root.lead, root.win_rate());
+        let estimate = (job.purpose.is_to_play() && is_in_question(position, root)).then(|| {
             // It may take half of the time. Under a limit of visits it takes about as many evaluations as they do.
             let limits = job.budget.limits;
             let evals = cell::Cell::new(0);
@@ -60,18 +66,26 @@ impl<'a> NetPassing<'a> {
                 evals.replace(evals.get() + 1) < most_evals && job.budget.has_time_for(half + visit_time)
             })
         });
-        NetPassing { final_status }
+        match estimate {
+            Some(estimate) if may_pass(position, root) || may_resign || settled(&estimate, job).is_some() => {
+                let (final_status, is_read) = with_reading(estimate, job);
+                NetPassing { final_status: Some(final_status), is_read }
+            }
+            final_status => NetPassing { final_status, is_read: false },
+        }
     }
 
     /// The moves that the search must try, whatever their priors.
     pub fn moves_to_try(&self, job: &Job) -> Vec<Move> {
-        self.final_status.as_ref().map(|final_status| clean_up_moves(job, final_status)).unwrap_or_default()
+        let Some(final_status) = &self.final_status else { return Vec::new() };
+        clean_up_moves(job, final_status).into_iter().chain(fight(final_status, job).map(|(mv, _)| mv)).collect()
     }
 
     /// Puts the move to play first, and says whether the game is hopeless.
     pub fn after_search(self, job: &Job, analysis: &mut Analysis) {
         if job.purpose.is_to_play() {
             decide(analysis, job, self.final_status.as_ref());
+            analysis.count.take_if(|_| !self.is_read);
         }
     }
 }
@@ -79,9 +93,11 @@ impl<'a> NetPassing<'a> {
 /// Whether the game may be near enough to its end for the final status to be worth its time.
 fn is_in_question(position: &go::Board, root: &Evaluation) -> bool {
     let unsure = || position.size().points().filter(|&point| root.ownership(point).abs() < 0.6).count();
-    position.follows_pass()
-        || root.prior(Move::Pass) > Some(NEGLIGIBLE_PRIOR)
-        || 12 * unsure() <= position.size().area()
+    may_pass(position, root) || 12 * unsure() <= position.size().area()
+}
+
+fn may_pass(position: &go::Board, root: &Evaluation) -> bool {
+    position.follows_pass() || root.prior(Move::Pass) > Some(NEGLIGIBLE_PRIOR)
 }
 
 /// The moves that begin to capture dead stones, if that is wanted and all that is left to do.
@@ -99,6 +115,7 @@ fn decide(analysis: &mut Analysis, job: &Job, final_status: Option<&FinalStatus>
     let win_rate = best.value.win_rate();
     let mut is_settled = false;
     let mut count_is_fair = false;
+    let mut count_wins = false;
     let mut harm = HARM;
     let candidates = &mut analysis.candidates;
     if let Some(final_status) = final_status.filter(|final_status| !to_capture(final_status, job).is_empty()) {
@@ -109,11 +126,12 @@ fn decide(analysis: &mut Analysis, job: &Job, final_status: Option<&FinalStatus>
         }
         harm = CLEAN_UP_HARM;
     } else if let Some(final_status) = final_status {
-        let status = analysis.final_status.insert(Box::new(final_status.counted_status()));
-        let margin = final_status.position.count(status).margin_for(job.color) as f32;
+        let count = analysis.count.insert(Box::new(final_status.count()));
+        let margin = count.outcome(final_status.position).margin_for(job.color) as f32;
         let loses_a_chance = margin <= 0.0 && win_rate > if margin == 0.0 { 0.7 } else { 0.3 };
         count_is_fair = margin >= lead - SLACK && !loses_a_chance;
-        is_settled = settled(final_status, job).is_some() && !loses_a_chance;
+        count_wins = margin > 0.0 && count.is_finished;
+        is_settled = settled(final_status, job).is_some() && !loses_a_chance && !sees_a_gain(candidates, margin);
     }
     match candidates.iter().position(|candidate| candidate.mv == Move::Pass) {
         Some(pass) if is_settled => candidates[..=pass].rotate_right(1),
@@ -122,7 +140,29 @@ fn decide(analysis: &mut Analysis, job: &Job, final_status: Option<&FinalStatus>
         }
         _ => {}
     }
-    analysis.hopeless = !is_settled && analysis.nodes >= VISITS_TO_RESIGN && is_lost(job, lead, win_rate);
+    let fights = final_status.and_then(|status| fight(status, job)).is_some_and(|fight| takes_up(candidates, job, fight));
+    let plays_on = is_settled || count_wins || fights;
+    analysis.hopeless = !plays_on && analysis.nodes >= VISITS_TO_RESIGN && is_lost(job, lead, win_rate);
+}
+
+/// Whether the search's best move does better than both the count and a pass.
+fn sees_a_gain(candidates: &[Candidate], margin: f32) -> bool {
+    let by_passing = candidates.iter().find(|candidate| candidate.mv == Move::Pass).and_then(|pass| pass.lead);
+    let best = &candidates[0];
+    best.nodes >= VISITS_TO_TRUST && best.lead > Some(by_passing.map_or(margin, |lead| lead.max(margin)) + SLACK)
+}
+
+/// Puts the solver's move first, unless the search finds it far worse for the stones at stake: the solver knows nothing
+/// of what else it costs. It replaces another placement only at the top level, and for more than a stray stone or two.
+fn takes_up(candidates: &mut [Candidate], job: &Job, (mv, stones): (Move, usize)) -> bool {
+    let Some(index) = candidates.iter().position(|candidate| candidate.mv == mv) else { return false };
+    let loss = candidates[0].lead.zip(candidates[index].lead).map_or(0.0, |(best, lead)| best - lead);
+    let may_replace = candidates[0].mv == Move::Pass || (job.skill.is_none() && stones >= STONES_TO_OVERRULE);
+    let takes_up = index == 0 || (may_replace && loss <= SLACK + stones as f32 / 2.0);
+    if takes_up {
+        candidates[..=index].rotate_right(1);
+    }
+    takes_up
 }
 
 fn does_harm(mv: &Candidate, least_lead: f32) -> bool {

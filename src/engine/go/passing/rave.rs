@@ -2,12 +2,12 @@
 
 use std::ops::ControlFlow;
 
-use super::{settled, winning_pass, won_by_passing};
+use super::{fight, settled, winning_pass, with_reading, won_by_passing};
 use crate::engine::Job;
 use crate::engine::go::counting::by_playouts;
-use crate::grid::{Move, PointMap};
-use crate::rules::{Outcome, Position, Status, go};
-use crate::search::{Analysis, Candidate};
+use crate::grid::Move;
+use crate::rules::{Outcome, Position, go};
+use crate::search::{Analysis, Candidate, Count};
 
 const PLAYOUTS_TO_PASS: u32 = 160;
 /// Ownership from fewer playouts says nothing.
@@ -18,20 +18,43 @@ const RESIGN_BELOW: f32 = 0.05;
 const PLAYOUTS_TO_RESIGN: u64 = 1000;
 
 /// What was found before a search, for the decision after it.
+#[derive(Default)]
 pub struct RavePassing {
-    /// The status of the stones, if the game is settled.
-    final_status: Option<Box<PointMap<Status>>>,
+    /// The result of counting now, if the game is settled.
+    outcome: Option<Outcome>,
+    /// The count behind that, unless it was hurried.
+    count: Option<Box<Count>>,
+    /// The solver's kill or rescue, in a game that playouts take for settled.
+    fight: Option<Move>,
 }
 
 impl RavePassing {
     /// Breaks with the answer if the game is settled and won, which needs no search.
     pub fn before_search(job: &Job, position: &go::Board) -> ControlFlow<Analysis, RavePassing> {
-        let count = if job.purpose.is_to_play() { count_if_settled(position, job) } else { None };
-        let (outcome, final_status) = count.map(|(outcome, status)| (outcome, Box::new(status))).unzip();
-        if outcome.is_some_and(|outcome| outcome.winner() == Some(job.color)) {
-            return ControlFlow::Break(Analysis { final_status, nodes: job.budget.nodes(), ..winning_pass() });
+        let passing = job.purpose.is_to_play().then(|| RavePassing::new(position, job)).flatten().unwrap_or_default();
+        if passing.fight.is_none() && passing.outcome.is_some_and(|outcome| outcome.winner() == Some(job.color)) {
+            return ControlFlow::Break(Analysis { count: passing.count, nodes: job.budget.nodes(), ..winning_pass() });
         }
-        ControlFlow::Continue(RavePassing { final_status })
+        ControlFlow::Continue(passing)
+    }
+
+    /// `None` unless playouts find the game settled enough to pass.
+    fn new(position: &go::Board, job: &Job) -> Option<RavePassing> {
+        if let Some(outcome) = won_by_passing(position) {
+            return Some(RavePassing { outcome: Some(outcome), ..RavePassing::default() });
+        } else if !position.follows_pass() && 4 * job.game.stones().count() < position.size().area() {
+            return None;
+        }
+        let in_time = || job.budget.limits.time.is_none_or(|time| job.budget.elapsed() < time.target / 3);
+        let (estimate, playouts) =
+            by_playouts(position, &position.into(), job.seed, |playouts| playouts < PLAYOUTS_TO_PASS && in_time());
+        settled(&estimate, job).filter(|_| playouts >= FEWEST_PLAYOUTS)?;
+        let (final_status, is_read) = with_reading(estimate, job);
+        Some(RavePassing {
+            outcome: settled(&final_status, job),
+            count: is_read.then(|| Box::new(final_status.count())),
+            fight: fight(&final_status, job).map(|(mv, _)| mv),
+        })
     }
 
     /// Puts the move to play first, and says whether the game is hopeless.
@@ -39,26 +62,16 @@ impl RavePassing {
         if !job.purpose.is_to_play() {
             return;
         }
-        let is_settled = self.final_status.is_some();
-        analysis.final_status = self.final_status;
+        let is_settled = self.outcome.is_some();
+        analysis.count = self.count;
         choose_whether_to_pass(&mut analysis.candidates, is_settled);
+        if let Some(index) = analysis.candidates.iter().position(|candidate| Some(candidate.mv) == self.fight) {
+            return analysis.candidates[..=index].rotate_right(1);
+        }
         let late = 5 * job.game.stones().count() >= 2 * job.game.size().area();
         let lost = analysis.best().is_some_and(|best| best.value.win_rate() < RESIGN_BELOW);
         analysis.hopeless = !is_settled && late && lost && analysis.nodes >= PLAYOUTS_TO_RESIGN;
     }
-}
-
-/// The result of counting now and the status of the stones, if playouts find the game settled enough to pass.
-fn count_if_settled(position: &go::Board, job: &Job) -> Option<(Outcome, PointMap<Status>)> {
-    if let Some(outcome) = won_by_passing(position) {
-        return Some((outcome, PointMap::filled(Status::Alive)));
-    } else if !position.follows_pass() && 4 * job.game.stones().count() < position.size().area() {
-        return None;
-    }
-    let in_time = || job.budget.limits.time.is_none_or(|time| job.budget.elapsed() < time.target / 3);
-    let (final_status, playouts) =
-        by_playouts(position, &position.into(), job.seed, |playouts| playouts < PLAYOUTS_TO_PASS && in_time());
-    (playouts >= FEWEST_PLAYOUTS).then(|| Some((settled(&final_status, job)?, final_status.counted_status())))?
 }
 
 /// Playouts finish every game, so to the tree a pass often looks as good as any move. It goes first only if the
