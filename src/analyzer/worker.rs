@@ -8,8 +8,8 @@ use super::queue::Link;
 use super::{Answer, Query, QueryError, Question};
 use crate::engine::{Engine, Job, Method, Resources, go};
 use crate::grid::{Point, PointMap};
-use crate::rules::{Board, Position, Status};
-use crate::search::{Analysis, Budget, Count, Purpose};
+use crate::rules::{Count, Board, Position, Status};
+use crate::search::{Analysis, Budget, Purpose};
 use crate::time::TimeSource;
 
 /// With less time than this, starting more threads costs more than they bring.

@@ -17,7 +17,7 @@ pub mod testing;
 mod variant;
 
 pub use game::{Bookmark, Game, IllegalMove, ReplayError, Setup, SetupError, Turn};
-pub use outcome::{Outcome, Status};
+pub use outcome::{Count, Outcome, Status};
 pub use perft::perft;
 pub(crate) use position::on_board;
 pub use position::{Board, Position};

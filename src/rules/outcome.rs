@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::grid::Color;
+use crate::grid::{Color, PointMap, PointSet};
 
 /// What becomes of a stone at the end of the game: its final status. Only Go has any that are not alive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,6 +11,25 @@ pub enum Status {
     Dead,
     /// Alive without two eyes, because neither player can attack.
     Seki,
+}
+
+/// What a game is scored by if it ends now.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Count {
+    pub status: PointMap<Status>,
+    /// The stones whose status a move or a ko could still change.
+    pub unsettled: PointSet,
+    /// The points of territory that their owners must fill as the neutral points are filled.
+    pub protective_moves: PointSet,
+    /// Whether the borders are closed, so that a count means something.
+    pub is_finished: bool,
+}
+
+impl Count {
+    /// A count about which nothing more is to be said.
+    pub fn of(status: PointMap<Status>) -> Count {
+        Count { status, unsettled: PointSet::default(), protective_moves: PointSet::default(), is_finished: true }
+    }
 }
 
 /// The result of a game, written as in GTP: `B+3.5`, `W+` or `0`.

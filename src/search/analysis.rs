@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use super::{Count, Life};
+use super::{Life};
 use super::score::{self, Score};
 use crate::grid::{Color, Move};
-use crate::rules::Outcome;
+use crate::rules::{Count, Outcome};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {

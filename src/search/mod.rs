@@ -4,7 +4,6 @@
 pub mod abdada;
 mod analysis;
 pub mod deepen;
-mod count;
 mod life;
 mod limits;
 mod prove;
@@ -14,7 +13,6 @@ mod threads;
 mod transposition;
 
 pub use analysis::{Analysis, Candidate, Purpose, Report, Value};
-pub use count::Count;
 pub use life::{Fate, Life, Reading};
 pub use limits::{Allowance, Budget, Limits, Meter, Stop};
 pub use prove::prove;

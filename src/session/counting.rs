@@ -3,8 +3,10 @@
 use super::Session;
 use crate::analyzer::{Query, QueryError, Question};
 use crate::grid::Move;
-use crate::rules::{Board, Bookmark, Outcome};
-use crate::search::Count;
+use crate::rules::{Count, Board, Bookmark, Outcome};
+
+/// A network has seen no komi much larger than this, so an estimate adds the rest itself.
+const USUAL_KOMI: f64 = 15.0;
 
 /// The count by which the engine last passed or scored. It stands until a stone is played.
 pub struct Agreement {
@@ -39,7 +41,7 @@ impl Session {
     /// The result if the game ended now, with Go's dead stones off; `None` for another game that is not over.
     pub fn score(&mut self) -> Result<Option<Outcome>, QueryError> {
         Ok(match self.game().board().clone() {
-            Board::Go(board) => Some(self.count()?.outcome(&board)),
+            Board::Go(board) => Some(board.score(&self.count()?)),
             Board::Othello(_) | Board::Line(_) => self.game().outcome(),
         })
     }
@@ -50,9 +52,15 @@ impl Session {
         if self.game().outcome().is_some() || self.count()?.is_finished {
             return Ok(None);
         }
-        let color = self.game().to_move();
-        let analysis = self.analyzer.ask(Query { repeatable: true, ..self.query(Question::Lead, color) })?.analysis;
-        let for_black = analysis.best().and_then(|best| best.lead).map(|lead| f64::from(lead) * f64::from(color.sign()));
+        let mut query = Query { repeatable: true, ..self.query(Question::Lead, self.game().to_move()) };
+        let (rules, sign) = (self.game().rules(), f64::from(query.color.sign()));
+        let excess = rules.komi() - rules.komi().clamp(-USUAL_KOMI, USUAL_KOMI);
+        if excess != 0.0 {
+            let usual = rules.with_komi(USUAL_KOMI.copysign(excess)).expect("Go takes any finite komi");
+            query.game = query.game.replayed_under(usual).expect("komi makes no move illegal");
+        }
+        let analysis = self.analyzer.ask(query)?.analysis;
+        let for_black = analysis.best().and_then(|best| best.lead).map(|lead| f64::from(lead) * sign - excess);
         // Points are whole, so a margin differs from the komi by a whole number.
         Ok(for_black.map(|lead| Outcome::from_margin((lead + bonus).round() - bonus)))
     }

@@ -2,8 +2,8 @@
 
 use super::Board;
 use super::chains::regions;
-use crate::grid::{Cell, Color, PointMap, PointSet};
-use crate::rules::{Outcome, Position, Status};
+use crate::grid::{Cell, Color, PointMap};
+use crate::rules::{Count, Outcome, Position, Status};
 
 /// Who scores each point once the dead stones are off: living stones, and empty regions that only one colour
 /// touches. Territory rules give nothing for the eyes of a seki.
@@ -36,11 +36,11 @@ pub fn owners(board: &Board, status: &PointMap<Status>) -> PointMap<Option<Color
 impl Board {
     /// The result if the game ended now with stones of this status.
     pub fn count(&self, status: &PointMap<Status>) -> Outcome {
-        self.count_without(status, &PointSet::default())
+        self.score(&Count::of(status.clone()))
     }
 
-    /// The same if the owners of some points of territory had to fill them, which only territory rules charge for.
-    pub(crate) fn count_without(&self, status: &PointMap<Status>, filled: &PointSet) -> Outcome {
+    /// The same with the protective moves, for which only territory rules charge.
+    pub fn score(&self, Count { status, protective_moves, .. }: &Count) -> Outcome {
         let owners = owners(self, status);
         let mut margin = 0;
         for point in self.size().points() {
@@ -49,9 +49,9 @@ impl Board {
                 _ if self.rule_set().counts_area() => owner,
                 Some(color) if status[point] == Status::Dead => owner - color.sign(),
                 Some(_) => 0,
+                None if protective_moves.contains(point) => 0,
                 None => owner,
             };
-            margin -= if filled.contains(point) && !self.rule_set().counts_area() { owner } else { 0 };
         }
         let [by_black, by_white] = self.prisoners().0.map(f64::from);
         let prisoners = if self.rule_set().counts_area() { 0.0 } else { by_black - by_white };

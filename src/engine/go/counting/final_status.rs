@@ -2,8 +2,7 @@
 
 use super::protective::protective_moves;
 use crate::grid::{Cell, Color, Move, Point, PointMap};
-use crate::rules::{Position, Status, go};
-use crate::search::Count;
+use crate::rules::{Count, Position, Status, go};
 
 /// A chain is dead if its mean ownership is below this.
 pub const DEAD: f32 = -0.2;
@@ -109,6 +108,7 @@ impl<'a> FinalStatus<'a> {
         let lives = |player: Color| position.stones().any(|(color, stone)| color == player && status[stone] != Status::Dead);
         let most_doubt = if lives(Color::Black) && lives(Color::White) { 0.4 } else { 0.1 };
         let doubt: f32 = empty().filter_map(|point| Some(1.0 - self.ownership(owners[point]?, point))).sum();
-        open <= 1 + position.size().area() / 100 && doubt <= most_doubt * empty().count() as f32
+        // On an empty board the komi is all that there is to count.
+        position.stones().next().is_none() || open <= 1 + position.size().area() / 100 && doubt <= most_doubt * empty().count() as f32
     }
 }

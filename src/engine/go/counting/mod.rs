@@ -19,8 +19,8 @@ pub use reading::{NODES_TO_READ, read};
 use crate::engine::go::net::Evaluator;
 use crate::grid::PointMap;
 use crate::nn::Network;
-use crate::rules::go;
-use crate::search::{Budget, Count, Limits};
+use crate::rules::{Count, go};
+use crate::search::{Budget, Limits};
 
 const PLAYOUTS_TO_SCORE: u32 = 1000;
 

@@ -100,8 +100,12 @@ impl<'a, 'm> Reader<'a, 'm> {
     }
 
     fn solve<R>(&mut self, problem: &Problem, work: impl FnOnce(&mut dyn Solver) -> Option<R>) -> Option<R> {
+        if self.meter.stopped() {
+            return None;
+        }
+        let result = with_solver(problem, &mut self.table, &mut self.meter, None, work);
         self.meter.resume();
-        (!self.meter.stopped()).then(|| with_solver(problem, &mut self.table, &mut self.meter, None, work))?
+        result
     }
 
     fn find_safe_chains(&mut self, estimate: &FinalStatus, estimated: &PointMap<Status>) {

@@ -12,7 +12,7 @@ use foldhash::HashMap;
 use super::neighbourhood::Neighbourhood;
 use super::tune;
 use crate::engine::go::net::{Evaluation, Evaluator, PositionHistory, SYMMETRIES};
-use crate::grid::{Color, Move, Point, keys};
+use crate::grid::{Cell, Color, Move, Point, PointMap, keys};
 use crate::rules::Position;
 use crate::rules::go::RuleSet;
 use crate::search::{Fate, Meter, Reading};
@@ -23,6 +23,9 @@ fn tuned(index: usize, default: u32) -> f32 {
 
 const UNVISITED: u32 = u32::MAX;
 const LONGEST_LINE: usize = 20;
+/// An ownership nearer to zero than this is a ko's if the main line has one, and nearer than that it says nothing.
+const KO_OR_LESS: f32 = 0.6;
+const UNKNOWN_OR_LESS: f32 = 0.3;
 
 /// How a position stands for the defender, each from -1 to 1.
 #[derive(Clone, Copy, Default)]
@@ -91,6 +94,7 @@ impl<'a> LocalSearch<'a> {
     pub fn run(&mut self, meter: &mut Meter, bytes: usize) {
         let mut histories = self.roots.clone();
         for root in [0, 1].into_iter().cycle() {
+            if tune(45, 0) == 1 && self.roots[root].to_move() != Color::Black { continue; }
             if self.bytes >= bytes || !meter.visit() || self.evaluator.evals >= u64::from(tune(24, u32::MAX)) || (tune(24, 0) > 0 && meter.nodes() > 4 * u64::from(tune(24, 0))) {
                 break;
             }
@@ -182,11 +186,25 @@ impl<'a> LocalSearch<'a> {
         let tried: f32 = node.edges.iter().filter(|edge| edge.visits > 0).map(|edge| edge.prior).sum();
         let first_play = sign * node.mean.utility - tuned(29, 10) * tried.sqrt();
         let exploration = if is_root { tuned(30, 150) } else { tuned(28, 80) } * (node.visits as f32).sqrt();
+        let replies = self.replies(node);
+        let share = if is_root { tuned(47, 0) } else { tuned(48, 0) };
         let puct = |edge: &Edge| {
             let utility = if edge.visits == 0 { first_play } else { sign * self.values(node, edge).utility };
-            utility + exploration * edge.prior / (1 + edge.visits) as f32
+            utility + exploration * (edge.prior + share * replies[edge.mv.packed()]) / (1 + edge.visits) as f32
         };
         node.edges.iter().map(puct).enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).map(|best| best.0)
+    }
+
+    /// How much each point has served the opponent as a reply, in shares of the node's visits. The enemy's vital point
+    /// is often one's own, and a sacrifice there is what a network most often overlooks.
+    fn replies(&self, node: &Node) -> PointMap<f32> {
+        let mut shares = PointMap::filled(0.0);
+        let tried = node.edges.iter().filter(|edge| edge.visits > 0);
+        for (edge, child) in tried.map(|edge| (edge, &self.nodes[edge.child as usize])) {
+            let weight = edge.visits as f32 / node.visits as f32 / child.visits as f32;
+            child.edges.iter().for_each(|reply| shares[reply.mv.packed()] += weight * reply.visits as f32);
+        }
+        shares
     }
 
     fn update(&mut self, index: usize) {
@@ -208,16 +226,48 @@ impl<'a> LocalSearch<'a> {
     }
 
     /// The attacker's reading and the defender's.
-    pub fn readings(&self) -> [Reading; 2] {
-        [0, 1].map(|root| {
+    pub fn readings(&mut self) -> [Reading; 2] {
+        let lives = [0, 1].map(|root| {
             let node = &self.nodes[root];
-            let life = self.best(node).map_or(node.own, |edge| self.values(node, edge)).life;
-            let edges = std::iter::successors(self.best(node), |edge| self.best(&self.nodes[edge.child as usize]));
-            let line = edges.take(LONGEST_LINE).take_while(|edge| edge.mv != Move::Pass && !edge.begins_ko);
-            let mut line: Vec<Move> = line.map(|edge| self.neighbourhood.on_real_board(edge.mv)).collect();
-            if line.is_empty() { line.push(Move::Pass) }
-            let fate = if life > 0.4 { Fate::Alive } else if life < -0.4 { Fate::Dead } else { Fate::Ko };
-            Reading { fate, is_proven: false, line }
+            self.best(node).map_or(node.own, |edge| self.values(node, edge)).life
+        });
+        let is_settled = lives.iter().all(|&life| life > tuned(46, 90)) || lives.iter().all(|&life| life < -tuned(46, 90));
+        [0, 1].map(|root| {
+            let edges = std::iter::successors(self.best(&self.nodes[root]), |edge| self.best(&self.nodes[edge.child as usize]));
+            let edges: Vec<&Edge> = edges.take(LONGEST_LINE).collect();
+            let has_ko = edges.iter().any(|edge| edge.begins_ko);
+            let line = edges.iter().take_while(|edge| edge.mv != Move::Pass && !edge.begins_ko && !is_settled);
+            let line: Vec<Move> = line.map(|edge| edge.mv).collect();
+            let fate = match lives[root] {
+                life if life.abs() < KO_OR_LESS && has_ko => Fate::Ko,
+                life if life.abs() < UNKNOWN_OR_LESS => Fate::Unknown,
+                ..0.0 => Fate::Dead,
+                _ if self.ends_in_seki(root, &line) => Fate::Seki,
+                _ => Fate::Alive,
+            };
+            let line: Vec<Move> = line.into_iter().map(|mv| self.neighbourhood.on_real_board(mv)).collect();
+            Reading { fate, is_proven: false, line: if line.is_empty() { vec![Move::Pass] } else { line } }
+        })
+    }
+
+    /// Whether the target then has a liberty that is nobody's, and that neither player can fill without atari.
+    fn ends_in_seki(&mut self, root: usize, line: &[Move]) -> bool {
+        let mut history = self.roots[root].clone();
+        line.iter().for_each(|&mv| history.play(mv));
+        let evaluation = self.evaluator.evaluate(&history, 0);
+        let mut board = history.board().clone();
+        let stone = self.neighbourhood.target[0];
+        let around: Vec<Point> = match board.cell(stone) == self.defender.into() {
+            true => board.stones(stone).flat_map(Point::neighbours).collect(),
+            false => Vec::new(),
+        };
+        around.into_iter().any(|point| {
+            board.cell(point) == Cell::Empty
+                && evaluation.ownership(point).abs() < UNKNOWN_OR_LESS
+                && [Color::Black, Color::White].into_iter().all(|player| {
+                    board.give_turn(player);
+                    board.is_legal(point) && !board.is_safe(point)
+                })
         })
     }
 }

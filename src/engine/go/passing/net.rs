@@ -127,7 +127,7 @@ fn decide(analysis: &mut Analysis, job: &Job, final_status: Option<&FinalStatus>
         harm = CLEAN_UP_HARM;
     } else if let Some(final_status) = final_status {
         let count = analysis.count.insert(Box::new(final_status.count()));
-        let margin = count.outcome(final_status.position).margin_for(job.color) as f32;
+        let margin = final_status.position.score(count).margin_for(job.color) as f32;
         let loses_a_chance = margin <= 0.0 && win_rate > if margin == 0.0 { 0.7 } else { 0.3 };
         count_is_fair = margin >= lead - SLACK && !loses_a_chance;
         count_wins = margin > 0.0 && count.is_finished;

@@ -6,8 +6,8 @@ use super::{fight, settled, winning_pass, with_reading, won_by_passing};
 use crate::engine::Job;
 use crate::engine::go::counting::by_playouts;
 use crate::grid::Move;
-use crate::rules::{Outcome, Position, go};
-use crate::search::{Analysis, Candidate, Count};
+use crate::rules::{Count, Outcome, Position, go};
+use crate::search::{Analysis, Candidate};
 
 const PLAYOUTS_TO_PASS: u32 = 160;
 /// Ownership from fewer playouts says nothing.

@@ -178,7 +178,10 @@ fn a_sequence_is_played_whole_or_not_at_all() {
 fn every_entry_of_goguis_menu_works_in_its_game() {
     for game in ["boardsize 2", "set_game Othello / boardsize 4", "set_game TicTacToe"] {
         for entry in last(&format!("{game} / gogui-analyze_commands")).lines() {
-            last(&format!("{game} / {}", entry.splitn(3, '/').nth(2).unwrap()));
+            // GoGui puts the point that the user clicks in place of `%p`.
+            let command = entry.splitn(3, '/').nth(2).unwrap();
+            let stone = if command.contains("%p") { " / play b a1" } else { "" };
+            last(&format!("{game}{stone} / {}", command.replace("%p", "a1 0.1")));
         }
     }
 }

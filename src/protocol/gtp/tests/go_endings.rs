@@ -3,19 +3,19 @@
 use super::{replies, self_play};
 
 /// The last reply with the network and without it.
-fn by_both(script: &str) -> [String; 2] {
+pub(super) fn by_both(script: &str) -> [String; 2] {
     ["best", "rave"].map(|method| super::last(&format!("papan-set method {method} / {script}")))
 }
 
 /// The reply on which both agree.
-fn last(script: &str) -> String {
+pub(super) fn last(script: &str) -> String {
     let [with_network, without] = by_both(script);
     assert_eq!(with_network, without, "{script}");
     without
 }
 
 /// Commands that set up a picture, the highest row first.
-fn set_up(picture: &str) -> String {
+pub(super) fn set_up(picture: &str) -> String {
     let rows: Vec<&str> = picture.split_whitespace().rev().collect();
     let mut script = format!("boardsize {} {} / gogui-setup", rows[0].len(), rows.len());
     for (row, cells) in rows.iter().enumerate() {
