@@ -158,7 +158,9 @@ impl Query {
     pub fn limits(&self) -> Limits {
         match self.question {
             Question::Analysis => return Limits::default(),
-            Question::Proof(time) | Question::Life(_, time) => return Limits { time: Some(Allowance::fixed(time)), ..Limits::default() },
+            Question::Proof(time) | Question::Life(_, time) => {
+                return Limits { time: Some(Allowance::fixed(time)), ..Limits::default() };
+            }
             Question::Lead => {
                 let nodes = Some(POINTS_FOR_LEAD / self.game.size().area().max(81) as u64);
                 return Limits { nodes, time: Some(Allowance::fixed(TIME_FOR_LEAD)), depth: None };

@@ -8,7 +8,7 @@ use super::queue::Link;
 use super::{Answer, Query, QueryError, Question};
 use crate::engine::{Engine, Job, Method, Resources, go};
 use crate::grid::{Point, PointMap};
-use crate::rules::{Count, Board, Position, Status};
+use crate::rules::{Board, Count, Position, Status};
 use crate::search::{Analysis, Budget, Purpose};
 use crate::time::TimeSource;
 
@@ -48,7 +48,9 @@ impl Worker<'_> {
         }
         let skill = query.skill();
         let limits = query.limits();
-        let alone = skill.is_some() || query.question == Question::Lead || limits.time.map_or(query.repeatable, |time| time.target < TIME_FOR_THREADS);
+        let alone = skill.is_some()
+            || query.question == Question::Lead
+            || limits.time.map_or(query.repeatable, |time| time.target < TIME_FOR_THREADS);
         let threads = if alone || !method.is_strong() { 1 } else { self.resources.threads };
         let mut budget = Budget::new(limits, self.time.clone(), start);
         budget.stop = self.link.stop.clone();
@@ -90,7 +92,8 @@ impl Worker<'_> {
         }
         let mut budget = Budget::new(query.limits(), self.time.clone(), start);
         budget.stop = self.link.stop.clone();
-        let life = go::life(position, target, |size| self.resources.go_network(size), &budget, self.resources.hash << 20);
+        let life =
+            go::life(position, target, |size| self.resources.go_network(size), &budget, self.resources.hash << 20);
         let analysis = Analysis { life: Some(Box::new(life)), nodes: budget.nodes(), ..Analysis::default() };
         Ok(Answer { analysis, method: query.method(), threads: 1, time: budget.elapsed() })
     }

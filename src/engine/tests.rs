@@ -153,9 +153,7 @@ fn the_best_method_beats_random_play_in_every_game() {
             }
         }
         let outcome = match game.board() {
-            crate::rules::Board::Go(board) => {
-                game.outcome().map(|_| board.score(&super::go::count(board, None)))
-            }
+            crate::rules::Board::Go(board) => game.outcome().map(|_| board.score(&super::go::count(board, None))),
             _ => game.outcome(),
         };
         assert_eq!(outcome.and_then(Outcome::winner), Some(White), "{name}");

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Life};
+use super::Life;
 use super::score::{self, Score};
 use crate::grid::{Color, Move};
 use crate::rules::{Count, Outcome};

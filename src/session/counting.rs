@@ -3,7 +3,7 @@
 use super::Session;
 use crate::analyzer::{Query, QueryError, Question};
 use crate::grid::Move;
-use crate::rules::{Count, Board, Bookmark, Outcome};
+use crate::rules::{Board, Bookmark, Count, Outcome};
 
 /// A network has seen no komi much larger than this, so an estimate adds the rest itself.
 const USUAL_KOMI: f64 = 15.0;

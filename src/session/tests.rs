@@ -24,7 +24,10 @@ fn the_count_after_a_pass_is_the_one_that_it_assumed_until_a_stone_is_played() {
     let score = |session: &mut Session| session.score().unwrap().unwrap().to_string();
     session.play(Black, mv("c3")).unwrap();
     assert_eq!(score(&mut session), "B+17.5");
-    let all_dead = Analysis { count: Some(Box::new(crate::rules::Count::of(PointMap::filled(Status::Dead)))), ..Analysis::default() };
+    let all_dead = Analysis {
+        count: Some(Box::new(crate::rules::Count::of(PointMap::filled(Status::Dead)))),
+        ..Analysis::default()
+    };
     session.commit(White, Decision::Play(Move::Pass), Some(&all_dead), Duration::ZERO);
     session.play(Black, Move::Pass).unwrap();
     assert_eq!(score(&mut session), "W+7.5");

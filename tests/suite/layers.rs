@@ -35,7 +35,10 @@ const LAYERS: &[(&str, &[&[&str]])] = &[
             &["bench"],
         ],
     ),
-    ("engine/go", &[&["board"], &["mcts"], &["playout", "net"], &["life"], &["counting", "study"], &["passing"], &["engines"]]),
+    (
+        "engine/go",
+        &[&["board"], &["mcts"], &["playout", "net"], &["life"], &["counting", "study"], &["passing"], &["engines"]],
+    ),
 ];
 
 /// A module, and what it may not use although that is in an earlier layer.

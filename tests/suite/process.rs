@@ -75,3 +75,13 @@ fn the_bare_program_plays_every_game_alike_on_every_vector_path() {
         assert_eq!([play("avx2"), play("avx512")], [portable.clone(), portable]);
     }
 }
+
+#[test]
+fn an_unsettled_group_and_an_unfinished_game_are_reported_on_stderr() {
+    let stderr = |script: &str| text(&run(&mut papan("--size 7"), &script.replace(" / ", "\n")).stderr);
+    let walls: String = (1..=7).map(|row| format!(" b e{row} w f{row}")).collect();
+    let corner = format!("gogui-setup{walls} b a3 b b3 b c3 b d3 b b5 b d6 b b7 w g2 w g4 w a2 w b2 w c2 w d2 w d1");
+    assert!(stderr(&format!("{corner} / final_status_list dead\n")).contains("D1 A2 B2 C2 D2 is unsettled"));
+    assert_eq!(stderr(&format!("{corner} w b1 / final_score\n")), "");
+    assert!(stderr("play b d4 / play w c3 / final_score\n").contains("this score is an estimate"));
+}

@@ -95,7 +95,11 @@ pub fn analyze_commands(session: &mut Session, _: &[&str]) -> Answer {
         "string/Last search/papan-stats",
     ];
     let particular: &[&str] = match session.game().board() {
-        Board::Go(_) => &["dboard/Territory/papan-territory", "plist/Dead stones/final_status_list dead", "string/Life and death/papan-life %p"],
+        Board::Go(_) => &[
+            "dboard/Territory/papan-territory",
+            "plist/Dead stones/final_status_list dead",
+            "string/Life and death/papan-life %p",
+        ],
         Board::Othello(_) | Board::Line(_) => &[],
     };
     reply(joined(common.iter().chain(particular), "\n"))

@@ -2,9 +2,9 @@
 
 use super::{Answer, joined, reply};
 use crate::grid::{Cell, quoted};
-use crate::rules::{Count, Board};
 use crate::rules::Status;
 use crate::rules::go::regions;
+use crate::rules::{Board, Count};
 use crate::session::Session;
 
 pub fn final_score(session: &mut Session, _: &[&str]) -> Answer {

@@ -1,7 +1,7 @@
 //! The final status of stones (alive, dead or in seki): what reading has found, or else the ownership of their points.
 
 use super::protective::protective_moves;
-use crate::grid::{Cell, Color, Move, Point, PointMap};
+use crate::grid::{Cell, Color, Move, Point, PointMap, PointSet};
 use crate::rules::{Count, Position, Status, go};
 
 /// A chain is dead if its mean ownership is below this.
@@ -84,7 +84,7 @@ impl<'a> FinalStatus<'a> {
             return Count { is_finished, ..Count::of(PointMap::filled(Status::Alive)) };
         }
         let unsettled = self.unsettled.iter().flat_map(|chain| chain.stones.iter().copied()).collect();
-        let protective_moves = is_finished.then(|| protective_moves(self.position, &status)).unwrap_or_default();
+        let protective_moves = if is_finished { protective_moves(self.position, &status) } else { PointSet::default() };
         Count { status, unsettled, protective_moves, is_finished }
     }
 
@@ -105,10 +105,12 @@ impl<'a> FinalStatus<'a> {
         let empty = || position.size().points().filter(|&point| position.stone(point).is_none());
         let open = empty().filter(|&point| owners[point].is_none()).filter(is_open).count();
         // A player without a living stone has not been shut out, unless the other is sure of the whole board.
-        let lives = |player: Color| position.stones().any(|(color, stone)| color == player && status[stone] != Status::Dead);
+        let lives =
+            |player: Color| position.stones().any(|(color, stone)| color == player && status[stone] != Status::Dead);
         let most_doubt = if lives(Color::Black) && lives(Color::White) { 0.4 } else { 0.1 };
         let doubt: f32 = empty().filter_map(|point| Some(1.0 - self.ownership(owners[point]?, point))).sum();
         // On an empty board the komi is all that there is to count.
-        position.stones().next().is_none() || open <= 1 + position.size().area() / 100 && doubt <= most_doubt * empty().count() as f32
+        position.stones().next().is_none()
+            || open <= 1 + position.size().area() / 100 && doubt <= most_doubt * empty().count() as f32
     }
 }

@@ -25,17 +25,18 @@ pub fn protective_moves(position: &go::Board, status: &PointMap<Status>) -> Poin
     // A ko that is left open must be connected too.
     let stones = position.stones().map(|(_, stone)| stone);
     let mut pressed: Vec<Point> = stones.filter(|&stone| filling.board.liberties(stone).in_atari()).collect();
-    loop {
+    for _ in 0..=neutral.len() {
         for stone in pressed {
             if let Some((owner, answer)) = filling.answer(stone) {
                 filling.board = after(&filling.board, owner, answer);
                 moves.set(answer, filling.owners[answer] == Some(owner));
             }
         }
-        let Some((player, point)) = filling.next_move(&neutral) else { return moves };
+        let Some((player, point)) = filling.next_move(&neutral) else { break };
         filling.board = after(&filling.board, player, point);
         pressed = filling.living_beside(point, !player).collect();
     }
+    moves
 }
 
 impl Filling<'_> {

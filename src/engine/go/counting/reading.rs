@@ -14,7 +14,7 @@ use crate::grid::{Cell, Color, Move, Point, PointMap, PointSet};
 use crate::rules::{Position, Status, go};
 use crate::search::{Budget, Meter};
 
-/// The nodes for a whole board, which take some tenths of a second.
+/// The nodes for a whole board, which take at most some tenths of a second.
 pub const NODES_TO_READ: u64 = 130_000;
 /// The nodes for one game of one chain: to show that it is safe, and else to find its fate.
 const NODES_FOR_SAFETY: u64 = 4_000;
@@ -36,8 +36,13 @@ enum Finding {
     /// It lives, with two eyes or without.
     Survives,
     /// It can be captured, whoever moves first; `by_ko` if ko threats would save it.
-    Lost { by_ko: bool },
-    Unsettled { kill: Move, rescue: Move },
+    Lost {
+        by_ko: bool,
+    },
+    Unsettled {
+        kill: Move,
+        rescue: Move,
+    },
 }
 
 struct Reader<'a, 'm> {
@@ -76,7 +81,8 @@ pub fn read<'a>(mut estimate: FinalStatus<'a>, budget: &Budget) -> FinalStatus<'
 impl<'a, 'm> Reader<'a, 'm> {
     fn new(position: &'a go::Board, budget: &'m Budget) -> Reader<'a, 'm> {
         let board = Board::from(position);
-        let mut chains: Vec<Point> = position.stones().map(|stone| stone.1).filter(|&at| board.chain(at) == at).collect();
+        let mut chains: Vec<Point> =
+            position.stones().map(|stone| stone.1).filter(|&at| board.chain(at) == at).collect();
         chains.sort_by_key(|&chain| Reverse(board.chain_size(chain)));
         let mut findings = PointMap::filled(Finding::Unread);
         let certain = pass_alive_area(&board, position.rule_set().allows_suicide());
@@ -96,7 +102,8 @@ impl<'a, 'm> Reader<'a, 'm> {
     /// The problem within the safe chains and those that `is_wall` adds, if it is small enough.
     fn problem(&self, chain: Point, is_wall: impl Fn(Point) -> bool) -> Option<Problem<'a>> {
         let is_wall = |stone: Point, _: &PointSet| self.finding(stone) == Finding::Safe || is_wall(stone);
-        Problem::within(self.position, &self.board, chain, is_wall).filter(|problem| problem.empty_points() <= MOST_EMPTY)
+        Problem::within(self.position, &self.board, chain, is_wall)
+            .filter(|problem| problem.empty_points() <= MOST_EMPTY)
     }
 
     fn solve<R>(&mut self, problem: &Problem, work: impl FnOnce(&mut dyn Solver) -> Option<R>) -> Option<R> {

@@ -120,7 +120,8 @@ impl<'a, 'm, B: Bits> Dfpn<'a, 'm, B> {
     /// stops it first. What was learnt stays in the table.
     pub fn prove(&mut self, state: &State<B>, goal: Goal) -> Option<(Bounds, Option<LocalMove>)> {
         self.goal = goal;
-        let root = Node { state: *state, mv: PASS, phase: Phase::Play, key: state.key(self.seed), threats: 0, passes: 0 };
+        let root =
+            Node { state: *state, mv: PASS, phase: Phase::Play, key: state.key(self.seed), threats: 0, passes: 0 };
         let numbers = self.expand(&root, INFINITE, INFINITE);
         numbers.is_solved().then(|| (self.bounds(state, numbers), (numbers.proof == 0).then_some(self.winning_move)))
     }
@@ -264,7 +265,8 @@ impl<'a, 'm, B: Bits> Dfpn<'a, 'm, B> {
         if self.on_path[node.key as u8 as usize] == 0 {
             return None;
         }
-        let (depth, (first, _)) = self.path.iter().enumerate().rev().skip(1).step_by(2).find(|on| on.1.0.key == node.key)?;
+        let (depth, (first, _)) =
+            self.path.iter().enumerate().rev().skip(1).step_by(2).find(|on| on.1.0.key == node.key)?;
         let is_reached = self.goal.is_reached_by_cycle(node.threats > first.threats, node.passes > first.passes);
         Some(Numbers::solved(is_reached == node.state.defender_moves, self.goal as u8 - 1, depth as u8 + 1))
     }
@@ -338,7 +340,8 @@ impl<'a, 'm, B: Bits> Dfpn<'a, 'm, B> {
         if usize::from(numbers.repeats) > self.path.len() {
             numbers.repeats = u8::MAX;
         }
-        let blank = Entry { key: node.key, work: 0, proof: 1, disproof: 1, bounds: Bounds::UNKNOWN, goal: 0, repeats: 0 };
+        let blank =
+            Entry { key: node.key, work: 0, proof: 1, disproof: 1, bounds: Bounds::UNKNOWN, goal: 0, repeats: 0 };
         let mut entry = self.table.get(node.key).copied().unwrap_or(blank);
         entry.work = entry.work.saturating_add(work.try_into().unwrap_or(u32::MAX));
         if !numbers.is_solved() {

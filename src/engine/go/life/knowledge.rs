@@ -11,7 +11,9 @@ pub enum Verdict<B> {
     Alive,
     Dead,
     /// The points that might still become eyes.
-    Open { eye_space: B },
+    Open {
+        eye_space: B,
+    },
 }
 
 impl<B: Bits> LocalBoard<B> {

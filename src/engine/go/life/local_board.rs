@@ -135,7 +135,9 @@ impl<B: Bits> LocalBoard<B> {
     /// The stones of the region. What the attacker has cut off counts as filled.
     pub fn stones(&self, state: &State<B>) -> Vec<(Color, Point)> {
         let of = |color: Color, stones: B| stones.indices().map(move |index| (color, self.window.point(index)));
-        of(self.defender, state.defender).chain(of(!self.defender, state.attacker | self.region & !state.open)).collect()
+        of(self.defender, state.defender)
+            .chain(of(!self.defender, state.attacker | self.region & !state.open))
+            .collect()
     }
 
     /// The empty points that are worth a try. Those between the target and a wall alone are all alike: the attacker

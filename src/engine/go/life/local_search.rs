@@ -10,16 +10,27 @@
 use foldhash::HashMap;
 
 use super::neighbourhood::Neighbourhood;
-use super::tune;
 use crate::engine::go::net::{Evaluation, Evaluator, PositionHistory, SYMMETRIES};
-use crate::grid::{Cell, Color, Move, Point, PointMap, keys};
+use crate::grid::{Cell, Color, Move, Point, keys};
 use crate::rules::Position;
 use crate::rules::go::RuleSet;
 use crate::search::{Fate, Meter, Reading};
 
-fn tuned(index: usize, default: u32) -> f32 {
-    tune(index, default) as f32 / 100.0
-}
+/// The share of the utility that comes from all the stones near the target, so that it is not saved at any price.
+const SHARE_AROUND: f32 = 0.4;
+/// How much of what a ko takes from the target's value it takes from the utility: some of those stones share its fate.
+const KO_UTILITY: f32 = 0.76;
+/// Priors are flattened by this power, since a problem's answer is seldom the obvious move.
+const PRIOR_POWER: f32 = 0.7;
+const PASS_PRIOR: f32 = 0.03;
+const RETAKE_PRIOR: f32 = 0.3;
+const CPUCT: f32 = 0.8;
+const ROOT_CPUCT: f32 = 1.5;
+const FPU_REDUCTION: f32 = 0.1;
+/// A child's weight in the mean is this power of its visits, which leans toward minimax.
+const VISIT_POWER: f32 = 1.3;
+/// No move is needed, and none helps, if the ownership is beyond this whoever moves first.
+const SETTLED: f32 = 0.9;
 
 const UNVISITED: u32 = u32::MAX;
 const LONGEST_LINE: usize = 20;
@@ -75,13 +86,21 @@ impl<'a> LocalSearch<'a> {
             root
         };
         // A network that is far ahead or behind expects no fight.
-        for _ in 0..tune(23, 2) {
-            let [own, other] = [start.to_move(), !start.to_move()].map(|first| evaluator.evaluate(&with_turn(&start, first), 0).lead);
+        for _ in 0..2 {
+            let [own, other] =
+                [start.to_move(), !start.to_move()].map(|first| evaluator.evaluate(&with_turn(&start, first), 0).lead);
             start.add_own_komi(((other - own) / 2.0).round().clamp(-150.0, 150.0));
         }
         let roots = [!defender, defender].map(|first| with_turn(&start, first));
-        let mut search =
-            LocalSearch { neighbourhood, evaluator, defender, roots, nodes: Vec::new(), indices: HashMap::default(), bytes: 0 };
+        let mut search = LocalSearch {
+            neighbourhood,
+            evaluator,
+            defender,
+            roots,
+            nodes: Vec::new(),
+            indices: HashMap::default(),
+            bytes: 0,
+        };
         for root in search.roots.clone() {
             let index = search.add_node(&root, None) as usize;
             let banned = neighbourhood.ko.filter(|_| root.to_move() == position.to_move());
@@ -94,8 +113,7 @@ impl<'a> LocalSearch<'a> {
     pub fn run(&mut self, meter: &mut Meter, bytes: usize) {
         let mut histories = self.roots.clone();
         for root in [0, 1].into_iter().cycle() {
-            if tune(45, 0) == 1 && self.roots[root].to_move() != Color::Black { continue; }
-            if self.bytes >= bytes || !meter.visit() || self.evaluator.evals >= u64::from(tune(24, u32::MAX)) || (tune(24, 0) > 0 && meter.nodes() > 4 * u64::from(tune(24, 0))) {
+            if self.bytes >= bytes || !meter.visit() {
                 break;
             }
             histories[root].return_to(&self.roots[root]);
@@ -115,7 +133,8 @@ impl<'a> LocalSearch<'a> {
             history.play(mv);
             if child == UNVISITED {
                 let key = history.earlier(0).1 ^ keys::turn(history.to_move()) ^ keys::ko(history.board().state().ko);
-                let key = keys::mix(key ^ u64::from(history.passes()) << 2 ^ ko_master.map_or(0, |master| master as u64 + 1));
+                let key =
+                    keys::mix(key ^ u64::from(history.passes()) << 2 ^ ko_master.map_or(0, |master| master as u64 + 1));
                 child = self.indices.get(&key).copied().unwrap_or_else(|| self.add_node(history, ko_master));
                 self.indices.insert(key, child);
                 self.nodes[at].edges[choice].child = child;
@@ -131,14 +150,14 @@ impl<'a> LocalSearch<'a> {
     }
 
     fn add_node(&mut self, history: &PositionHistory, ko_master: Option<Color>) -> u32 {
-        let Neighbourhood { target, stones, position, .. } = self.neighbourhood;
+        let Neighbourhood { target, stones, .. } = self.neighbourhood;
         let evaluation = self.evaluator.evaluate(history, keys::mix(self.nodes.len() as u64) as usize % SYMMETRIES);
         let defender_moves = history.to_move() == self.defender;
-        let held = |point: Point| if defender_moves { evaluation.ownership(point) } else { -evaluation.ownership(point) };
+        let held =
+            |point: Point| if defender_moves { evaluation.ownership(point) } else { -evaluation.ownership(point) };
         let life = target.iter().map(|&stone| held(stone)).sum::<f32>() / target.len() as f32;
         let around = stones.points().map(held).sum::<f32>() / stones.points().count() as f32;
-        let _ = position;
-        let own = Values { life, utility: (1.0 - tuned(25, 40)) * life + tuned(25, 40) * around };
+        let own = Values { life, utility: (1.0 - SHARE_AROUND) * life + SHARE_AROUND * around };
         let edges = if history.passes() < 2 { self.edges(history, &evaluation, ko_master) } else { Vec::new() };
         // The lists of nodes and of their keys may be half empty.
         self.bytes += 2 * (size_of::<Node>() + size_of::<(u64, u32)>()) + edges.capacity() * size_of::<Edge>();
@@ -150,21 +169,14 @@ impl<'a> LocalSearch<'a> {
         let edge = |mv: Move, prior: f32| Edge { mv, prior, visits: 0, child: UNVISITED, begins_ko: false };
         let board = history.board();
         let is_near = |mv: Move| mv.point().is_some_and(|point| self.neighbourhood.moves.contains(point));
-        // A move where the owner is already plain is seldom part of the fight.
-        let touches = |mv: Move| {
-            let point = mv.point().unwrap();
-            let near = point.neighbours().into_iter().chain(point.diagonals()).any(|next| board.cell(next).stone().is_some());
-            let distance = self.neighbourhood.target.iter().map(|stone| stone.column().abs_diff(point.column()) + stone.row().abs_diff(point.row())).min().unwrap();
-            (if near { 1.0 } else { tuned(31, 100) }) * tuned(32, 100).powi(distance as i32)
-        };
         let near = evaluation.policy.iter().filter(|choice| is_near(choice.0));
-        let mut edges: Vec<Edge> = near.map(|&(mv, prior)| edge(mv, prior.powf(tuned(26, 70)) * touches(mv))).collect();
+        let mut edges: Vec<Edge> = near.map(|&(mv, prior)| edge(mv, prior.powf(PRIOR_POWER))).collect();
         let sum: f32 = edges.iter().map(|edge| edge.prior).sum();
         edges.iter_mut().for_each(|edge| edge.prior /= sum);
-        edges.push(edge(Move::Pass, tuned(27, 3)));
+        edges.push(edge(Move::Pass, PASS_PRIOR));
         let ko = board.state().ko;
         if ko != Point::NOWHERE && ko_master != Some(!history.to_move()) {
-            edges.push(Edge { begins_ko: ko_master.is_none(), ..edge(ko.into(), 0.3) });
+            edges.push(Edge { begins_ko: ko_master.is_none(), ..edge(ko.into(), RETAKE_PRIOR) });
         }
         edges.shrink_to_fit();
         edges
@@ -177,41 +189,27 @@ impl<'a> LocalSearch<'a> {
             return values;
         }
         let life = even(values.life);
-        Values { life, utility: values.utility + (life - values.life) * (1.0 - tuned(25, 40) * tuned(33, 60)) }
+        Values { life, utility: values.utility + (life - values.life) * KO_UTILITY }
     }
 
     fn select(&self, index: usize, is_root: bool) -> Option<usize> {
         let node = &self.nodes[index];
         let sign = if node.defender_moves { 1.0 } else { -1.0 };
         let tried: f32 = node.edges.iter().filter(|edge| edge.visits > 0).map(|edge| edge.prior).sum();
-        let first_play = sign * node.mean.utility - tuned(29, 10) * tried.sqrt();
-        let exploration = if is_root { tuned(30, 150) } else { tuned(28, 80) } * (node.visits as f32).sqrt();
-        let replies = self.replies(node);
-        let share = if is_root { tuned(47, 0) } else { tuned(48, 0) };
+        let first_play = sign * node.mean.utility - FPU_REDUCTION * tried.sqrt();
+        let exploration = if is_root { ROOT_CPUCT } else { CPUCT } * (node.visits as f32).sqrt();
         let puct = |edge: &Edge| {
             let utility = if edge.visits == 0 { first_play } else { sign * self.values(node, edge).utility };
-            utility + exploration * (edge.prior + share * replies[edge.mv.packed()]) / (1 + edge.visits) as f32
+            utility + exploration * edge.prior / (1 + edge.visits) as f32
         };
         node.edges.iter().map(puct).enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).map(|best| best.0)
-    }
-
-    /// How much each point has served the opponent as a reply, in shares of the node's visits. The enemy's vital point
-    /// is often one's own, and a sacrifice there is what a network most often overlooks.
-    fn replies(&self, node: &Node) -> PointMap<f32> {
-        let mut shares = PointMap::filled(0.0);
-        let tried = node.edges.iter().filter(|edge| edge.visits > 0);
-        for (edge, child) in tried.map(|edge| (edge, &self.nodes[edge.child as usize])) {
-            let weight = edge.visits as f32 / node.visits as f32 / child.visits as f32;
-            child.edges.iter().for_each(|reply| shares[reply.mv.packed()] += weight * reply.visits as f32);
-        }
-        shares
     }
 
     fn update(&mut self, index: usize) {
         let node = &self.nodes[index];
         let (mut sum, mut total) = (node.own, 1.0);
         for edge in node.edges.iter().filter(|edge| edge.visits > 0) {
-            let (values, weight) = (self.values(node, edge), (edge.visits as f32).powf(tuned(34, 130)));
+            let (values, weight) = (self.values(node, edge), (edge.visits as f32).powf(VISIT_POWER));
             sum = Values { life: sum.life + weight * values.life, utility: sum.utility + weight * values.utility };
             total += weight;
         }
@@ -221,7 +219,7 @@ impl<'a> LocalSearch<'a> {
 
     fn best<'n>(&self, node: &'n Node) -> Option<&'n Edge> {
         let sign = if node.defender_moves { 1.0 } else { -1.0 };
-        let bound = |edge: &Edge| sign * self.values(node, edge).utility - tuned(35, 100) / (edge.visits as f32).sqrt();
+        let bound = |edge: &Edge| sign * self.values(node, edge).utility - 1.0 / (edge.visits as f32).sqrt();
         node.edges.iter().filter(|edge| edge.visits > 0).max_by(|a, b| bound(a).total_cmp(&bound(b)))
     }
 
@@ -231,9 +229,10 @@ impl<'a> LocalSearch<'a> {
             let node = &self.nodes[root];
             self.best(node).map_or(node.own, |edge| self.values(node, edge)).life
         });
-        let is_settled = lives.iter().all(|&life| life > tuned(46, 90)) || lives.iter().all(|&life| life < -tuned(46, 90));
+        let is_settled = lives.iter().all(|&life| life > SETTLED) || lives.iter().all(|&life| life < -SETTLED);
         [0, 1].map(|root| {
-            let edges = std::iter::successors(self.best(&self.nodes[root]), |edge| self.best(&self.nodes[edge.child as usize]));
+            let edges =
+                std::iter::successors(self.best(&self.nodes[root]), |edge| self.best(&self.nodes[edge.child as usize]));
             let edges: Vec<&Edge> = edges.take(LONGEST_LINE).collect();
             let has_ko = edges.iter().any(|edge| edge.begins_ko);
             let line = edges.iter().take_while(|edge| edge.mv != Move::Pass && !edge.begins_ko && !is_settled);

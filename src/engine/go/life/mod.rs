@@ -1,4 +1,7 @@
 //! Life and death: the fate of a group with either player first.
+//!
+//! `region` finds the points that matter. If walls enclose them, `proof` has the `solver` play the games of `goal` by
+//! `dfpn` on a `local_board`. If not, `local_search` gives a likely answer from the group's `neighbourhood`.
 
 mod dfpn;
 #[cfg(test)]
@@ -25,17 +28,9 @@ use std::sync::Arc;
 
 use crate::engine::go::net::Evaluator;
 use crate::grid::{Point, Size};
-use crate::rules::Position;
 use crate::nn::Network;
-use crate::rules::go;
+use crate::rules::{Position, go};
 use crate::search::{Budget, Life};
-
-#[inline(always)]
-pub fn tune(index: usize, default: u32) -> u32 {
-    static VALUES: std::sync::OnceLock<[Option<u32>; 64]> = std::sync::OnceLock::new();
-    VALUES.get_or_init(|| std::array::from_fn(|i| std::env::var(format!("T{i}")).ok().map(|v| v.parse().unwrap())))[index]
-        .unwrap_or(default)
-}
 
 /// The share of the time after which a proof gives way to the local search, in a region that may well be proven, and in
 /// one with more empty points than that.
@@ -55,7 +50,7 @@ pub fn life(
         let budget = budget.part(|time| time.most.mul_f64(share), budget.limits.nodes);
         proof::prove(&problem, &mut Evaluator::new(network(position.size())), &budget, bytes)
     };
-    let [attack, defend] = match Problem::enclosed(position, target).filter(|_| tune(44, 1) == 1).map(prove).unwrap_or_default() {
+    let [attack, defend] = match Problem::enclosed(position, target).map(prove).unwrap_or_default() {
         [Some(attack), Some(defend)] => [attack, defend],
         [attack, defend] => {
             let neighbourhood = neighbourhood::Neighbourhood::new(position, target);

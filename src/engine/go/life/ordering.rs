@@ -120,7 +120,8 @@ impl<'a> Ordering<'a> {
             let is_outer = (stone & wall).any();
             logit = eyes as f32 * EYE_LOGIT + empty as f32 * EMPTY_LOGIT + f32::from(is_outer) * OUTER_LOGIT;
             let near = board.square(stone);
-            pattern = ((before.defender | !before.open) & near).hash(((before.attacker | !before.open) & near).hash(player));
+            pattern =
+                ((before.defender | !before.open) & near).hash(((before.attacker | !before.open) & near).hash(player));
             shape = (eyes * 5 + empty) * 2 + u32::from(is_outer);
         }
         logit += if mv == self.reply(before.defender_moves, last) { REPLY_LOGIT } else { 0.0 };

@@ -24,7 +24,9 @@ pub fn prove(problem: &Problem, evaluator: &mut Evaluator, budget: &Budget, byte
             let may_compare = problem.position.ko().is_none();
             let is_done = attack.refine(solver, nodes).is_some();
             if may_compare {
-                defend.bounds = defend.bounds.and(Bounds { least: attack.bounds.least.min(Goal::Survive as u8), ..Bounds::UNKNOWN });
+                defend.bounds = defend
+                    .bounds
+                    .and(Bounds { least: attack.bounds.least.min(Goal::Survive as u8), ..Bounds::UNKNOWN });
             }
             if (defend.refine(solver, nodes).is_some() && is_done) || solver.is_spent() {
                 break;
@@ -36,7 +38,7 @@ pub fn prove(problem: &Problem, evaluator: &mut Evaluator, budget: &Budget, byte
     })
 }
 
-pub fn fate(bounds: Bounds) -> Option<Fate> {
+fn fate(bounds: Bounds) -> Option<Fate> {
     let of = |goals: u8| [Fate::Dead, Fate::Ko, Fate::Ko, Fate::Seki, Fate::Alive][usize::from(goals)];
     (of(bounds.least) == of(bounds.most)).then(|| of(bounds.least))
 }

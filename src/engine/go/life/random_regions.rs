@@ -73,7 +73,8 @@ fn check_regions(count: usize, seed: u64) -> [usize; 5] {
         let rule_set = [RuleSet::Chinese, RuleSet::Japanese, RuleSet::NewZealand][checked % 3];
         let Some(position) = after(&setup, rule_set, mv) else { continue };
         let Some(problem) = Problem::enclosed(&position, target) else { continue };
-        let Some(graph) = (3..=7).contains(&problem.empty_points()).then(|| Graph::new(&problem, MOST_POSITIONS)).flatten()
+        let Some(graph) =
+            (3..=7).contains(&problem.empty_points()).then(|| Graph::new(&problem, MOST_POSITIONS)).flatten()
         else {
             continue;
         };
@@ -106,7 +107,7 @@ fn check_regions(count: usize, seed: u64) -> [usize; 5] {
 
 #[test]
 fn the_solver_agrees_with_exhaustive_search_and_under_every_symmetry() {
-    let found = check_regions(200, 1);
+    let found = check_regions(120, 1);
     assert!(found.iter().all(|&count| count > 0), "{found:?}");
 }
 

@@ -34,8 +34,8 @@ pub fn with_solver<R>(
 ) -> R {
     match Window::around(problem).bits() {
         ..=64 => with_bits::<u64, R>(problem, table, meter, policy, work),
-        ..=128 => with_bits::<Wide<2>, R>(problem, table, meter, policy, work),
-        ..=256 => with_bits::<Wide<4>, R>(problem, table, meter, policy, work),
+        65..=128 => with_bits::<Wide<2>, R>(problem, table, meter, policy, work),
+        129..=256 => with_bits::<Wide<4>, R>(problem, table, meter, policy, work),
         _ => with_bits::<Wide<11>, R>(problem, table, meter, policy, work),
     }
 }
@@ -49,6 +49,7 @@ fn with_bits<B: Bits, R>(
 ) -> R {
     let board = LocalBoard::<B>::new(problem);
     let seed = problem.region.points().fold(keys::ko(problem.target), |seed, point| keys::mix(seed ^ keys::ko(point)));
+    // This shortens the lifetime of the policy to that of the board.
     let policy = policy.map(|policy| -> Policy { policy });
     let search = Dfpn::new(&board, table, meter, policy, seed, !problem.rule_set().counts_area());
     work(&mut SolverOn { board: &board, search })

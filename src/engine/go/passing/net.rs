@@ -140,7 +140,8 @@ fn decide(analysis: &mut Analysis, job: &Job, final_status: Option<&FinalStatus>
         }
         _ => {}
     }
-    let fights = final_status.and_then(|status| fight(status, job)).is_some_and(|fight| takes_up(candidates, job, fight));
+    let fights =
+        final_status.and_then(|status| fight(status, job)).is_some_and(|fight| takes_up(candidates, job, fight));
     let plays_on = is_settled || count_wins || fights;
     analysis.hopeless = !plays_on && analysis.nodes >= VISITS_TO_RESIGN && is_lost(job, lead, win_rate);
 }
