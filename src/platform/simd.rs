@@ -60,6 +60,21 @@ impl Simd {
         self.0 & 1 << feature as u8 != 0
     }
 
+    /// Runs work whose inlined code the compiler may give AVX2 and the bit instructions, if those may be used.
+    #[inline(always)]
+    pub fn run<R>(self, work: impl FnOnce() -> R) -> R {
+        #[cfg(target_arch = "x86_64")]
+        if self.has(Feature::Avx2) {
+            #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+            fn compiled<R>(work: impl FnOnce() -> R) -> R {
+                work()
+            }
+            // SAFETY: a `Simd` has only what the processor has, here each of these features.
+            return unsafe { compiled(work) };
+        }
+        work()
+    }
+
     /// A feature and those that it builds on, as far as the processor has them.
     pub fn up_to(feature: Feature) -> Simd {
         let base = feature.builds_on().map_or(Simd::SCALAR, Simd::up_to);

@@ -21,12 +21,7 @@ impl Kernel {
     /// Runs portable code that is inlined into `work`, compiled for these instructions.
     #[inline(always)]
     pub fn run<R>(self, work: impl FnOnce() -> R) -> R {
-        #[cfg(target_arch = "x86_64")]
-        if self.0.has(Feature::Avx2) {
-            // SAFETY: a `Simd` has only what the processor has, here AVX2 and the bit instructions that go with it.
-            return unsafe { x86::run(work) };
-        }
-        work()
+        self.0.run(work)
     }
 
     /// The greatest item, after its index.
@@ -108,11 +103,6 @@ mod x86 {
     use bytemuck::cast;
 
     use super::{Pairs, Threats};
-
-    #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
-    pub fn run<R>(work: impl FnOnce() -> R) -> R {
-        work()
-    }
 
     #[inline]
     #[target_feature(enable = "avx2")]

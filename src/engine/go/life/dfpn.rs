@@ -13,6 +13,7 @@ use super::local_board::{LocalBoard, LocalMove, PASS, State};
 use super::ordering::{self, Ordering, Policy, Rating};
 use super::table::{Entry, Table};
 use crate::grid::{Bits, keys};
+use crate::platform::Simd;
 use crate::search::Meter;
 
 const INFINITE: u32 = u32::MAX;
@@ -81,6 +82,7 @@ pub struct Dfpn<'a, 'm, B> {
     /// Keeps apart the problems that share a table.
     seed: u64,
     has_confirmation_phase: bool,
+    simd: Simd,
     goal: Goal,
     /// Each position from the root on, and a key of the whole path up to it.
     path: Vec<(Node<B>, u64)>,
@@ -108,6 +110,7 @@ impl<'a, 'm, B: Bits> Dfpn<'a, 'm, B> {
             ordering: Ordering::new(board.window, policy),
             seed,
             has_confirmation_phase,
+            simd: Simd::chosen(),
             goal: Goal::Survive,
             path: Vec::new(),
             on_path: [0; 256],
@@ -142,6 +145,14 @@ impl<'a, 'm, B: Bits> Dfpn<'a, 'm, B> {
 
     /// Searches until the position is solved, or one of its numbers reaches its threshold.
     fn expand(&mut self, node: &Node<B>, proof_threshold: u32, disproof_threshold: u32) -> Numbers {
+        self.simd.run(
+            #[inline(always)]
+            || self.expand_inlined(node, proof_threshold, disproof_threshold),
+        )
+    }
+
+    #[inline(always)]
+    fn expand_inlined(&mut self, node: &Node<B>, proof_threshold: u32, disproof_threshold: u32) -> Numbers {
         if self.path.len() == DEEPEST {
             return Numbers::unsolved(HUGE, HUGE);
         }
@@ -192,6 +203,7 @@ impl<'a, 'm, B: Bits> Dfpn<'a, 'm, B> {
         self.has_confirmation_phase && self.goal == Goal::SurviveWithThreats
     }
 
+    #[inline(always)]
     fn add_children(&mut self, node: &Node<B>, work: u32) {
         let state = &node.state;
         let first = self.children.len();
@@ -234,19 +246,22 @@ impl<'a, 'm, B: Bits> Dfpn<'a, 'm, B> {
     }
 
     /// What is known of a position without expanding it.
-    #[inline]
+    #[inline(always)]
     fn numbers(&self, node: &Node<B>) -> Numbers {
-        self.repeated(node).or_else(|| self.stored(node)).unwrap_or_else(|| match self.board.verdict(&node.state) {
+        if let Some(known) = self.repeated(node).or_else(|| self.stored(node)) {
+            return known;
+        }
+        match self.board.verdict(&node.state) {
             Verdict::Alive => Numbers::solved(node.state.defender_moves, 0, u8::MAX),
             Verdict::Dead => Numbers::solved(!node.state.defender_moves, 0, u8::MAX),
             Verdict::Open { eye_space } => {
                 let (proof, disproof) = ordering::first_numbers(&node.state, eye_space);
                 Numbers::unsolved(proof, disproof)
             }
-        })
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_child(&mut self, parent: &Node<B>, mv: LocalMove, state: State<B>) {
         let by_defender = parent.state.defender_moves;
         let offers_end = mv == PASS && parent.state.ko == PASS && self.counts_passes();
@@ -296,7 +311,7 @@ impl<'a, 'm, B: Bits> Dfpn<'a, 'm, B> {
 
     /// The numbers of a position from those of its children, its most proving child, and the proof number that it would
     /// have without that child.
-    #[inline]
+    #[inline(always)]
     fn combine(&mut self, node: &Node<B>, first: usize) -> (Numbers, usize, u32) {
         let state = &node.state;
         let (mut proof, mut second_best, mut best) = (INFINITE, INFINITE, first);

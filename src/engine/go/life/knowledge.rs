@@ -17,7 +17,7 @@ pub enum Verdict<B> {
 }
 
 impl<B: Bits> LocalBoard<B> {
-    #[inline]
+    #[inline(always)]
     pub fn verdict(&self, state: &State<B>) -> Verdict<B> {
         if (state.target & self.defender_anchors).any() {
             return Verdict::Alive;

@@ -142,7 +142,7 @@ impl<B: Bits> LocalBoard<B> {
 
     /// The empty points that are worth a try. Those between the target and a wall alone are all alike: the attacker
     /// needs only one of them, and the defender does better to pass.
-    #[inline]
+    #[inline(always)]
     pub fn moves(&self, state: &State<B>) -> B {
         let beside_others = self.around(state.open ^ state.target) | self.defender_anchors;
         let mut liberties = state.empty() & self.beside_attackers_wall(state) & !beside_others;
@@ -208,7 +208,7 @@ impl<B: Bits> LocalBoard<B> {
     }
 
     /// The position after a move on an empty point, even on that of a ko; `None` for a forbidden suicide.
-    #[inline]
+    #[inline(always)]
     pub fn play(&self, state: &State<B>, point: u32) -> Option<State<B>> {
         let stone = B::bit(point);
         let sides = self.around(stone) & state.open;

@@ -100,7 +100,7 @@ impl<'a> Ordering<'a> {
     }
 
     /// Rates the move `mv`, which follows `last` and leads from one position to the next.
-    #[inline]
+    #[inline(always)]
     pub fn rate<B: Bits>(
         &self,
         board: &LocalBoard<B>,
@@ -140,7 +140,7 @@ pub fn cost(shortfall: f32) -> u32 {
 }
 
 /// The proof and disproof numbers of a position that has not been expanded, for its side to move.
-#[inline]
+#[inline(always)]
 pub fn first_numbers<B: Bits>(state: &State<B>, eye_space: B) -> (u32, u32) {
     // The more room for eyes, up to eight points, the easier it is for the defender. The weights are fitted.
     let room = eye_space.count().min(8);
