@@ -76,13 +76,13 @@ impl<'a> FinalStatus<'a> {
         }
     }
 
-    /// What the score goes by, which is not the true status where dead stones stay on the board.
+    /// What the score goes by. Where dead stones stay on the board, any position is counted as it stands.
     pub fn count(&self) -> Count {
+        if !self.position.rule_set().removes_dead_stones() {
+            return Count::of(PointMap::filled(Status::Alive));
+        }
         let status = self.status();
         let is_finished = self.is_finished(&status);
-        if !self.position.rule_set().removes_dead_stones() {
-            return Count { is_finished, ..Count::of(PointMap::filled(Status::Alive)) };
-        }
         let unsettled = self.unsettled.iter().flat_map(|chain| chain.stones.iter().copied()).collect();
         let protective_moves = if is_finished { protective_moves(self.position, &status) } else { PointSet::default() };
         Count { status, unsettled, protective_moves, is_finished }

@@ -26,6 +26,9 @@ const PLAYOUTS_TO_SCORE: u32 = 1000;
 
 /// The count if the game ended now.
 pub fn count(position: &go::Board, network: Option<Arc<Network>>) -> Count {
+    if !position.rule_set().removes_dead_stones() {
+        return FinalStatus::blank(position).count();
+    }
     final_status(position, network).count()
 }
 

@@ -47,8 +47,10 @@ pub fn life(
 ) -> Life {
     let prove = |problem: Problem| {
         let share = SHARE_FOR_PROOF[usize::from(problem.empty_points() > MOST_EMPTY_TO_EXPECT_PROOF)];
-        let budget = budget.part(|time| time.most.mul_f64(share), budget.limits.nodes);
-        proof::prove(&problem, &mut Evaluator::new(network(position.size())), &budget, bytes)
+        let part = budget.part(|time| time.most.mul_f64(share), budget.limits.nodes);
+        let readings = proof::prove(&problem, &mut Evaluator::new(network(position.size())), &part, bytes);
+        budget.meter(1).add(part.nodes());
+        readings
     };
     let [attack, defend] = match Problem::enclosed(position, target).map(prove).unwrap_or_default() {
         [Some(attack), Some(defend)] => [attack, defend],

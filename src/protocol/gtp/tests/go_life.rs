@@ -99,6 +99,7 @@ fn the_score_of_an_unfinished_game_is_the_search_s_lead() {
     let score = last(&format!("{game} / final_score"));
     let for_black: f64 = score.replace("B+", "").replace("W+", "-").parse().unwrap();
     assert!((for_black - lead).abs() < 1.5 && score.ends_with(".5"), "{score} for a lead of {lead}");
+    assert_eq!(last(&format!("{game} / kgs-rules tromp-taylor / komi 0.5 / final_score")), "W+0.5");
     let behind: f64 = last(&format!("{game} / komi 207.5 / final_score"))[2..].parse().unwrap();
     assert!((200.0 - behind - lead).abs() < 4.0, "W+{behind} for a lead of {lead}");
 }
