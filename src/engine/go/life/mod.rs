@@ -26,16 +26,20 @@ pub use table::Table;
 
 use std::sync::Arc;
 
-use crate::engine::go::net::Evaluator;
-use crate::grid::{Point, Size};
+use crate::engine::go::board::Board;
+use crate::engine::go::net::{Evaluator, PositionHistory};
+use crate::grid::{Cell, Point, Size};
 use crate::nn::Network;
 use crate::rules::{Position, go};
-use crate::search::{Budget, Life};
+use crate::search::{Budget, Life, Reading};
 
 /// The share of the time after which a proof gives way to the local search, in a region that may well be proven, and in
 /// one with more empty points than that.
 const SHARE_FOR_PROOF: [f64; 2] = [0.92, 0.3];
 const MOST_EMPTY_TO_EXPECT_PROOF: usize = 40;
+/// Once a game has filled this part of the board, a chain whose ownership is above this is a likely wall.
+const CROWDED_DIVISOR: usize = 3;
+const LIKELY_WALL: f32 = 0.7;
 
 /// The fate of the group on `target`, by a proof if it is enclosed and time allows. `network` gives one for a size.
 pub fn life(
@@ -45,14 +49,21 @@ pub fn life(
     budget: &Budget,
     bytes: usize,
 ) -> Life {
-    let prove = |problem: Problem| {
-        let share = SHARE_FOR_PROOF[usize::from(problem.empty_points() > MOST_EMPTY_TO_EXPECT_PROOF)];
+    let prove = |problem: Problem, share: f64| {
         let part = budget.part(|time| time.most.mul_f64(share), budget.limits.nodes);
         let readings = proof::prove(&problem, &mut Evaluator::new(network(position.size())), &part, bytes);
         budget.meter(1).add(part.nodes());
         readings
     };
-    let [attack, defend] = match Problem::enclosed(position, target).map(prove).unwrap_or_default() {
+    let readings = if let Some(problem) = Problem::enclosed(position, target) {
+        let share = SHARE_FOR_PROOF[usize::from(problem.empty_points() > MOST_EMPTY_TO_EXPECT_PROOF)];
+        prove(problem, share)
+    } else if let Some(problem) = likely_enclosed(position, target, &network) {
+        prove(problem, SHARE_FOR_PROOF[1]).map(|reading| Some(Reading { is_proven: false, ..reading? }))
+    } else {
+        [None, None]
+    };
+    let [attack, defend] = match readings {
         [Some(attack), Some(defend)] => [attack, defend],
         [attack, defend] => {
             let neighbourhood = neighbourhood::Neighbourhood::new(position, target);
@@ -64,4 +75,23 @@ pub fn life(
         }
     };
     Life { attack, defend }
+}
+
+/// The problem within the chains that the network expects to live. Late in a game, few are pass-alive or face the open
+/// board. Should one of them die after all, the solver's answer is wrong, so it is no proof.
+fn likely_enclosed(position: &go::Board, target: Point, network: impl Fn(Size) -> Arc<Network>) -> Option<Problem<'_>> {
+    if CROWDED_DIVISOR * position.stones().count() < position.size().area() {
+        return None;
+    }
+    let history = PositionHistory::starting_at(position, go::RuleSet::Chinese, position.white_bonus() as f32);
+    let evaluation = Evaluator::new(network(position.size())).evaluate(&history, 0);
+    let board = Board::from(position);
+    Problem::within(position, &board, target, |chain, region| {
+        let sign = if position.stone(chain) == Some(history.to_move()) { 1.0 } else { -1.0 };
+        let held = board.stones(chain).map(|stone| sign * evaluation.ownership(stone)).sum::<f32>();
+        // A chain without a liberty of its own is the other side of a capturing race, whatever the network says.
+        let mut around = board.stones(chain).flat_map(Point::neighbours);
+        let has_room = around.any(|next| board.cell(next) == Cell::Empty && !region.contains(next));
+        has_room && held > LIKELY_WALL * board.chain_size(chain) as f32
+    })
 }

@@ -49,6 +49,14 @@ fn a_capturing_race_goes_to_whoever_moves_first() {
 }
 
 #[test]
+fn walls_that_are_only_expected_to_live_give_no_proof() {
+    // Black's wall has only three liberties, which lead to more points than a region may have.
+    let top = ".....XXOO .X...XXO. .....XXOO ..X..XXO. ".repeat(2);
+    let board = set_up(&(top + ".....XXOO ...XXXXO. .X.XOOOOO ...OO.O.O XXXXXOOOO OOOOXO.O. ...OXOOOO"));
+    assert_eq!(life(&board, "a2"), ["attack dead B1 likely", "defend alive B1 likely"]);
+}
+
+#[test]
 fn an_open_problem_is_only_likely() {
     let rows = life("boardsize 9 / gogui-setup w e5 w e6 w d5 b c3 b g7", "e5 0.2");
     assert!(rows.iter().all(|row| row.ends_with(" likely")) && rows[1].starts_with("defend alive"), "{rows:?}");
