@@ -107,7 +107,7 @@ fn check_regions(count: usize, seed: u64) -> [usize; 5] {
 
 #[test]
 fn the_solver_agrees_with_exhaustive_search_and_under_every_symmetry() {
-    let found = check_regions(120, 1);
+    let found = check_regions(200, 1);
     assert!(found.iter().all(|&count| count > 0), "{found:?}");
 }
 

@@ -36,6 +36,9 @@ fn won_by_passing(position: &go::Board) -> Option<Outcome> {
 /// The estimate as the solver corrects it, in at most three quarters of the move's time; and whether that was enough.
 fn with_reading<'a>(estimate: FinalStatus<'a>, job: &Job) -> (FinalStatus<'a>, bool) {
     let budget = job.budget.part(|time| time.target * 3 / 4, Some(NODES_TO_READ));
+    if !budget.has_time_for(Duration::ZERO) {
+        return (estimate, false);
+    }
     (read(estimate, &budget), budget.has_time_for(Duration::ZERO))
 }
 
@@ -48,6 +51,14 @@ fn fight(final_status: &FinalStatus, job: &Job) -> Option<(Move, usize)> {
     });
     let allowed = job.shuffled(job.game.moves_for(job.color));
     moves.filter(|(mv, _)| *mv != Move::Pass && allowed.contains(mv)).max_by_key(|&(_, stones)| stones)
+}
+
+/// Puts a move first. If the search never tried it, the value of its best move stands in.
+fn put_first(candidates: &mut Vec<Candidate>, mv: Move) {
+    match candidates.iter().position(|candidate| candidate.mv == mv) {
+        Some(index) => candidates[..=index].rotate_right(1),
+        None => candidates.insert(0, Candidate::new(mv, candidates.first().map_or(Value::Unknown, |best| best.value))),
+    }
 }
 
 /// The result of counting now, if the game is settled enough to pass.

@@ -6,7 +6,7 @@
 use std::cell;
 use std::time::Duration;
 
-use super::{fight, is_open, settled, to_capture, winning_pass, with_reading, won_by_passing};
+use super::{fight, is_open, put_first, settled, to_capture, winning_pass, with_reading, won_by_passing};
 use crate::engine::Job;
 use crate::engine::go::board::Board;
 use crate::engine::go::counting::{FinalStatus, by_network};
@@ -155,13 +155,13 @@ fn sees_a_gain(candidates: &[Candidate], margin: f32) -> bool {
 
 /// Puts the solver's move first, unless the search finds it far worse for the stones at stake: the solver knows nothing
 /// of what else it costs. It replaces another placement only at the top level, and for more than a stray stone or two.
-fn takes_up(candidates: &mut [Candidate], job: &Job, (mv, stones): (Move, usize)) -> bool {
-    let Some(index) = candidates.iter().position(|candidate| candidate.mv == mv) else { return false };
-    let loss = candidates[0].lead.zip(candidates[index].lead).map_or(0.0, |(best, lead)| best - lead);
+fn takes_up(candidates: &mut Vec<Candidate>, job: &Job, (mv, stones): (Move, usize)) -> bool {
+    let lead = candidates.iter().find(|candidate| candidate.mv == mv).and_then(|candidate| candidate.lead);
+    let loss = candidates[0].lead.zip(lead).map_or(0.0, |(best, lead)| best - lead);
     let may_replace = candidates[0].mv == Move::Pass || (job.skill.is_none() && stones >= STONES_TO_OVERRULE);
-    let takes_up = index == 0 || (may_replace && loss <= SLACK + stones as f32 / 2.0);
+    let takes_up = candidates[0].mv == mv || (may_replace && loss <= SLACK + stones as f32 / 2.0);
     if takes_up {
-        candidates[..=index].rotate_right(1);
+        put_first(candidates, mv);
     }
     takes_up
 }

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use super::{fight, settled, winning_pass, with_reading, won_by_passing};
+use super::{fight, open_points, put_first, settled, winning_pass, with_reading, won_by_passing};
 use crate::engine::Job;
 use crate::engine::go::counting::by_playouts;
 use crate::grid::Move;
@@ -24,7 +24,7 @@ pub struct RavePassing {
     outcome: Option<Outcome>,
     /// The count behind that, unless it was hurried.
     count: Option<Box<Count>>,
-    /// The solver's kill or rescue, in a game that playouts take for settled.
+    /// The solver's kill or rescue.
     fight: Option<Move>,
 }
 
@@ -38,7 +38,7 @@ impl RavePassing {
         ControlFlow::Continue(passing)
     }
 
-    /// `None` unless playouts find the game settled enough to pass.
+    /// `None` unless the end of the game may be near.
     fn new(position: &go::Board, job: &Job) -> Option<RavePassing> {
         if let Some(outcome) = won_by_passing(position) {
             return Some(RavePassing { outcome: Some(outcome), ..RavePassing::default() });
@@ -48,11 +48,16 @@ impl RavePassing {
         let in_time = || job.budget.limits.time.is_none_or(|time| job.budget.elapsed() < time.target / 3);
         let (estimate, playouts) =
             by_playouts(position, &position.into(), job.seed, |playouts| playouts < PLAYOUTS_TO_PASS && in_time());
-        settled(&estimate, job).filter(|_| playouts >= FEWEST_PLAYOUTS)?;
+        let may_end =
+            position.follows_pass() || 8 * open_points(&estimate, &estimate.status()) <= position.size().area();
+        if playouts < FEWEST_PLAYOUTS || !may_end {
+            return None;
+        }
         let (final_status, is_read) = with_reading(estimate, job);
+        let outcome = settled(&final_status, job);
         Some(RavePassing {
-            outcome: settled(&final_status, job),
-            count: is_read.then(|| Box::new(final_status.count())),
+            outcome,
+            count: (is_read && outcome.is_some()).then(|| Box::new(final_status.count())),
             fight: fight(&final_status, job).map(|(mv, _)| mv),
         })
     }
@@ -65,12 +70,14 @@ impl RavePassing {
         let is_settled = self.outcome.is_some();
         analysis.count = self.count;
         choose_whether_to_pass(&mut analysis.candidates, is_settled);
-        if let Some(index) = analysis.candidates.iter().position(|candidate| Some(candidate.mv) == self.fight) {
-            return analysis.candidates[..=index].rotate_right(1);
-        }
         let late = 5 * job.game.stones().count() >= 2 * job.game.size().area();
         let lost = analysis.best().is_some_and(|best| best.value.win_rate() < RESIGN_BELOW);
         analysis.hopeless = !is_settled && late && lost && analysis.nodes >= PLAYOUTS_TO_RESIGN;
+        let gives_up = is_settled || analysis.hopeless || analysis.best().is_some_and(|best| best.mv == Move::Pass);
+        if let Some(mv) = self.fight.filter(|_| gives_up) {
+            put_first(&mut analysis.candidates, mv);
+            analysis.hopeless = false;
+        }
     }
 }
 

@@ -91,6 +91,6 @@ fn a_change_of_rules_that_the_moves_break_is_refused() {
 #[test]
 fn any_finite_komi_is_taken() {
     assert_eq!(last("boardsize 2 / komi -1e9 / final_score"), "B+1000000000");
-    assert_eq!(last("boardsize 5 / komi 6.4 / play b c3 / final_score"), "B+18.6");
+    assert_eq!(last("boardsize 5 / komi 6.4 / play b c3 / play w pass / play b pass / final_score"), "B+18.6");
     assert_ne!(last("boardsize 9 / komi 3e38 / genmove b"), "");
 }
