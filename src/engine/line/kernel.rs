@@ -10,7 +10,6 @@ pub type Pairs<const OUTPUTS: usize> = [[i16; 2]; OUTPUTS];
 
 /// The instructions to use. It never names any that the processor lacks.
 #[derive(Clone, Copy, Debug)]
-#[cfg_attr(not(target_arch = "x86_64"), expect(dead_code, reason = "only x86-64 has a choice"))]
 pub struct Kernel(Simd);
 
 impl Kernel {

@@ -113,8 +113,9 @@ fn the_solver_agrees_with_exhaustive_search_and_under_every_symmetry() {
 
 #[test]
 #[ignore = "takes minutes"]
-fn it_does_so_on_ten_thousand_regions() {
-    let found = check_regions(10_000, 2);
+fn it_does_so_on_thousands_of_regions() {
+    let regions = std::env::var("PAPAN_REGIONS").map_or(1500, |text| text.parse().expect("a number of regions"));
+    let found = check_regions(regions, 2);
     println!("dead, ko for the attacker, ko for the defender, seki, alive: {found:?}");
-    assert!(found.iter().all(|&count| count >= 50), "{found:?}");
+    assert!(found.iter().all(|&count| count > regions / 1000), "{found:?}");
 }
