@@ -73,7 +73,7 @@ pub fn brains(input: &[u8]) {
 /// Reads a record, and checks that what loads can be drawn, saved and loaded again as the same game.
 pub fn record(input: &[u8]) {
     let current = Rules::usual(GameKind::ALL[input.len() % GameKind::ALL.len()]);
-    let context = Context { current, go_rules: RuleSet::Chinese, stop_before: None };
+    let context = Context { current, go_rules: RuleSet::Chinese.parts(), stop_before: None };
     let Ok(loaded) = record::read(input, context) else { return };
     let game = &loaded.record.game;
     assert!(!diagram::text(game, true).contains("\n\n") && svg::draw(game, "", true).ends_with("</svg>\n"));

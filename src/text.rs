@@ -29,6 +29,12 @@ pub fn number<T: FromStr + PartialOrd + Display>(text: &str, range: RangeInclusi
     })
 }
 
+/// Reads a number within a range, decimals allowed.
+pub fn decimal<T: FromStr + PartialOrd + Display>(text: &str, range: RangeInclusive<T>) -> Result<T, ValueError> {
+    let fault = format!("not a number from {} to {}", range.start(), range.end());
+    number(text, range).map_err(|_| ValueError::new(text, fault))
+}
+
 /// Reads a number of seconds, decimals allowed.
 pub fn parse_seconds(text: &str) -> Result<Duration, ValueError> {
     let seconds = text.parse::<f64>().ok().filter(|seconds| (0.0..=f64::from(i32::MAX)).contains(seconds));

@@ -22,11 +22,10 @@ pub use queue::Ticket;
 use queue::{Entry, Queue, Reply};
 use worker::Worker;
 
-use crate::engine::go::net::{Evaluation, Evaluator, PositionHistory};
+use crate::engine::go::net::{Conditions, Evaluation, Evaluator, PositionHistory};
 use crate::engine::{Method, Resources};
-use crate::grid::Color;
-use crate::rules::{Family, Game, Rules};
-use crate::search::search_thread;
+use crate::rules::{Family, Rules};
+use crate::search::{Crowd, search_thread};
 use crate::time::TimeSource;
 
 pub struct Analyzer {
@@ -43,16 +42,18 @@ struct Stock {
 }
 
 impl Analyzer {
-    /// An analyzer that runs up to `workers` searches at once, and at least one. They divide the option `hash`.
+    /// An analyzer that runs up to `workers` searches at once, and at least one. They divide the options `hash`
+    /// and `threads`.
     pub fn new(resources: Resources, workers: usize, time: &TimeSource) -> io::Result<Analyzer> {
         let workers = workers.max(1);
         let stock = Arc::new(Mutex::new(Stock { pool: Pool::new(&resources, workers), resources }));
         let mut analyzer = Analyzer { queue: Arc::default(), stock, workers: Vec::new() };
+        let crowd = Crowd::default();
         for _ in 0..workers {
             let queue = Arc::clone(&analyzer.queue);
             let stock = Arc::clone(&analyzer.stock);
-            let time = time.clone();
-            analyzer.workers.push(search_thread().spawn(move || serve(&queue, &stock, &time))?);
+            let (crowd, time) = (crowd.clone(), time.clone());
+            analyzer.workers.push(search_thread().spawn(move || serve(&queue, &stock, &crowd, &time))?);
         }
         Ok(analyzer)
     }
@@ -60,7 +61,17 @@ impl Analyzer {
     /// Returns at once. `reply` is called exactly once, mostly on a worker's thread, so it must not wait for another
     /// answer.
     pub fn submit(&self, query: Query, reply: impl FnOnce(Result<Answer, QueryError>) + Send + 'static) -> Ticket {
-        self.queue.push(query, Reply(Box::new(reply)))
+        self.submit_later(query.priority, move || query, reply)
+    }
+
+    /// The same for a query that a worker makes when its turn comes, so that thousands can wait in little memory.
+    pub fn submit_later(
+        &self,
+        priority: i64,
+        query: impl FnOnce() -> Query + Send + 'static,
+        reply: impl FnOnce(Result<Answer, QueryError>) + Send + 'static,
+    ) -> Ticket {
+        self.queue.push(priority, Box::new(query), Reply(Box::new(reply)))
     }
 
     /// Returns at once, with the channel on which the answer will come.
@@ -105,19 +116,29 @@ impl Analyzer {
         }
     }
 
-    /// The outputs of Go's network under each of some symmetries, computed on this thread and without a search.
+    /// The outputs of Go's network, or of the human-style one, under each of some symmetries. They are computed now,
+    /// without a search and whatever the query's question.
     pub fn evaluate(
         &self,
-        game: &Game,
-        color: Color,
-        method: Method,
+        query: &Query,
+        is_human: bool,
         symmetries: impl Iterator<Item = usize>,
     ) -> Result<Vec<Evaluation>, QueryError> {
-        let board = game.board().go().filter(|_| method != Method::Rave).ok_or(QueryError::NoNetwork)?;
+        let Query { game, color, settings, .. } = query;
+        let board = game.board().go().filter(|_| settings.method != Method::Rave).ok_or(QueryError::NoNetwork)?;
         let resources = lock(&self.stock).resources.clone();
-        let mut evaluator = Evaluator::new(resources.go_network(game.size()));
+        let weights = if is_human {
+            resources.human_weights().ok_or(QueryError::NoHumanNetwork)?
+        } else {
+            resources.go_weights()
+        };
+        let mut evaluator = Evaluator::new(weights.network(game.size(), resources.precision));
+        evaluator.threads = query.threads(&resources);
         let mut history = PositionHistory::new(board);
-        history.give_turn(color);
+        history.give_turn(*color);
+        let conditions =
+            Conditions { optimism: settings.tuning.root_optimism, ..Conditions::new(&settings.tuning, *color) };
+        evaluator.prepare(conditions, &mut history);
         Ok(symmetries.map(|symmetry| evaluator.evaluate(&history, symmetry)).collect())
     }
 }
@@ -133,10 +154,10 @@ impl Drop for Analyzer {
 }
 
 /// One worker's life.
-fn serve(queue: &Queue, stock: &Mutex<Stock>, time: &TimeSource) {
+fn serve(queue: &Queue, stock: &Mutex<Stock>, crowd: &Crowd, time: &TimeSource) {
     while let Some((place, Entry { query, link, reply })) = queue.take() {
         let Stock { resources, pool } = lock(stock).clone();
-        let answer = Worker { resources: &resources, pool: &pool, time, link: &link }.answer(query);
+        let answer = Worker { resources: &resources, pool: &pool, crowd, time, link: &link }.answer(query);
         queue.finish(place);
         // The asker may clear the pool next, and expects the memory back.
         drop(pool);

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::engine::{Focus, Method, MethodError, SearchSettings, Skill};
+use crate::engine::{Focus, Method, MethodError, Resources, SearchSettings, Skill};
 use crate::grid::{Color, Point, keys};
 use crate::random::Random;
 use crate::rules::{Family, Game, Position, on_board};
@@ -74,7 +74,7 @@ pub struct Query {
     /// Whether its results so far are kept for [`Ticket::progress`](super::Ticket::progress).
     pub watched: bool,
     /// Of the queries that wait, the highest goes first, and of equals the earliest.
-    pub priority: i32,
+    pub priority: i64,
 }
 
 /// An analysis, and how it was made.
@@ -100,6 +100,8 @@ pub enum QueryError {
     NoStone(Point),
     #[error("no Go network is in use")]
     NoNetwork,
+    #[error("no human-style network is in use")]
+    NoHumanNetwork,
     #[error(transparent)]
     Method(#[from] MethodError),
     #[error("the search failed: {0}")]
@@ -150,6 +152,11 @@ impl Query {
         if can_answer { chosen } else { Method::Best }
     }
 
+    /// The most threads that it may use.
+    pub(super) fn threads(&self, resources: &Resources) -> usize {
+        self.settings.most_threads.map_or(resources.threads, |most| most.min(resources.threads))
+    }
+
     /// A level weakens only the choice of a move.
     pub(super) fn skill(&self) -> Option<Skill> {
         self.settings.skill(self.game.rules().family()).filter(|_| self.question.is_for_a_move())
@@ -167,7 +174,8 @@ impl Query {
             }
             _ => {}
         }
-        let SearchSettings { move_time, depth, nodes, .. } = self.settings;
+        let SearchSettings { move_time, depth, nodes, tuning, .. } = self.settings;
+        let nodes = nodes.into_iter().chain(tuning.visits).min();
         let skill = self.skill();
         let unlimited = self.allowance.is_none() && depth.is_none() && nodes.is_none() && skill.is_none();
         // A little is kept back, so that the reply itself is in time.

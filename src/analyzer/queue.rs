@@ -20,7 +20,7 @@ impl Reply {
 }
 
 /// A query's priority and serial number. The least is served first.
-pub type Place = (Reverse<i32>, u64);
+pub type Place = (Reverse<i64>, u64);
 
 /// What a search shares with whoever asked for it.
 #[derive(Default)]
@@ -37,7 +37,8 @@ impl Link {
 
 /// Whoever takes an entry out of the queue owes its reply. So each query gets exactly one.
 pub struct Entry {
-    pub query: Query,
+    /// Called when its turn comes.
+    pub query: Box<dyn FnOnce() -> Query + Send>,
     pub link: Arc<Link>,
     pub reply: Reply,
 }
@@ -57,11 +58,11 @@ struct State {
 }
 
 impl Queue {
-    pub fn push(self: &Arc<Queue>, query: Query, reply: Reply) -> Ticket {
+    pub fn push(self: &Arc<Queue>, priority: i64, query: Box<dyn FnOnce() -> Query + Send>, reply: Reply) -> Ticket {
         let link = Arc::new(Link::default());
         let mut state = lock(&self.state);
         state.submitted += 1;
-        let place = (Reverse(query.priority), state.submitted);
+        let place = (Reverse(priority), state.submitted);
         state.waiting.insert(place, Entry { query, link: Arc::clone(&link), reply });
         drop(state);
         self.changed.notify_one();
@@ -113,6 +114,11 @@ impl Ticket {
     /// Stops the search if it has begun. If not, the answer is [`QueryError::Cancelled`], and is given on this thread.
     pub fn cancel(&self) {
         self.stop();
+        self.withdraw();
+    }
+
+    /// Cancels the search only if it has not begun.
+    pub fn withdraw(&self) {
         let waiting = lock(&self.queue.state).waiting.remove(&self.place);
         if let Some(entry) = waiting {
             entry.reply.give(Err(QueryError::Cancelled));

@@ -71,7 +71,7 @@ fn two_hundred_mixed_queries_from_four_threads_get_one_answer_each_though_a_thir
                 // Those that will be cancelled would never end by themselves.
                 let question = if is_cancelled(number) { Question::Analysis } else { Question::Move };
                 let query =
-                    Query { priority: random.below(7) as i32 - 3, ..query(&position(number), question, "nodes 30") };
+                    Query { priority: random.below(7) as i64 - 3, ..query(&position(number), question, "nodes 30") };
                 (number, submit(&analyzer, query, number, &sender))
             };
             let tickets: Vec<(usize, Ticket)> = (first..first + 50).map(ask).collect();

@@ -9,7 +9,7 @@ use super::{Answer, Query, QueryError, Question};
 use crate::engine::{Engine, Job, Method, Resources, go};
 use crate::grid::{Point, PointMap};
 use crate::rules::{Board, Count, Position, Status};
-use crate::search::{Analysis, Budget, Purpose};
+use crate::search::{Analysis, Budget, Crowd, Purpose};
 use crate::time::TimeSource;
 
 /// With less time than this, starting more threads costs more than they bring.
@@ -20,18 +20,23 @@ const HASH_BELOW_TOP_LEVEL: usize = 4;
 pub struct Worker<'a> {
     pub resources: &'a Resources,
     pub pool: &'a Pool,
+    pub crowd: &'a Crowd,
     pub time: &'a TimeSource,
     pub link: &'a Link,
 }
 
 impl Worker<'_> {
     /// The query is gone when this returns, so its asker can go on with the game without copying the history.
-    pub fn answer(&self, query: Query) -> Result<Answer, QueryError> {
-        let start = query.start.unwrap_or_else(|| self.time.now());
-        let work = || match (query.question, query.question.purpose()) {
-            (_, Some(purpose)) => self.search(&query, purpose, start),
-            (Question::Life(target, _), None) => self.life(&query, target, start),
-            (_, None) => self.count(&query, start),
+    pub fn answer(&self, query: impl FnOnce() -> Query) -> Result<Answer, QueryError> {
+        let _place = self.crowd.join();
+        let work = || {
+            let query = query();
+            let start = query.start.unwrap_or_else(|| self.time.now());
+            match (query.question, query.question.purpose()) {
+                (_, Some(purpose)) => self.search(&query, purpose, start),
+                (Question::Life(target, _), None) => self.life(&query, target, start),
+                (_, None) => self.count(&query, start),
+            }
         };
         catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
             let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
@@ -51,7 +56,13 @@ impl Worker<'_> {
         let alone = skill.is_some()
             || query.question == Question::Lead
             || limits.time.map_or(query.repeatable, |time| time.target < TIME_FOR_THREADS);
-        let threads = if alone || !method.is_strong() { 1 } else { self.resources.threads };
+        let threads = if alone || !method.is_strong() { 1 } else { query.threads(self.resources) };
+        let mut tuning = query.settings.tuning;
+        // Only a search within the usual limits has this one.
+        tuning.visits.take_if(|_| query.question == Question::Analysis);
+        let is_for_humans =
+            tuning.profile.is_some() && rules.go_rules().is_some() && query.focus.detailed | (tuning.human_share > 0.0);
+        let human = self.resources.human_weights().filter(|_| is_for_humans);
         let mut budget = Budget::new(limits, self.time.clone(), start);
         budget.stop = self.link.stop.clone();
         let job = Job {
@@ -60,9 +71,12 @@ impl Worker<'_> {
             purpose,
             budget,
             threads,
+            sharing: Some((self.resources.threads, self.crowd.clone())),
             seed: query.seed(),
             focus: query.focus.clone(),
             aids: query.settings.aids(),
+            tuning,
+            human: human.map(|weights| weights.network(rules.size(), self.resources.precision)),
             skill,
         };
 

@@ -2,6 +2,7 @@
 
 mod bench;
 mod compare;
+mod katago;
 mod label;
 mod play;
 mod progress;
@@ -10,6 +11,7 @@ mod review;
 mod serve;
 mod train;
 
+use std::env;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
@@ -57,6 +59,12 @@ enum Command {
     /// Train an evaluation by self-play
     #[command(subcommand)]
     Train(train::Train),
+    /// Speak GTP in KataGo's place, with its flags and config files
+    Gtp(katago::KataGoArgs),
+    /// Speak KataGo's JSON analysis protocol, with its flags and config files
+    Analysis(katago::KataGoArgs),
+    /// Print the version, for KataGo's front ends
+    Version,
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
     /// Print the manual page, in roff
@@ -87,7 +95,10 @@ impl<const RULES_ONLY: bool> EngineFlags<RULES_ONLY> {
     }
 
     fn options(&self) -> Result<Options> {
-        let mut options = Options::from_environment()?;
+        self.applied_to(Options::from_environment()?)
+    }
+
+    fn applied_to(&self, mut options: Options) -> Result<Options> {
         for (name, value) in &self.0 {
             options.set(name, value).map_err(|why| anyhow!("--{why}"))?;
         }
@@ -135,7 +146,7 @@ pub fn run() -> ExitCode {
     let _ = env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("warn"))
         .format(|out, record| writeln!(out, "papan: {}: {}", level_name(record.level()), record.args()))
         .try_init();
-    let matches = Cli::command().get_matches();
+    let matches = Cli::command().get_matches_from(katago::with_double_dashes(env::args_os().collect()));
     match execute(Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()), &matches) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if error.downcast_ref::<io::Error>().is_some_and(|io| io.kind() == io::ErrorKind::BrokenPipe) => {
@@ -166,6 +177,9 @@ fn execute(cli: Cli, matches: &ArgMatches) -> Result<()> {
             clap_complete::generate(shell, &mut Cli::command(), "papan", &mut script);
             Ok(io::stdout().write_all(&script)?)
         }
+        Some(Command::Gtp(arguments)) => arguments.run_gtp(),
+        Some(Command::Analysis(arguments)) => arguments.run_analysis(),
+        Some(Command::Version) => katago::version(),
         Some(Command::Man) => Ok(write_manual(&mut io::stdout().lock())?),
         Some(Command::Bench(bench)) => on_search_thread(|| bench.run())?,
         Some(Command::Train(train)) => on_search_thread(|| train.run())?,

@@ -130,7 +130,7 @@ impl MatchArgs {
         let settings = Settings {
             game: rules.kind().to_string(),
             size: rules.size().to_string(),
-            rules: rules.variant().rules_name().map(str::to_owned),
+            rules: rules.name(),
             line: match rules.variant() {
                 Variant::TicTacToe(line) => Some(line),
                 Variant::Go(_)
@@ -139,7 +139,7 @@ impl MatchArgs {
                 | Variant::StandardGomoku
                 | Variant::Renju => None,
             },
-            komi: rules.variant().go_rules().map(|_| rules.komi()),
+            komi: rules.go_rules().map(|_| rules.komi()),
             engines: self.engines(matches)?,
             scorer: self.scorer.as_deref().map(EngineSettings::new).transpose()?,
             gauntlet: self.gauntlet,

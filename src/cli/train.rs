@@ -127,10 +127,7 @@ pub struct BoardFlags {
 
 impl BoardFlags {
     fn options(&self) -> Result<Options> {
-        ensure!(
-            self.game.default_variant().go_rules().is_none(),
-            "Go has nothing to train this way; see `papan train label`"
-        );
+        ensure!(self.game.family().go_rules().is_none(), "Go has nothing to train this way; see `papan train label`");
         Trainer::of(self.game)?;
         let mut options = Options::from_environment()?;
         options.choose_game(self.game);

@@ -1,11 +1,15 @@
 //! What every engine is given for one search, and the interface that it answers through.
 
+use std::sync::Arc;
+
 use super::level::Skill;
-use crate::grid::{Color, Move, PointSet, Symmetry};
+use super::tuning::Tuning;
+use crate::grid::{Color, Move, PointSet, Size, Symmetry};
+use crate::nn::Network;
 use crate::random::Random;
 use crate::rules::{Board, Game};
 use crate::search::deepen::Plan;
-use crate::search::{Analysis, Budget, Limits, Purpose, Report, Score};
+use crate::search::{Analysis, Budget, Crowd, Limits, Purpose, Report, Score};
 
 /// Chooses moves under one set of rules. It may keep a transposition table or a tree from one search to the next,
 /// whatever the komi.
@@ -21,10 +25,16 @@ pub struct Job {
     pub color: Color,
     pub purpose: Purpose,
     pub budget: Budget,
+    /// The most that it may use. See [`Job::threads_now`].
     pub threads: usize,
+    /// The process's threads, and the searches that share them.
+    pub sharing: Option<(usize, Crowd)>,
     pub seed: u64,
     pub focus: Focus,
     pub aids: Aids,
+    pub tuning: Tuning,
+    /// A human-style network of Go, to be asked about the root.
+    pub human: Option<Arc<Network>>,
     /// Below the top level, how well to play. The budget already holds its horizon.
     pub skill: Option<Skill>,
 }
@@ -53,10 +63,47 @@ impl Default for Aids {
 pub struct Focus {
     /// Root moves to leave out. They must not be all.
     pub avoid: Vec<Move>,
+    /// Moves to leave out below the root. Only the search with a network of Go heeds them.
+    pub bans: Vec<Ban>,
     /// MultiPV: how many root moves an alpha-beta search should value, if more than one.
     pub multi_pv: usize,
     /// Whether Go's margins and ownership are wanted, which take a little time.
     pub detailed: bool,
+    /// Whether a detailed search keeps the ownership after each root move too.
+    pub ownership_by_move: bool,
+    /// Whether a Monte Carlo search must begin with no visits, so that all it reports is of this search.
+    pub new_tree: bool,
+}
+
+/// Moves that a player may not make in the first so many plies of a search.
+#[derive(Clone, Copy, Debug)]
+pub struct Ban {
+    pub color: Color,
+    points: PointSet,
+    pass: bool,
+    pub plies: usize,
+}
+
+impl Ban {
+    /// Bans the listed moves, or else all but those.
+    pub fn new(color: Color, listed: &[Move], bans_listed: bool, plies: usize, size: Size) -> Ban {
+        let named: PointSet = listed.iter().filter_map(|mv| mv.point()).collect();
+        let points = size.points().filter(|&point| named.contains(point) == bans_listed).collect();
+        Ban { color, points, pass: listed.contains(&Move::Pass) == bans_listed, plies }
+    }
+
+    pub fn covers(&self, mv: Move) -> bool {
+        mv.point().map_or(self.pass, |point| self.points.contains(point))
+    }
+}
+
+impl Focus {
+    /// Applies bans to a search for `color`, who has these moves.
+    pub fn restrict(&mut self, bans: &[Ban], color: Color, legal: &[Move]) {
+        let is_banned = |mv: &Move| bans.iter().any(|ban| ban.color == color && ban.plies > 0 && ban.covers(*mv));
+        self.avoid = legal.iter().copied().filter(is_banned).collect();
+        self.bans = bans.iter().copied().filter(|ban| ban.plies > 1 + usize::from(ban.color == color)).collect();
+    }
 }
 
 impl Job {
@@ -70,11 +117,19 @@ impl Job {
             purpose,
             budget,
             threads: 1,
+            sharing: None,
             seed,
             focus: Focus::default(),
             aids: Aids::default(),
+            tuning: Tuning::default(),
+            human: None,
             skill: None,
         }
+    }
+
+    /// How many threads it may use at this moment. Other searches begin and end while it runs.
+    pub fn threads_now(&self) -> usize {
+        self.sharing.as_ref().map_or(self.threads, |(threads, crowd)| crowd.share_of(*threads).min(self.threads))
     }
 
     pub(super) fn board(&self) -> Board {
@@ -118,7 +173,7 @@ impl Job {
 
     /// The parts of a plan for deepening that every engine fills in alike.
     pub(super) fn plan(&self, moves: Vec<Move>) -> Plan {
-        let Job { purpose, threads, seed, .. } = *self;
+        let Job { purpose, seed, .. } = *self;
         let multi_pv = if purpose == Purpose::Explain { moves.len() } else { self.focus.multi_pv };
         Plan {
             moves,
@@ -129,7 +184,7 @@ impl Job {
             window: 1,
             variety: 0,
             purpose,
-            threads,
+            threads: self.threads_now(),
             seed,
         }
     }

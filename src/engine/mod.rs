@@ -17,10 +17,12 @@ mod registry;
 #[cfg(test)]
 mod tests;
 mod textbook;
+mod tuning;
 pub mod weights;
 
-pub use job::{Aids, Engine, Focus, Job};
+pub use job::{Aids, Ban, Engine, Focus, Job};
 pub use level::{Level, Skill};
 pub use method::{Method, MethodError};
 pub use options::{Options, Resources, SearchSettings};
 pub use registry::Registry;
+pub use tuning::{Profile, Tuning};

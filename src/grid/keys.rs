@@ -34,6 +34,8 @@ pub fn passes(count: u8) -> u64 {
     key(4, usize::from(count))
 }
 
+pub const BUTTON: u64 = key(5, 0);
+
 /// A checksum, against accidents only.
 pub fn digest(bytes: &[u8]) -> u64 {
     let (words, rest) = bytes.as_chunks();

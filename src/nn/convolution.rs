@@ -3,10 +3,12 @@
 //! The board is cut into tiles, each with `N * N` places after Winograd's transform. A row is all the channels of
 //! one place of one tile, and each place has its own matrix of weights. A 1x1 convolution has tiles of one point.
 
-use super::gemm::{Gemm, PANEL, ROW_LENGTH, Slab, pack};
+use std::ops::Range;
+
+use super::gemm::{Gemm, PANEL, Panel, ROW_LENGTH, Slab, pack};
 use super::model::Convolution;
 use super::planes::{Layout, Planes};
-use super::simd::{F32x8, LANES, Lanes, ROUNDER};
+use super::simd::{F32x8, LANES, Lanes, Portable, ROUNDER};
 use super::winograd::{Tile, Transform};
 
 /// Runs code with the constant `N` set to a tile's side.
@@ -33,8 +35,8 @@ macro_rules! with_side {
 pub struct Packed {
     side: usize,
     inputs: usize,
-    slabs: Vec<Slab>,
-    scales: Vec<[F32x8; 2]>,
+    words: Vec<Panel>,
+    scales: Vec<Panel>,
 }
 
 impl Packed {
@@ -42,8 +44,8 @@ impl Packed {
         let side = if convolution.side == 1 { 1 } else { layout.tile + 2 };
         let inputs = convolution.inputs.next_multiple_of(PANEL);
         let panels = convolution.outputs.div_ceil(PANEL);
-        let slabs = Vec::with_capacity(panels * side * side * inputs / if quantised { PANEL } else { LANES });
-        let mut packed = Packed { side, inputs: convolution.inputs, slabs, scales: Vec::new() };
+        let words = Vec::with_capacity(panels * side * side * inputs / if quantised { 2 } else { 1 });
+        let mut packed = Packed { side, inputs: convolution.inputs, words, scales: Vec::new() };
         let kernel_transform = with_side!(side, kernel_transform::<N>(convolution.side));
         let mut matrix = vec![[0.0; PANEL]; inputs];
         for panel in 0..panels {
@@ -57,10 +59,15 @@ impl Packed {
                     let sums = matrix.as_flattened_mut().iter_mut();
                     sums.zip(tap.as_flattened()).for_each(|(sum, weight)| *sum += coefficient * weight);
                 }
-                packed.scales.push(pack(&matrix, quantised, &mut packed.slabs));
+                let matrix: Vec<Panel> = matrix.iter().map(|&weights| bytemuck::cast(weights)).collect();
+                packed.scales.push(pack(Portable, &matrix, quantised.then_some(ROW_LENGTH), &mut packed.words));
             }
         }
         packed
+    }
+
+    pub fn panels(&self) -> usize {
+        self.scales.len() / self.side.pow(2)
     }
 }
 
@@ -86,10 +93,10 @@ pub struct Rows {
     /// One tile's transform, by plane and place.
     tile: Vec<F32x8>,
     /// One panel's products, by tile and place.
-    products: Vec<[F32x8; 2]>,
+    products: Vec<Panel>,
 }
 
-fn at_least<T: Clone + Default>(items: &mut Vec<T>, length: usize) -> &mut [T] {
+pub fn at_least<T: Clone + Default>(items: &mut Vec<T>, length: usize) -> &mut [T] {
     items.resize(length.max(items.len()), T::default());
     &mut items[..length]
 }
@@ -165,22 +172,25 @@ impl Rows {
         }
     }
 
-    /// Sets `sums` to the convolution of the gathered input, or adds it to them. Their margins get rubbish.
+    /// Sets some panels of `sums` to the convolution of the gathered input, or adds it. Their margins get rubbish.
     pub fn multiply<L: Lanes, const QUANTISED: bool>(
         &mut self,
         lanes: L,
         layout: Layout,
         layer: &Packed,
+        wanted: Range<usize>,
         sums: &mut Planes,
         add: bool,
     ) {
         let places = layer.side.pow(2);
         let tiles = self.corners.len();
         let stride = self.stride();
-        let depth = layer.slabs.len() / layer.scales.len();
+        let slabs: &[Slab] = layer.words.as_chunks().0;
+        let depth = slabs.len() / layer.scales.len();
         let products = at_least(&mut self.products, tiles * places);
-        let panels = layer.slabs.chunks_exact(places * depth).zip(layer.scales.chunks_exact(places));
-        for ((slabs, scales), planes) in panels.zip(sums.0.chunks_exact_mut(2 * layout.length)) {
+        let panels = slabs.chunks_exact(places * depth).zip(layer.scales.chunks_exact(places));
+        let panels = panels.zip(sums.0.chunks_exact_mut(2 * layout.length)).take(wanted.end).skip(wanted.start);
+        for ((slabs, scales), planes) in panels {
             lanes.run(
                 #[inline(always)]
                 || {
@@ -257,7 +267,7 @@ fn scatter<L: Lanes, const N: usize>(
     lanes: L,
     layout: Layout,
     corners: &[usize],
-    products: &[[F32x8; 2]],
+    products: &[Panel],
     planes: &mut [F32x8],
     add: bool,
 ) where

@@ -1,14 +1,15 @@
-//! GEMM, the matrix product at the heart of a convolution: in floats, or quantised to pairs of 16-bit integers.
+//! GEMM, the matrix product at the heart of every layer: in floats, or quantised to pairs of 16-bit integers.
 //!
 //! Either way a word of a row meets a word of weights for each of 16 outputs. A pair holds channels `i` and `i + 8`
 //! of 16, and one instruction multiplies both, which doubles the speed and halves the memory.
 
-use super::simd::{F32x8, LANES, Lanes};
+use super::simd::{F32x8, LANES, Lanes, ROUNDER};
 
 /// The outputs that are made together.
 pub const PANEL: usize = 2 * LANES;
+pub type Panel = [F32x8; 2];
 /// The weights for eight words of a row.
-pub type Slab = [[F32x8; 2]; LANES];
+pub type Slab = [Panel; LANES];
 
 /// Integer rows and columns are scaled to at most these Euclidean lengths. By Cauchy and Schwarz their product
 /// then fits 31 bits, with room for the rounding of 4096 channels.
@@ -17,33 +18,40 @@ const COLUMN_LENGTH: f32 = 65_000.0;
 /// Four kilobytes.
 pub const PREFETCH_DISTANCE: usize = 128;
 
-/// The weights of a panel, by input, as slabs. Returns each output's scale, which is 1 unless they are `quantised`.
-pub fn pack(weights: &[[f32; PANEL]], quantised: bool, slabs: &mut Vec<Slab>) -> [F32x8; 2] {
-    if !quantised {
-        slabs.extend(weights.as_chunks::<LANES>().0.iter().map(|&inputs| bytemuck::cast::<_, Slab>(inputs)));
+/// Appends the weights of a panel, given by input, as slabs. Returns each output's scale, which is 1 unless they are
+/// quantised, to integers up to `largest`.
+#[inline(always)]
+pub fn pack<L: Lanes>(lanes: L, weights: &[Panel], largest: Option<f32>, packed: &mut Vec<Panel>) -> Panel {
+    let Some(largest) = largest else {
+        packed.extend(weights);
         return bytemuck::cast([1f32; PANEL]);
-    }
-    let mut squares = [0f32; PANEL];
-    let mut largest = [1e-30f32; PANEL];
+    };
+    let zero = lanes.splat(0.0);
+    let (mut squares, mut most) = ([zero; 2], [lanes.splat(1e-30); 2]);
     for input in weights {
-        for output in 0..PANEL {
-            squares[output] += input[output] * input[output];
-            largest[output] = largest[output].max(input[output].abs());
+        for half in 0..2 {
+            let weight = lanes.load(&input[half]);
+            squares[half] = squares[half] + weight * weight;
+            most[half] = lanes.max(most[half], lanes.max(weight, zero - weight));
         }
     }
-    let scales: [f32; PANEL] =
-        std::array::from_fn(|i| (largest[i] / ROW_LENGTH).max(squares[i].sqrt() / COLUMN_LENGTH));
+    let mut scales = [zero; 2];
+    for half in 0..2 {
+        scales[half] =
+            lanes.max(most[half] / lanes.splat(largest), lanes.sqrt(squares[half]) / lanes.splat(COLUMN_LENGTH));
+    }
     for inputs in weights.as_chunks::<PANEL>().0 {
-        let mut words = [[0u32; PANEL]; LANES];
-        for (input, weights) in inputs.iter().enumerate() {
-            for output in 0..PANEL {
-                let rounded = (weights[output] / scales[output] + super::simd::ROUNDER).to_bits() & 0xFFFF;
-                words[input % LANES][output] |= rounded << (16 * (input / LANES));
+        let mut slab = Slab::default();
+        for (word, pairs) in slab.iter_mut().enumerate() {
+            for half in 0..2 {
+                let low = lanes.load(&inputs[word][half]) / scales[half] + lanes.splat(ROUNDER);
+                let high = lanes.load(&inputs[word + LANES][half]) / scales[half] + lanes.splat(ROUNDER);
+                pairs[half] = lanes.store(lanes.pair(low, high));
             }
         }
-        slabs.push(bytemuck::cast(words));
+        packed.extend(slab);
     }
-    bytemuck::cast(scales)
+    [lanes.store(scales[0]), lanes.store(scales[1])]
 }
 
 /// One matrix product: some rows with the weights of one panel.
@@ -54,13 +62,13 @@ pub struct Gemm<'a> {
     /// One for each row, though only quantised rows use them.
     pub row_scales: &'a [f32],
     pub slabs: &'a [Slab],
-    pub scales: &'a [F32x8; 2],
+    pub scales: &'a Panel,
 }
 
 impl Gemm<'_> {
     /// Writes the result for each row to every `step`th item of `out`.
     #[inline(always)]
-    pub fn write<L: Lanes, const QUANTISED: bool>(&self, lanes: L, out: &mut [[F32x8; 2]], step: usize) {
+    pub fn write<L: Lanes, const QUANTISED: bool>(&self, lanes: L, out: &mut [Panel], step: usize) {
         let mut first = 0;
         let count = self.row_scales.len();
         while first < count {
@@ -80,7 +88,7 @@ impl Gemm<'_> {
         &self,
         lanes: L,
         first: usize,
-        out: &mut [[F32x8; 2]],
+        out: &mut [Panel],
         step: usize,
     ) -> usize {
         let mut sums = [[lanes.splat(0.0); 2]; ROWS];
@@ -101,18 +109,27 @@ impl Gemm<'_> {
                 }
             }
         }
+        self.store::<L, QUANTISED, ROWS>(lanes, sums, first, out, step);
+        ROWS
+    }
+
+    #[inline(always)]
+    pub fn store<L: Lanes, const QUANTISED: bool, const ROWS: usize>(
+        &self,
+        lanes: L,
+        sums: [[L::Vector; 2]; ROWS],
+        first: usize,
+        out: &mut [Panel],
+        step: usize,
+    ) {
+        let scales = [lanes.load(&self.scales[0]), lanes.load(&self.scales[1])];
         for (row, &scale) in self.row_scales[first..][..ROWS].iter().enumerate() {
             let out = &mut out[(first + row) * step];
             let scale = lanes.splat(scale);
             for half in 0..2 {
                 let sum = sums[row][half];
-                out[half] = lanes.store(if QUANTISED {
-                    lanes.to_floats(sum) * scale * lanes.load(&self.scales[half])
-                } else {
-                    sum
-                });
+                out[half] = lanes.store(if QUANTISED { lanes.to_floats(sum) * scale * scales[half] } else { sum });
             }
         }
-        ROWS
     }
 }

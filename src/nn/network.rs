@@ -2,24 +2,29 @@
 
 use std::fmt;
 use std::str::FromStr;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::convolution::{Packed, Rows};
 use super::gemm::PANEL;
-use super::model::{
-    BatchNorm, BlockKind, GlobalPooling, Inputs, Layer, Model, Outputs, ResidualBlock, pooled, pooled_for_value,
-};
+use super::model::{BatchNorm, Block, BlockKind, GlobalPooling, Inputs, Layer, Model, Outputs, ResidualBlock, pooled};
 use super::planes::{Layout, Planes};
 #[cfg(target_arch = "x86_64")]
 use super::simd::Avx2;
 use super::simd::{F32x8, Lanes, Portable};
 use super::stem::Stem;
+use super::team::{self, Member};
+use super::transformer::{self, Transformer};
 use crate::grid::{NotationError, Size};
 use crate::platform::Simd;
 
+/// A thread is worth starting for this many multiplications, which is a few milliseconds' work.
+const WORK_PER_THREAD: usize = 200_000_000;
+/// With fewer points than this each, threads spend more on reading the weights than they save.
+const POINTS_PER_THREAD: usize = 16;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Precision {
-    /// 16-bit integers in the convolutions, where the processor makes those faster.
+    /// 16-bit integers in the matrix products, where the processor makes those faster.
     Fast,
     F32,
 }
@@ -68,17 +73,23 @@ pub struct Network {
     model: Arc<Model>,
     layout: Layout,
     path: Path,
+    work: usize,
     stem: Stem,
     layers: Vec<Packed>,
+    transformers: Vec<Transformer>,
+    /// Kept, since new memory is slow to touch.
+    idle: Mutex<Vec<Workspace>>,
 }
 
 /// What one thread needs to run one network.
+#[derive(Default)]
 pub struct Workspace {
     rows: Rows,
     /// The input of the next convolution.
     active: Planes,
     /// Planes for sums, not now in use.
     spare: Vec<Planes>,
+    transformer: transformer::Workspace,
 }
 
 impl Network {
@@ -86,7 +97,10 @@ impl Network {
         let layout = Layout::new(size);
         let (path, quantised) = Path::choose(precision, simd);
         let layers = model.convolutions.iter().map(|convolution| Packed::new(convolution, layout, quantised)).collect();
-        Network { stem: Stem::new(Portable, &model.stem, layout), model, layout, path, layers }
+        let transformers = model.transformers.iter().map(|layers| Transformer::new(layers, size, quantised)).collect();
+        let stem = Stem::new(Portable, &model.stem, layout);
+        let work = model.work_per_point() * size.area();
+        Network { stem, work, model, layout, path, layers, transformers, idle: Mutex::default() }
     }
 
     pub fn model(&self) -> &Model {
@@ -97,9 +111,13 @@ impl Network {
         self.layout.size
     }
 
+    /// One that was given back, or else a new one.
     pub fn workspace(&self) -> Workspace {
+        if let Some(idle) = self.idle().pop() {
+            return idle;
+        }
         let active = Planes(vec![F32x8::default(); self.widest_planes()]);
-        Workspace { rows: Rows::default(), active, spare: Vec::new() }
+        Workspace { active, ..Workspace::default() }
     }
 
     /// About what a workspace grows to: five sets of planes, and rows that take up to three times as much as one.
@@ -112,33 +130,66 @@ impl Network {
         2 * widest.div_ceil(PANEL) * self.layout.length
     }
 
-    pub fn run(&self, inputs: &Inputs, work: &mut Workspace) -> Outputs {
+    /// The multiplications of one evaluation, without Winograd's saving and without attention between points.
+    pub fn work(&self) -> usize {
+        self.work
+    }
+
+    /// How many threads one evaluation can put to use.
+    pub fn useful_threads(&self) -> usize {
+        (self.work / WORK_PER_THREAD).min(self.size().area() / POINTS_PER_THREAD).max(1)
+    }
+
+    /// The outputs are the same to the bit on any number of threads.
+    pub fn run(&self, inputs: &Inputs, work: &mut Workspace, threads: usize) -> Outputs {
+        let help = |member: Member| {
+            let mut work = self.workspace();
+            self.run_as(member, inputs, &mut work);
+            self.give_back(work);
+        };
+        team::run(threads, help, |member| self.run_as(member, inputs, work))
+    }
+
+    pub fn give_back(&self, work: Workspace) {
+        self.idle().push(work);
+    }
+
+    fn idle(&self) -> MutexGuard<'_, Vec<Workspace>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn run_as(&self, member: Member, inputs: &Inputs, work: &mut Workspace) -> Outputs {
         let network = self;
         let layout = self.layout;
         match self.path {
-            Path::Portable => ForwardPass::<_, false> { network, layout, lanes: Portable, work }.run(inputs),
+            Path::Portable => ForwardPass::<_, false> { network, layout, lanes: Portable, work, member }.run(inputs),
             #[cfg(target_arch = "x86_64")]
-            Path::F32(lanes) => ForwardPass::<_, false> { network, layout, lanes, work }.run(inputs),
+            Path::F32(lanes) => ForwardPass::<_, false> { network, layout, lanes, work, member }.run(inputs),
             #[cfg(target_arch = "x86_64")]
-            Path::Int16(lanes) => ForwardPass::<_, true> { network, layout, lanes, work }.run(inputs),
+            Path::Int16(lanes) => ForwardPass::<_, true> { network, layout, lanes, work, member }.run(inputs),
         }
     }
 }
 
-/// One forward pass.
+/// One thread's forward pass. It makes its share of each convolution's channels, and copies the rest from the others.
 struct ForwardPass<'a, L, const QUANTISED: bool> {
     network: &'a Network,
     layout: Layout,
     lanes: L,
     work: &'a mut Workspace,
+    member: Member<'a>,
 }
 
 impl<L: Lanes, const QUANTISED: bool> ForwardPass<'_, L, QUANTISED> {
     fn run(&mut self, inputs: &Inputs) -> Outputs {
-        let Model { globals, blocks, trunk_tip, policy, value, .. } = self.network.model();
+        let model = self.network.model();
+        let Model { blocks, tip_rms, trunk_tip, policy, value, .. } = model;
         let mut trunk = self.planes();
-        self.network.stem.run(self.lanes, self.layout, &inputs.points, &globals.apply(&inputs.globals), &mut trunk);
-        blocks.iter().for_each(|block| self.block(block, &mut trunk));
+        self.network.stem.run(self.lanes, self.layout, &inputs.points, &model.stem_bias(inputs), &mut trunk);
+        self.blocks(blocks, &mut trunk);
+        if let Some(rms) = *tip_rms {
+            trunk.divide_by_rms(self.lanes, self.layout, trunk_tip.scale.len(), rms);
+        }
 
         self.feed(&trunk, trunk_tip, &[], policy.first);
         self.work.spare.push(trunk);
@@ -147,28 +198,40 @@ impl<L: Lanes, const QUANTISED: bool> ForwardPass<'_, L, QUANTISED> {
         let pooled = self.pool(&policy.pooling);
         self.feed(&for_policy, &policy.norm, &policy.pooling.to_bias.apply(&pooled), policy.last);
         self.multiply(policy.last, &mut for_policy, false);
-        let mut moves = for_policy.first_channel(self.layout);
-        moves.push(policy.pass.iter().fold(pooled, |inputs, layer| layer.apply(&inputs))[0]);
+        let [policy, optimistic_policy] = policy.policies(|channel| for_policy.channel(self.layout, channel), pooled);
 
         self.feed(&for_value, &value.norm, &[], value.ownership);
         let (means, _) = self.work.active.mean_and_max(self.lanes, self.layout, value.norm.scale.len());
         self.multiply(value.ownership, &mut for_value, false);
-        let hidden = value.hidden.apply(&pooled_for_value(&means, self.layout.size.area()));
-        let [outcome, score] =
-            [&value.outcome, &value.score].map(|layer| layer.apply(&hidden)).map(|x| [x[0], x[1], x[2]]);
-        let ownership = for_value.first_channel(self.layout);
+        let (outcome, score) = value.values(&means, self.layout.size.area());
+        let ownership = for_value.channel(self.layout, 0);
         self.work.spare.extend([for_value, for_policy]);
-        Outputs { policy: moves, outcome, score, ownership }
+        Outputs { policy, optimistic_policy, outcome, score, ownership }
     }
 
-    fn block(&mut self, block: &ResidualBlock, trunk: &mut Planes) {
+    fn blocks(&mut self, blocks: &[Block], trunk: &mut Planes) {
+        for block in blocks {
+            match *block {
+                Block::Residual(ref block) => self.residual_block(block, trunk),
+                Block::Transformer(index) => self.network.transformers[index].run::<L, QUANTISED>(
+                    self.lanes,
+                    self.layout,
+                    trunk,
+                    &mut self.work.transformer,
+                    &mut self.member,
+                ),
+            }
+        }
+    }
+
+    fn residual_block(&mut self, block: &ResidualBlock, trunk: &mut Planes) {
         self.feed(trunk, &block.first_norm, &[], block.first);
         let mut inner = self.convolve(block.first);
         let mut bias = Vec::new();
         match &block.kind {
             BlockKind::Plain => {}
             BlockKind::GlobalPooling(pooling) => bias = pooling.to_bias.apply(&self.pool(pooling)),
-            BlockKind::NestedBottleneck(blocks) => blocks.iter().for_each(|block| self.block(block, &mut inner)),
+            BlockKind::NestedBottleneck(blocks) => self.blocks(blocks, &mut inner),
         }
         self.feed(&inner, &block.second_norm, &bias, block.second);
         self.multiply(block.second, trunk, true);
@@ -198,7 +261,10 @@ impl<L: Lanes, const QUANTISED: bool> ForwardPass<'_, L, QUANTISED> {
     }
 
     fn multiply(&mut self, layer: Layer, sums: &mut Planes, add: bool) {
-        self.work.rows.multiply::<L, QUANTISED>(self.lanes, self.layout, &self.network.layers[layer], sums, add);
+        let layer = &self.network.layers[layer];
+        let share = self.member.share(layer.panels());
+        self.work.rows.multiply::<L, QUANTISED>(self.lanes, self.layout, layer, share, sums, add);
+        self.member.all_gather(&mut sums.0[..layer.panels() * 2 * self.layout.length], layer.panels());
     }
 
     /// Planes that are wide enough for any layer, with anything in them.

@@ -1,10 +1,10 @@
-//! Feature planes, and the layers that treat each channel alone: batch normalisation, ReLU, Mish and global pooling.
+//! Feature planes, and the layers that treat each channel alone: normalisation and global pooling.
 
-use std::f32::consts::{LN_2, LOG2_E};
 use std::ops::Range;
 
-use super::model::{Activation, BatchNorm};
-use super::simd::{F32x8, LANES, Lanes, ROUNDER};
+use super::activation::activate;
+use super::model::{BatchNorm, TipRms};
+use super::simd::{F32x8, LANES, Lanes};
 use crate::grid::Size;
 
 /// Where a board lies in a plane: with a margin all round, and room to the right and below for whole tiles.
@@ -31,6 +31,11 @@ impl Layout {
         let start = (row + 1) * self.stride + 1;
         start..start + self.size.width()
     }
+
+    /// The place of each point, row by row.
+    pub fn points(self) -> impl Iterator<Item = usize> {
+        (0..self.size.height()).flat_map(move |row| self.row(row))
+    }
 }
 
 /// One plane for every eight channels, laid out by a [`Layout`].
@@ -38,9 +43,35 @@ impl Layout {
 pub struct Planes(pub Vec<F32x8>);
 
 impl Planes {
-    /// The first channel, row by row.
-    pub fn first_channel(&self, layout: Layout) -> Vec<f32> {
-        (0..layout.size.height()).flat_map(|row| &self.0[layout.row(row)]).map(|point| point.0[0]).collect()
+    /// One of the first eight channels, row by row.
+    pub fn channel(&self, layout: Layout, channel: usize) -> Vec<f32> {
+        layout.points().map(|point| self.0[point].0[channel]).collect()
+    }
+
+    /// Divides the board by a root mean square. Lanes beyond the last of the channels must be zero.
+    pub fn divide_by_rms<L: Lanes>(&mut self, lanes: L, layout: Layout, channels: usize, rms: TipRms) {
+        let planes = &mut self.0[..channels.div_ceil(LANES) * layout.length];
+        lanes.run(
+            #[inline(always)]
+            || {
+                let mut squares = vec![F32x8::default(); layout.length];
+                for plane in planes.chunks_exact(layout.length) {
+                    for (sum, x) in squares.iter_mut().zip(plane) {
+                        *sum = lanes.store(lanes.mul_add(lanes.load(x), lanes.load(x), lanes.load(sum)));
+                    }
+                }
+                let mean = |point: usize| squares[point].0.iter().sum::<f32>() / channels as f32;
+                let board_mean = layout.points().map(mean).sum::<f32>() / layout.size.area() as f32;
+                let factor =
+                    |point| (if rms.whole_board { board_mean } else { mean(point) } + rms.epsilon).sqrt().recip();
+                let factors: Vec<f32> = (0..layout.length).map(factor).collect();
+                for plane in planes.chunks_exact_mut(layout.length) {
+                    for (x, &factor) in plane.iter_mut().zip(&factors) {
+                        *x = lanes.store(lanes.load(x) * lanes.splat(factor));
+                    }
+                }
+            },
+        );
     }
 
     /// The mean and the largest value of each channel.
@@ -51,7 +82,7 @@ impl Planes {
             #[inline(always)]
             || {
                 for plane in self.0.chunks_exact(layout.length).take(channels.div_ceil(LANES)) {
-                    // KataGo's maximum starts at -1, which is below all that ReLU and Mish give.
+                    // KataGo's maximum starts at -1, which is below all that ReLU, Mish and SiLU give.
                     let mut sum = lanes.splat(0.0);
                     let mut most = lanes.splat(-1.0);
                     for row in 0..layout.size.height() {
@@ -87,34 +118,11 @@ impl Planes {
                     for row in 0..layout.size.height() {
                         for (point, sum) in plane[layout.row(row)].iter_mut().zip(&sums[layout.row(row)]) {
                             let x = lanes.mul_add(lanes.load(sum), scale, shift);
-                            *point = lanes.store(match norm.activation {
-                                Activation::Identity => x,
-                                Activation::Relu => lanes.max(x, lanes.splat(0.0)),
-                                Activation::Mish => mish(lanes, x),
-                            });
+                            *point = lanes.store(activate(lanes, norm.activation, x));
                         }
                     }
                 }
             },
         );
     }
-}
-
-/// `x * tanh(ln(1 + e))`, with `e = exp(x)`, is `x * n / (n + 2)` with `n = e * (e + 2)`.
-#[inline(always)]
-fn mish<L: Lanes>(lanes: L, x: L::Vector) -> L::Vector {
-    let one = lanes.splat(1.0);
-    let two = lanes.splat(2.0);
-    let rounder = lanes.splat(ROUNDER);
-    // Beyond these bounds the result is x, or next to nothing.
-    let bounded = lanes.min(lanes.max(x, lanes.splat(-30.0)), lanes.splat(20.0));
-    let doublings = lanes.scale_add(LOG2_E, bounded, rounder);
-    let rest = lanes.scale_add(-LN_2, doublings - rounder, bounded);
-    let mut series = lanes.splat(1.0 / 720.0);
-    for factorial in [120.0, 24.0, 6.0, 2.0, 1.0] {
-        series = lanes.mul_add(series, rest, lanes.splat(1.0 / factorial));
-    }
-    let e = lanes.mul_add(series, rest, one) * lanes.power_of_two(doublings);
-    let n = e * (e + two);
-    x * n / (n + two)
 }

@@ -1,9 +1,10 @@
 //! The forward pass by the definition of each layer: the slow twin of `network`.
 
 use super::model::{
-    BatchNorm, BlockKind, Convolution, GlobalPooling, Inputs, Model, Outputs, PLANES, ResidualBlock, pooled,
-    pooled_for_value,
+    Activation, BatchNorm, Block, BlockKind, Convolution, Dense, GlobalPooling, Inputs, Model, Outputs, PLANES,
+    ResidualBlock, pooled,
 };
+use super::transformer::{Attention, Bottleneck, FeedForward, RmsNorm, TransformerLayer};
 use crate::grid::Size;
 
 /// By point and channel.
@@ -15,18 +16,24 @@ pub fn run(model: &Model, size: Size, inputs: &Inputs) -> Outputs {
     let value = &model.value;
     let bits = |&point: &u32| (0..PLANES).map(|plane| (point >> plane & 1) as f32).collect();
     let stem = pass.convolve(&model.stem, &inputs.points.iter().map(bits).collect());
-    let trunk = pass.blocks(&model.blocks, biased(stem, &model.globals.apply(&inputs.globals)));
+    let mut trunk = pass.blocks(&model.blocks, biased(stem, &model.stem_bias(inputs)));
+    if let Some(rms) = model.tip_rms {
+        let over_board = mean_square(&trunk.concat());
+        for point in &mut trunk {
+            let root = (if rms.whole_board { over_board } else { mean_square(point) } + rms.epsilon).sqrt();
+            point.iter_mut().for_each(|x| *x /= root);
+        }
+    }
     let trunk_tip = normed(&trunk, &model.trunk_tip);
 
     let summary = pass.pool(&policy.pooling, &trunk_tip);
     let inner = biased(pass.layer(policy.first, &trunk_tip), &policy.pooling.to_bias.apply(&summary));
-    let mut moves = channel(&pass.layer(policy.last, &normed(&inner, &policy.norm)), 0);
-    moves.push(policy.pass.iter().fold(summary, |inputs, layer| layer.apply(&inputs))[0]);
+    let moves = pass.layer(policy.last, &normed(&inner, &policy.norm));
+    let [policy, optimistic_policy] = policy.policies(|index| channel(&moves, index), summary);
 
     let inner = normed(&pass.layer(value.first, &trunk_tip), &value.norm);
-    let hidden = value.hidden.apply(&pooled_for_value(&means(&inner), size.area()));
-    let [outcome, score] = [&value.outcome, &value.score].map(|layer| layer.apply(&hidden)[..3].try_into().unwrap());
-    Outputs { policy: moves, outcome, score, ownership: channel(&pass.layer(value.ownership, &inner), 0) }
+    let (outcome, score) = value.values(&means(&inner), size.area());
+    Outputs { policy, optimistic_policy, outcome, score, ownership: channel(&pass.layer(value.ownership, &inner), 0) }
 }
 
 struct ForwardPass<'a> {
@@ -35,19 +42,65 @@ struct ForwardPass<'a> {
 }
 
 impl ForwardPass<'_> {
-    fn blocks(&self, blocks: &[ResidualBlock], mut trunk: Board) -> Board {
-        for block in blocks {
-            let input = normed(&trunk, &block.first_norm);
-            let inner = self.layer(block.first, &input);
-            let inner = match &block.kind {
-                BlockKind::Plain => inner,
-                BlockKind::GlobalPooling(pooling) => biased(inner, &pooling.to_bias.apply(&self.pool(pooling, &input))),
-                BlockKind::NestedBottleneck(blocks) => self.blocks(blocks, inner),
+    fn blocks(&self, blocks: &[Block], trunk: Board) -> Board {
+        blocks.iter().fold(trunk, |trunk, block| match block {
+            Block::Residual(block) => sum(self.residual_branch(block, &trunk), &trunk),
+            Block::Transformer(index) => self.transformer(&self.model.transformers[*index], trunk),
+        })
+    }
+
+    fn residual_branch(&self, block: &ResidualBlock, trunk: &Board) -> Board {
+        let input = normed(trunk, &block.first_norm);
+        let inner = self.layer(block.first, &input);
+        let inner = match &block.kind {
+            BlockKind::Plain => inner,
+            BlockKind::GlobalPooling(pooling) => biased(inner, &pooling.to_bias.apply(&self.pool(pooling, &input))),
+            BlockKind::NestedBottleneck(blocks) => self.blocks(blocks, inner),
+        };
+        self.layer(block.second, &normed(&inner, &block.second_norm))
+    }
+
+    fn transformer(&self, layers: &[TransformerLayer], trunk: Board) -> Board {
+        layers.iter().fold(trunk, |trunk, layer| {
+            let change = match layer {
+                TransformerLayer::Attention(attention) => self.attention(attention, &trunk),
+                TransformerLayer::FeedForward(layer) => trunk.iter().map(|point| feed_forward(layer, point)).collect(),
+                TransformerLayer::Bottleneck(Bottleneck { first_norm, first, layers, second_norm, second }) => {
+                    let inner = self.transformer(layers, projected(first, &normed(&trunk, first_norm)));
+                    projected(second, &normed(&inner, second_norm))
+                }
             };
-            let change = self.layer(block.second, &normed(&inner, &block.second_norm));
-            trunk.iter_mut().flatten().zip(change.iter().flatten()).for_each(|(sum, change)| *sum += change);
+            sum(change, &trunk)
+        })
+    }
+
+    fn attention(&self, layer: &Attention, trunk: &Board) -> Board {
+        let input: Board = trunk.iter().map(|point| rms_normed(point, &layer.norm)).collect();
+        let [queries, keys, values] = [&layer.query, &layer.key, &layer.value].map(|dense| projected(dense, &input));
+        let mut attended = vec![Vec::new(); trunk.len()];
+        for head in 0..layer.heads {
+            let shared = head / (layer.heads / layer.shared_heads);
+            let rotated = |board: &Board, head: usize, point: usize| -> Vec<f32> {
+                let (column, row) = ((point % self.size.width()) as f32, (point / self.size.width()) as f32);
+                let mut vector = board[point][head * layer.key_width..][..layer.key_width].to_vec();
+                for (pair, [a, b]) in vector.as_chunks_mut().0.iter_mut().enumerate() {
+                    let [across, down] = layer.frequencies(shared, pair);
+                    let (sin, cos) = (column * across + row * down).sin_cos();
+                    (*a, *b) = (*a * cos - *b * sin, *a * sin + *b * cos);
+                }
+                vector
+            };
+            let keys: Board = (0..trunk.len()).map(|point| rotated(&keys, shared, point)).collect();
+            for (point, attended) in attended.iter_mut().enumerate() {
+                let query = rotated(&queries, head, point);
+                let score = |key: &Vec<f32>| f64::from(dot(&query, key) / (layer.key_width as f32).sqrt()).exp();
+                let total: f64 = keys.iter().map(score).sum();
+                let shares: Vec<f32> = keys.iter().map(|key| (score(key) / total) as f32).collect();
+                let channels = shared * layer.value_width..(shared + 1) * layer.value_width;
+                attended.extend(channels.map(|index| dot(&shares, &channel(&values, index))));
+            }
         }
-        trunk
+        projected(&layer.output, &attended)
     }
 
     fn pool(&self, pooling: &GlobalPooling, input: &Board) -> Vec<f32> {
@@ -78,6 +131,34 @@ impl ForwardPass<'_> {
         }
         output
     }
+}
+
+fn feed_forward(layer: &FeedForward, point: &[f32]) -> Vec<f32> {
+    let input = rms_normed(point, &layer.norm);
+    let gated = layer.first.apply(&input).into_iter().zip(layer.gate.apply(&input));
+    layer.second.apply(&gated.map(|(x, gate)| Activation::Silu.apply(x) * gate).collect::<Vec<_>>())
+}
+
+fn rms_normed(point: &[f32], norm: &RmsNorm) -> Vec<f32> {
+    let root = (mean_square(point) + norm.epsilon).sqrt();
+    point.iter().zip(&norm.scale).map(|(x, scale)| x / root * scale).collect()
+}
+
+fn dot(a: &[f32], b: &[f32]) -> f32 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+fn mean_square(numbers: &[f32]) -> f32 {
+    dot(numbers, numbers) / numbers.len() as f32
+}
+
+fn projected(dense: &Dense, board: &Board) -> Board {
+    board.iter().map(|point| dense.apply(point)).collect()
+}
+
+fn sum(mut board: Board, other: &Board) -> Board {
+    board.iter_mut().flatten().zip(other.iter().flatten()).for_each(|(sum, x)| *sum += x);
+    board
 }
 
 fn normed(board: &Board, norm: &BatchNorm) -> Board {

@@ -5,7 +5,7 @@ use std::io::Write;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use super::model::{GLOBALS, Model, PLANES};
+use super::model::{GLOBALS, METADATA, Model, PLANES};
 use crate::random::Random;
 
 /// No width is a multiple of 16, or even of 8, so that every padding is tried.
@@ -13,14 +13,7 @@ const WIDTH: usize = 20;
 
 /// A network with a plain block, a pooling block, and a nested block that holds one of each.
 pub fn file(format: usize, binary: bool) -> Vec<u8> {
-    let mut file = Writer { bytes: Vec::new(), format, binary, random: Random::new(7) };
-    file.words(&format!("tiny {format} {PLANES} {GLOBALS}"));
-    file.since(13, "20 10 15 25 40 0.25 30");
-    file.since(15, "0 0 0 0 0 0 0 0");
-    file.words(&format!("trunk 3 {WIDTH} 12 12 0 5"));
-    file.since(15, "0 0 0 0 0 0");
-    file.convolution(if format < 11 { 5 } else { 3 }, PLANES, WIDTH);
-    file.matrix(GLOBALS, WIDTH);
+    let mut file = Writer::begin(format, binary, 3, false, false);
     file.block(WIDTH, 35, None);
     file.block(WIDTH, 12, Some(5));
     file.words("nested_bottleneck_block nested 2");
@@ -31,6 +24,30 @@ pub fn file(format: usize, binary: bool) -> Vec<u8> {
     file.norm(10);
     file.convolution(1, 10, WIDTH);
     file.norm(WIDTH);
+    file.heads();
+    file.bytes
+}
+
+/// A network of format 17 with every kind of attention, in and out of bottlenecks and beside a convolution. Its trunk
+/// ends in an RMS norm, over each point or the whole board.
+pub fn transformer_file(binary: bool, whole_board: bool, is_human_style: bool) -> Vec<u8> {
+    let mut file = Writer::begin(17, binary, 5, is_human_style, true);
+    file.attention(WIDTH, [4, 2, 18, 5], "1 1");
+    file.feed_forward(WIDTH, 37);
+    for side in [1, 3] {
+        file.words("nested_bottleneck_block nested 2");
+        file.norm(WIDTH);
+        file.convolution(side, WIDTH, 10);
+        file.attention(10, [2, 2, 8, 20], if side == 1 { "1 0" } else { "0 0" });
+        file.feed_forward(10, 7);
+        file.norm(10);
+        file.convolution(1, 10, WIDTH);
+    }
+    file.block(WIDTH, 12, None);
+    file.words(&format!("tip {WIDTH} 1e-6 {} 0", u8::from(whole_board)));
+    file.array(WIDTH, 1.0, 0.3);
+    file.array(WIDTH, 0.0, 0.3);
+    file.activation();
     file.heads();
     file.bytes
 }
@@ -53,6 +70,27 @@ struct Writer {
 }
 
 impl Writer {
+    /// All that comes before the blocks.
+    fn begin(format: usize, binary: bool, blocks: usize, is_human_style: bool, has_rms_tip: bool) -> Writer {
+        let mut file = Writer { bytes: Vec::new(), format, binary, random: Random::new(7) };
+        file.words(&format!("tiny {format} {PLANES} {GLOBALS}"));
+        file.since(13, "20 10 15 25 40 0.25 30");
+        file.since(15, &format!("{} 0 0 0 0 0 0 0", u8::from(is_human_style)));
+        file.words(&format!("trunk {blocks} {WIDTH} 12 12 0 5"));
+        file.since(15, &format!("{} 0 0 0 0 0", u8::from(has_rms_tip)));
+        file.convolution(if format < 11 { 5 } else { 3 }, PLANES, WIDTH);
+        file.matrix(GLOBALS, WIDTH);
+        if is_human_style {
+            file.words(&format!("metadata {METADATA}"));
+            for (inputs, outputs) in [(METADATA, 9), (9, 7)] {
+                file.biased(inputs, outputs);
+                file.activation();
+            }
+            file.matrix(7, WIDTH);
+        }
+        file
+    }
+
     fn words(&mut self, words: &str) {
         self.bytes.extend(words.replace(' ', "\n").bytes().chain(*b"\n"));
     }
@@ -65,6 +103,11 @@ impl Writer {
 
     fn array(&mut self, length: usize, mean: f32, reach: f32) {
         self.bytes.extend(if self.binary { &b"@BIN@"[..] } else { b"" });
+        self.numbers(length, mean, reach);
+        self.bytes.push(b'\n');
+    }
+
+    fn numbers(&mut self, length: usize, mean: f32, reach: f32) {
         for _ in 0..length {
             let number = mean + reach * (self.random.below(2001) as f32 / 1000.0 - 1.0);
             self.bytes.extend(if self.binary {
@@ -73,7 +116,6 @@ impl Writer {
                 format!("{number} ").into_bytes()
             });
         }
-        self.bytes.push(b'\n');
     }
 
     fn convolution(&mut self, side: usize, inputs: usize, outputs: usize) {
@@ -94,7 +136,7 @@ impl Writer {
 
     fn activation(&mut self) {
         self.words("activation");
-        let kind = self.random.pick(&["MISH", "MISH", "RELU", "IDENTITY"]).unwrap();
+        let kind = self.random.pick(&["MISH", "SILU", "RELU", "IDENTITY"]).unwrap();
         self.since(11, &format!("ACTIVATION_{kind}"));
     }
 
@@ -122,9 +164,40 @@ impl Writer {
         self.convolution(3, inner, width);
     }
 
+    fn rms_norm(&mut self, width: usize) {
+        self.words(&format!("rms {width} 1e-6"));
+        self.array(width, 2.0, 1.0);
+    }
+
+    /// `rotation` is whether there is one, and whether it is learnt.
+    fn attention(&mut self, width: usize, [heads, shared, key, value]: [usize; 4], rotation: &str) {
+        self.words(&format!("transformer_attention_block attention {heads} {shared} {key} {value} {rotation}"));
+        self.rms_norm(width);
+        [heads * key, shared * key, shared * value].into_iter().for_each(|outputs| self.matrix(width, outputs));
+        self.matrix(heads * value, width);
+        if rotation == "1 1" {
+            self.words(&format!("frequencies {shared} {} 2", key / 2));
+            self.array(shared * key, 0.0, 1.0);
+        } else if rotation == "1 0" {
+            self.words("base 100.0");
+        }
+    }
+
+    /// The second hidden channel is dead.
+    fn feed_forward(&mut self, width: usize, hidden: usize) {
+        self.words(&format!("transformer_ffn_block swiglu {width} {hidden} 1"));
+        self.rms_norm(width);
+        (0..2).for_each(|_| self.matrix(width, hidden));
+        self.words(&format!("matrix {hidden} {width}"));
+        self.bytes.extend(if self.binary { &b"@BIN@"[..] } else { b"" });
+        (0..hidden).for_each(|channel| self.numbers(width, 0.0, if channel == 1 { 0.0 } else { 0.2 }));
+        self.bytes.push(b'\n');
+    }
+
     fn heads(&mut self) {
-        let policies = 1 << (usize::from(self.format >= 12) + usize::from(self.format >= 16));
+        let policies = 1 << (usize::from(self.format >= 12) + usize::from(self.format == 16));
         self.words("policy");
+        self.since(17, "2 0 0 0");
         self.convolution(1, WIDTH, 6);
         self.pooling(1, WIDTH, 9, 6);
         self.norm(6);
@@ -135,6 +208,7 @@ impl Writer {
         }
         self.matrix(if self.format >= 15 { 6 } else { 27 }, policies);
         self.words("value");
+        self.since(17, "0 0 0");
         self.convolution(1, WIDTH, 11);
         self.norm(11);
         self.biased(33, 14);

@@ -1,18 +1,14 @@
 //! The loop. A reader thread and the analyzer feed one channel; this thread owns the session, and alone writes.
 
 use std::collections::VecDeque;
-use std::io::{self, BufReader, Read, Write};
-use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
-use std::thread;
+use std::io::{self, Read, Write};
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
-use super::lines::{Line, read_line};
+use super::lines::{Line, read_ahead};
 use super::{Next, Protocol, Thought};
 use crate::analyzer::{Answer, Query, QueryError};
 use crate::time::TimeSource;
-
-/// The reader stays at most this many lines ahead, so that a flood of input cannot fill memory.
-const READ_AHEAD: usize = 64;
 
 /// A line and when it was read, or the end of input.
 type Input = io::Result<Option<(Line, Duration)>>;
@@ -30,27 +26,13 @@ pub fn serve(
     time: TimeSource,
 ) -> io::Result<()> {
     let (sender, events) = mpsc::channel();
-    let (take_place, places) = mpsc::sync_channel(READ_AHEAD);
-    let reader_sender = sender.clone();
-    let reader_time = time.clone();
-    // The reader may be blocked for good, so it is never joined.
-    thread::Builder::new()
-        .name("reader".into())
-        .spawn(move || read(input, &reader_sender, &take_place, &reader_time))?;
+    let (reader_sender, reader_time) = (sender.clone(), time.clone());
+    let places = read_ahead(input, move |line| {
+        reader_sender.send(Event::Input(line.map(|line| line.map(|line| (line, reader_time.now()))))).is_ok()
+    })?;
     match (Loop { output, time, sender, events, places, queue: VecDeque::new() }).run(protocol) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         result => result,
-    }
-}
-
-fn read(input: impl Read, events: &Sender<Event>, take_place: &SyncSender<()>, time: &TimeSource) {
-    let mut input = BufReader::new(input);
-    while take_place.send(()).is_ok() {
-        let line = read_line(&mut input).map(|line| line.map(|line| (line, time.now())));
-        let more = matches!(line, Ok(Some(_)));
-        if events.send(Event::Input(line)).is_err() || !more {
-            break;
-        }
     }
 }
 

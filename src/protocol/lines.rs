@@ -1,11 +1,15 @@
 //! Reading lines from a source that cannot be trusted to end them.
 
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead, BufReader, Read};
+use std::sync::mpsc::{self, Receiver};
+use std::thread;
 
 /// The longest line that is kept.
 pub const LONGEST: usize = 1 << 20;
 /// Of a longer line, this much is kept: enough for a GTP id.
 const HEAD: usize = 64;
+/// A reader stays at most this many lines ahead, so that a flood of input cannot fill memory.
+const READ_AHEAD: usize = 64;
 
 /// A line without its line feed. It need not be UTF-8.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,6 +32,27 @@ pub fn read_line(input: &mut impl BufRead) -> io::Result<Option<Line>> {
         input.skip_until(b'\n')?;
     }
     Ok(Some(Line { bytes, cut }))
+}
+
+/// Starts a thread that hands over each line and then the end of input, for as long as `deliver` agrees. Returns a
+/// channel with one token for each line that it has read, which is to be taken when that line is handled.
+pub fn read_ahead(
+    input: impl Read + Send + 'static,
+    deliver: impl Fn(io::Result<Option<Line>>) -> bool + Send + 'static,
+) -> io::Result<Receiver<()>> {
+    let (take_place, places) = mpsc::sync_channel(READ_AHEAD);
+    let mut input = BufReader::new(input);
+    // It may be blocked for good, so it is never joined.
+    thread::Builder::new().name("reader".into()).spawn(move || {
+        while take_place.send(()).is_ok() {
+            let line = read_line(&mut input);
+            let more = matches!(line, Ok(Some(_)));
+            if !deliver(line) || !more {
+                break;
+            }
+        }
+    })?;
+    Ok(places)
 }
 
 #[cfg(test)]

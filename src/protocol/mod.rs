@@ -3,6 +3,7 @@
 mod event_loop;
 pub mod gomocup;
 pub mod gtp;
+pub mod katago;
 pub mod lines;
 pub mod nboard;
 #[cfg(test)]
@@ -17,6 +18,11 @@ use lines::Line;
 use crate::analyzer::{Query, QueryError};
 use crate::search::Analysis;
 use crate::session::Session;
+
+/// MultiPV: how many moves an alpha-beta search values in an analysis. Each costs depth, so fewer are valued when a
+/// move is to be played.
+const MULTI_PV: usize = 5;
+const MULTI_PV_WHEN_PLAYING: usize = 3;
 
 /// What the loop does after a line.
 pub enum Next {

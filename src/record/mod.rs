@@ -74,7 +74,7 @@ pub struct Context {
     /// The rules in use, which fill in what the record leaves open.
     pub current: Rules,
     /// Go's rule set, for a Go record that names none.
-    pub go_rules: crate::rules::go::RuleSet,
+    pub go_rules: crate::rules::go::RuleParts,
     /// Stop before the move of this number, counted from 1. The rest must still be sound.
     pub stop_before: Option<usize>,
 }

@@ -26,8 +26,8 @@ impl FinalStatus {
     ) -> Result<Option<FinalStatus>, Fault> {
         let Some(engine) = engine.as_gtp() else { return Ok(None) };
         let Some(dead) = engine.stones("dead", game, deadline)? else { return Ok(None) };
-        // Seki matters only to territory scoring.
-        let seki = if board.rule_set().counts_area() { None } else { engine.stones("seki", game, deadline)? }
+        // Seki matters only where its eyes are taxed.
+        let seki = if board.rule_set().tax == go::Tax::None { None } else { engine.stones("seki", game, deadline)? }
             .unwrap_or_default();
         let mut statuses = FinalStatus::all_alive();
         for chain in go::regions(board.cells(), board.size()).iter().filter(|chain| chain.cell != Cell::Empty) {

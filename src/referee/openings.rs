@@ -145,7 +145,7 @@ fn opening(text: &str, rules: Rules) -> Result<Vec<Turn>, OpeningError> {
 }
 
 fn recorded(text: &str, rules: Rules) -> Result<Vec<(Option<Color>, Move)>, OpeningError> {
-    let context = Context { current: rules, go_rules: RuleSet::Chinese, stop_before: None };
+    let context = Context { current: rules, go_rules: RuleSet::Chinese.parts(), stop_before: None };
     let game = record::read(text.as_bytes(), context).map_err(OpeningError::Record)?.record.game;
     let same_family = discriminant(&game.rules().family()) == discriminant(&rules.family());
     if !same_family || game.size() != rules.size() {

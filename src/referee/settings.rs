@@ -191,7 +191,7 @@ impl Settings {
         match self.engines.len() {
             0 | 1 => Err(SettingsError::TooFewEngines),
             3.. if self.sprt.is_some() => Err(SettingsError::TooManyForSprt),
-            _ if self.scorer.is_some() && rules.variant().go_rules().is_none() => Err(SettingsError::NeedlessScorer),
+            _ if self.scorer.is_some() && rules.go_rules().is_none() => Err(SettingsError::NeedlessScorer),
             _ if self.shard.is_some_and(|shard| shard.of == 0) => Err(SettingsError::NoShards),
             _ => Ok(()),
         }

@@ -215,7 +215,7 @@ impl<'a> Worker<'a> {
         let scored = |statuses: FinalStatus, detail: &str| {
             Ok(Some(Verdict { detail: detail.to_owned(), ..Verdict::new(board.count(&statuses.0), Reason::Score) }))
         };
-        if !board.rule_set().removes_dead_stones() {
+        if !board.rule_set().removes_dead_stones {
             return scored(FinalStatus::all_alive(), "");
         }
         let game = &state.record.game;

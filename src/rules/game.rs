@@ -176,7 +176,7 @@ impl Game {
     /// The same setup and moves under other rules, or the reason why they do not fit.
     pub(crate) fn replayed_under(&self, rules: Rules) -> Result<Game, ReplayError> {
         let mut game = Game::from_setup(rules, self.setup.clone())?;
-        let allowed_suicide = self.rules.variant().go_rules().is_some_and(go::RuleSet::allows_suicide);
+        let allowed_suicide = self.rules.go_rules().is_some_and(|parts| parts.allows_suicide);
         for (&Turn { color, mv }, number) in self.history.iter().zip(1..) {
             match game.play(color, mv) {
                 // A move that was already illegal came from a record, and stays.

@@ -66,9 +66,10 @@ fn the_key_depends_on_the_position_and_not_on_the_path() {
         let mut before = played.clone();
         let Some(last) = before.undo() else { return };
         assert_ne!(key(&before), key(played));
-        // A ko or a pass is part of a Go position, and a setup has neither.
-        if played.rules().kind() != GameKind::Go || (last.mv != Move::Pass && before.prisoners() == played.prisoners())
-        {
+        // A ko, a pass or a button that was taken is part of a Go position, and a setup has none of them.
+        let offers_button = |game: &Game| game.board().go().map(|board| board.offers_button());
+        let is_plain = last.mv != Move::Pass && before.prisoners() == played.prisoners();
+        if played.rules().kind() != GameKind::Go || is_plain && offers_button(played) == offers_button(&same) {
             assert_eq!(key(&same), key(played));
         }
     });

@@ -5,7 +5,7 @@ use crate::grid::{Color, Move, Point};
 use crate::random::Random;
 
 /// Every game and rule set, on small, usual, rectangular and large boards.
-pub const ALL_RULES: [&str; 26] = [
+pub const ALL_RULES: [&str; 28] = [
     "chinese 2",
     "chinese 9",
     "chinese 25",
@@ -15,6 +15,8 @@ pub const ALL_RULES: [&str; 26] = [
     "aga 4",
     "new-zealand 3x5",
     "tromp-taylor 6",
+    "aga-button 4",
+    "stone-scoring 5",
     "othello 4",
     "othello 6",
     "othello 8",
@@ -40,9 +42,10 @@ pub fn rules(text: &str) -> Rules {
     let variant = match (words[0], words.get(2)) {
         ("standard", _) => Variant::StandardGomoku,
         (_, Some(line)) => Variant::TicTacToe(line.parse().unwrap()),
-        (name, _) => {
-            name.parse().map(Variant::Go).unwrap_or_else(|_| name.parse::<GameKind>().unwrap().default_variant())
-        }
+        (name, _) => match name.parse() {
+            Ok(parts) => return Rules::go(parts, words[1].parse().unwrap()).unwrap(),
+            Err(_) => name.parse::<GameKind>().unwrap().default_variant(),
+        },
     };
     Rules::new(variant, words[1].parse().unwrap()).unwrap()
 }

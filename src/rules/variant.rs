@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use strum::EnumCount;
 
-use super::go::RuleSet;
+use super::go::{RuleParts, RuleSet};
 use super::line::{Goal, Overline};
 use crate::grid::{NotationError, Size};
 
@@ -15,9 +15,19 @@ use crate::grid::{NotationError, Size};
 /// compiler then lists the decisions that a new game or rule needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Family {
-    Go(RuleSet),
+    Go(RuleParts),
     Othello,
     Line(Goal),
+}
+
+impl Family {
+    /// For what only Go has: komi, handicaps and dead stones.
+    pub fn go_rules(self) -> Option<RuleParts> {
+        match self {
+            Family::Go(parts) => Some(parts),
+            Family::Othello | Family::Line(_) => None,
+        }
+    }
 }
 
 /// A game, by name alone.
@@ -129,20 +139,12 @@ impl Variant {
     pub(crate) fn family(self) -> Family {
         let line = |length, overline| Family::Line(Goal { length, overline });
         match self {
-            Variant::Go(rule_set) => Family::Go(rule_set),
+            Variant::Go(rule_set) => Family::Go(rule_set.parts()),
             Variant::Othello => Family::Othello,
             Variant::FreestyleGomoku => line(5, Overline::Wins),
             Variant::StandardGomoku => line(5, Overline::Ignored),
             Variant::Renju => line(5, Overline::Renju),
             Variant::TicTacToe(length) => line(length.into(), Overline::Wins),
-        }
-    }
-
-    /// For what only Go has: komi, handicaps and dead stones.
-    pub(crate) fn go_rules(self) -> Option<RuleSet> {
-        match self.family() {
-            Family::Go(rule_set) => Some(rule_set),
-            Family::Othello | Family::Line(_) => None,
         }
     }
 
@@ -164,6 +166,8 @@ pub struct RulesError(String);
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rules {
     variant: Variant,
+    /// The variant's own, unless Go's rules were given by their parts.
+    family: Family,
     size: Size,
     komi: f64,
 }
@@ -192,8 +196,14 @@ impl Rules {
         {
             return Err(RulesError(format!("a winning line has from 2 to 25 stones, not {line}")));
         }
-        let komi = variant.go_rules().map_or(0.0, RuleSet::usual_komi);
-        Ok(Rules { variant, size, komi })
+        let family = variant.family();
+        Ok(Rules { variant, family, size, komi: family.go_rules().map_or(0.0, RuleParts::usual_komi) })
+    }
+
+    /// Go under any rules, with their usual komi. Its variant is the nearest rule set that has a name.
+    pub(crate) fn go(parts: RuleParts, size: Size) -> Result<Rules, RulesError> {
+        let nearest = Rules::new(Variant::Go(parts.nearest), size)?;
+        Ok(Rules { family: Family::Go(parts), komi: parts.usual_komi(), ..nearest })
     }
 
     /// The same rules with another komi. Games other than Go ignore it.
@@ -204,7 +214,7 @@ impl Rules {
         if !(komi as f32).is_finite() {
             return Err(RulesError(format!("komi must be a finite 32-bit number, not {komi:e}")));
         }
-        Ok(if self.variant.go_rules().is_some() { Rules { komi, ..self } } else { self })
+        Ok(if self.go_rules().is_some() { Rules { komi, ..self } } else { self })
     }
 
     /// The game and its rule set.
@@ -227,7 +237,16 @@ impl Rules {
     }
 
     pub(crate) fn family(self) -> Family {
-        self.variant.family()
+        self.family
+    }
+
+    pub(crate) fn go_rules(self) -> Option<RuleParts> {
+        self.family.go_rules()
+    }
+
+    /// The name of the rule set, in games that have a choice.
+    pub(crate) fn name(self) -> Option<String> {
+        self.go_rules().map(|parts| parts.to_string()).or(self.variant.rules_name().map(str::to_owned))
     }
 
     /// The game on its usual board, under its default rules.
@@ -240,7 +259,7 @@ impl fmt::Display for Rules {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{} {}", self.kind().title(), self.size)?;
         match self.variant {
-            Variant::Go(rule_set) => write!(f, ", {} rules, komi {}", rule_set.name(), self.komi),
+            Variant::Go(_) => write!(f, ", {} rules, komi {}", self.name().unwrap_or_default(), self.komi),
             Variant::TicTacToe(line) => write!(f, ", {line} in a row"),
             Variant::Othello | Variant::FreestyleGomoku | Variant::StandardGomoku | Variant::Renju => {
                 self.variant.rules_name().map_or(Ok(()), |name| write!(f, ", {name}"))

@@ -1,10 +1,12 @@
 //! What a search is asked for, and what it answers.
 
 use std::fmt;
+use std::sync::Arc;
 
 use super::Life;
 use super::score::{self, Score};
 use crate::grid::{Color, Move};
+use crate::nn::Uncertainty;
 use crate::rules::{Count, Outcome};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,6 +97,40 @@ impl fmt::Display for Value {
     }
 }
 
+/// What the visits to a position found with a network of Go, for one player.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Statistics {
+    pub visits: u64,
+    /// The visits, each weighted by how sure the network was.
+    pub weight: f32,
+    pub win_rate: f32,
+    /// The chance of a cycle that voids the game.
+    pub no_result: f32,
+    /// The change of komi that would make the game even.
+    pub lead: f32,
+    /// The mean of the final margin, and its standard deviation.
+    pub score: f32,
+    pub score_stdev: f32,
+    /// On KataGo's scale: from -1 for a loss to 1 for a win, and a little more or less for the score.
+    pub utility: f32,
+    /// The lower confidence bounds (LCB) of the win rate and of the utility.
+    pub win_rate_bound: f32,
+    pub utility_bound: f32,
+}
+
+/// What a network of Go says of a position without a search, for the side to move.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Prediction {
+    pub win_rate: f32,
+    pub no_result: f32,
+    pub lead: f32,
+    pub score: f32,
+    pub score_stdev: f32,
+    pub uncertainty: Option<Uncertainty>,
+    /// Every legal move.
+    pub policy: Vec<(Move, f32)>,
+}
+
 /// A root move and what the search found out about it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Candidate {
@@ -110,6 +146,14 @@ pub struct Candidate {
     pub detail: String,
     /// The expected play after it.
     pub replies: Vec<Move>,
+    /// In a Monte Carlo search, the visits of each of those replies.
+    pub reply_visits: Vec<u64>,
+    pub statistics: Option<Statistics>,
+    /// As in [`Analysis`], after this move; empty unless they were asked for.
+    pub ownership: Vec<f32>,
+    pub ownership_stdev: Vec<f32>,
+    /// The move of which this is a mirror image, and whose results it has instead of its own.
+    pub mirror_of: Option<Move>,
 }
 
 impl Candidate {
@@ -128,7 +172,20 @@ impl Candidate {
     }
 
     pub fn new(mv: Move, value: Value) -> Candidate {
-        Candidate { mv, value, lead: None, prior: None, nodes: 0, detail: String::new(), replies: Vec::new() }
+        Candidate {
+            mv,
+            value,
+            lead: None,
+            prior: None,
+            nodes: 0,
+            detail: String::new(),
+            replies: Vec::new(),
+            reply_visits: Vec::new(),
+            statistics: None,
+            ownership: Vec::new(),
+            ownership_stdev: Vec::new(),
+            mirror_of: None,
+        }
     }
 }
 
@@ -145,6 +202,13 @@ pub struct Analysis {
     pub hopeless: bool,
     /// Where points have owners, how surely each point will be the mover's, from -1 to 1, row by row from A1; or empty.
     pub ownership: Vec<f32>,
+    /// How much that varied between the visits of a Monte Carlo search.
+    pub ownership_stdev: Vec<f32>,
+    /// Of all the visits, for the mover.
+    pub statistics: Option<Statistics>,
+    pub prediction: Option<Arc<Prediction>>,
+    /// That of a human-style network, if there is one and a profile was given.
+    pub human_prediction: Option<Arc<Prediction>>,
     /// The count, if that was asked for or a pass in Go was judged by it.
     pub count: Option<Box<Count>>,
     /// The fate of a group in Go, if that was asked for.

@@ -12,10 +12,10 @@ pub mod textbook;
 mod threads;
 mod transposition;
 
-pub use analysis::{Analysis, Candidate, Purpose, Report, Value};
+pub use analysis::{Analysis, Candidate, Prediction, Purpose, Report, Statistics, Value};
 pub use life::{Fate, Life, Reading};
 pub use limits::{Allowance, Budget, Limits, Meter, Stop};
 pub use prove::prove;
 pub use score::Score;
-pub use threads::{on_search_thread, search_thread, with_helpers};
+pub use threads::{Crowd, on_search_thread, search_thread, with_helpers};
 pub use transposition::{Bound, Entry, TranspositionTable};

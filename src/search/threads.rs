@@ -1,9 +1,34 @@
 //! The threads of one search.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::{io, panic, thread};
 
 /// Enough for the deepest search, a thousand plies, with every frame unoptimised.
 const STACK_BYTES: usize = 16 << 20;
+
+/// Counts the searches that share a process's threads.
+#[derive(Clone, Default)]
+pub struct Crowd(Arc<AtomicUsize>);
+
+impl Crowd {
+    /// Counts one more search for as long as the result lives.
+    pub fn join(&self) -> impl Drop + use<> {
+        struct Place(Crowd);
+        impl Drop for Place {
+            fn drop(&mut self) {
+                self.0.0.fetch_sub(1, Relaxed);
+            }
+        }
+        self.0.fetch_add(1, Relaxed);
+        Place(self.clone())
+    }
+
+    /// Each search's share of so many threads, at this moment.
+    pub fn share_of(&self, threads: usize) -> usize {
+        (threads / self.0.load(Relaxed).max(1)).max(1)
+    }
+}
 
 /// Every thread that searches is made by this, since a system's default stack can be as small as 512 kB.
 pub fn search_thread() -> thread::Builder {

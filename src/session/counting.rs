@@ -2,6 +2,7 @@
 
 use super::Session;
 use crate::analyzer::{Query, QueryError, Question};
+use crate::engine::Tuning;
 use crate::grid::Move;
 use crate::rules::{Board, Bookmark, Count, Outcome};
 
@@ -53,6 +54,7 @@ impl Session {
             return Ok(None);
         }
         let mut query = Query { repeatable: true, ..self.query(Question::Lead, self.game().to_move()) };
+        query.settings.tuning = Tuning::default();
         let (rules, sign) = (self.game().rules(), f64::from(query.color.sign()));
         let excess = rules.komi() - rules.komi().clamp(-USUAL_KOMI, USUAL_KOMI);
         if excess != 0.0 {

@@ -29,7 +29,10 @@ impl Session {
         let settings = &self.options.search;
         let remembers = settings.method.is_strong() && settings.skill(game.rules().family()).is_none();
         let useful = settings.ponder && remembers && self.moved_at == Some(game.bookmark()) && game.outcome().is_none();
-        useful.then(|| self.query(Question::Analysis, game.to_move()))
+        let mut query = useful.then(|| self.query(Question::Analysis, game.to_move()))?;
+        // An advantage that is for the side to move stays the engine's, or the tree would be of no use to it.
+        query.settings.tuning.advantage_for.get_or_insert(!game.to_move());
+        Some(query)
     }
 
     /// Ends pondering until the engine has moved again.

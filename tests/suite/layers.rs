@@ -26,7 +26,7 @@ const LAYERS: &[(&str, &[&[&str]])] = &[
     (
         "engine",
         &[
-            &["level", "method", "weights"],
+            &["level", "method", "tuning", "weights"],
             &["job"],
             &["go", "line", "othello"],
             &["net", "random", "textbook"],

@@ -85,3 +85,26 @@ fn an_unsettled_group_and_an_unfinished_game_are_reported_on_stderr() {
     assert_eq!(stderr(&format!("{corner} w b1 / final_score\n")), "");
     assert!(stderr("play b d4 / play w c3 / final_score\n").contains("this score is an estimate"));
 }
+
+#[test]
+fn katagos_command_line_starts_gtp_and_names_the_unused_keys_once() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("a.cfg"), "maxVisits = 5\nnnMaxBatchSize = 96\nlogDir = logs\n").unwrap();
+    let mut command = papan("gtp -config a.cfg -override-config ogsChatToStderr=true,rules=aga --size 7");
+    let output = run(command.current_dir(folder.path()), "name\nkata-search b\nget_komi\nclear_cache\ngenmove b\n");
+    assert!(text(&output.stdout).starts_with("= KataGo-compatible papan\n\n= "));
+    let log = text(&output.stderr);
+    let log: Vec<&str> = log.lines().collect();
+    assert!(log[0].ends_with(": logDir, nnMaxBatchSize") && log[1].starts_with("GTP ready"), "{log:?}");
+    assert!(log.len() == 3 && log[2].starts_with("MALKOVICH:Visits 5 Winrate ") && log[2].contains(" PV "), "{log:?}");
+}
+
+#[test]
+fn katagos_command_line_starts_json_analysis_and_gives_a_version() {
+    let output = run(&mut papan("analysis -quit-without-waiting"), "{\"id\":\"v\",\"action\":\"query_version\"}\n");
+    assert_eq!(text(&output.stderr), "Started, ready to begin handling requests\n");
+    assert!(text(&output.stdout).ends_with("\"id\":\"v\",\"version\":\"1.17.2\"}\n") && output.status.success());
+    assert!(text(&run(&mut papan("version"), "").stdout).starts_with("KataGo v1.17.2 "));
+    let output = run(&mut papan("analysis -model missing.bin.gz"), "");
+    assert!(output.stdout.is_empty() && !output.status.success() && text(&output.stderr).contains("missing.bin.gz"));
+}

@@ -8,6 +8,7 @@ import os
 import random
 import re
 import shlex
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -149,7 +150,7 @@ def agree(arguments: argparse.Namespace, config: Path) -> None:
             itertools.islice(positions(player, arguments.seed), 0, arguments.positions * arguments.step, arguments.step)
         )
     worst: dict[str, float] = {}
-    same_top, win_error = 0, 0.0
+    same_top, win_errors = 0, []
     with (
         Engine(arguments.katago, "gtp", "-model", arguments.net, "-config", str(config)) as katago,
         Engine(*papan, arguments.net, "--precision", "f32") as exact,
@@ -167,13 +168,13 @@ def agree(arguments: argparse.Namespace, config: Path) -> None:
                 print(position, symmetry, errors, file=sys.stderr)
             worst = {name: max(error, worst.get(name, 0)) for name, error in errors.items()}
             same_top += quick.top() == wanted.top()
-            win_error += abs(quick.win_rate() - wanted.win_rate()) / len(chosen)
+            win_errors.append(abs(quick.win_rate() - wanted.win_rate()))
     kinds = sorted(kind for position in chosen for kind in position.kinds)
     print(f"{len(chosen)} positions:", ", ".join(f"{kinds.count(kind)} {kind}" for kind in dict.fromkeys(kinds)))
     print("f32, largest errors:", ", ".join(f"{name} {error:.6f}" for name, error in worst.items()))
-    print(f"fast: the same top move in {same_top}, mean win-rate error {win_error:.6f}")
+    print(f"fast: the same top move in {same_top}, largest win-rate error {max(win_errors):.6f}")
     assert max(worst.values()) < 0.001, "f32 differs from KataGo"
-    assert same_top >= 0.98 * len(chosen) and win_error < 0.005, "the fast path differs from KataGo"
+    assert same_top >= 0.98 * len(chosen) and max(win_errors) <= 0.01, "the fast path differs from KataGo"
 
 
 def papan_rate(arguments: argparse.Namespace, size: int, *options: str) -> float:
@@ -194,6 +195,19 @@ def papan_rate(arguments: argparse.Namespace, size: int, *options: str) -> float
     return evals / seconds
 
 
+def single_evaluation(arguments: argparse.Namespace, size: int, threads: int) -> tuple[float, float]:
+    """The seconds from the start to the first reply, and the median of those for one evaluation."""
+    start = time.monotonic()
+    options = ["--net", arguments.net, "--size", str(size), "--threads", str(threads)]
+    with Engine(*shlex.split(arguments.papan), *options) as papan:
+        papan.ask("play B E5")
+        times = [time.monotonic()]
+        while times[-1] < times[0] + arguments.seconds / 2:
+            papan.ask("kata-raw-nn 0")
+            times.append(time.monotonic())
+    return times[0] - start, statistics.median(end - begin for begin, end in itertools.pairwise(times))
+
+
 def speed(arguments: argparse.Namespace, config: Path) -> None:
     cores = os.sched_getaffinity(0)
     for size in [9, 19]:
@@ -209,16 +223,21 @@ def speed(arguments: argparse.Namespace, config: Path) -> None:
             "-boardsize",
             str(size),
         ]
-        command += ["-n", "3", "-v", str(15_000 // size**2 + 30), "-t", "1,4,8,16"]
+        command += ["-n", "3", "-v", str(arguments.visits or 15_000 // size**2 + 30), "-t", "1,4,8,16"]
         report = subprocess.run(command, capture_output=True, text=True, check=True).stdout
         rates = dict(re.findall(r"numSearchThreads = +(\d+): 3 / 3 .*?nnEvals/s = ([\d.]+)", report))
         threads, theirs = max(((threads, float(rate)) for threads, rate in rates.items()), key=lambda item: item[1])
         fast, exact = (papan_rate(arguments, size, "--threads", "1", "--precision", name) for name in ["fast", "f32"])
         os.sched_setaffinity(0, cores)
         two = papan_rate(arguments, size, "--threads", "2")
-        print(f"{size}x{size}: KataGo {theirs:.0f} a second, with {threads} search threads on the core")
-        print(f"  fast {fast:.0f} ({fast / theirs:.2f} times), f32 {exact:.0f} ({exact / theirs:.2f} times)")
-        print(f"  two threads {two:.0f} ({two / fast:.2f} times one)")
+        print(f"{size}x{size}: KataGo {theirs:.1f} a second, with {threads} search threads on the core")
+        print(f"  fast {fast:.1f} ({fast / theirs:.2f} times), f32 {exact:.1f} ({exact / theirs:.2f} times)")
+        print(f"  two threads {two:.1f} ({two / fast:.2f} times one)")
+        (loading, alone), (_, shared) = (single_evaluation(arguments, size, threads) for threads in [1, 2])
+        print(
+            f"  one evaluation {1000 * alone:.1f} ms, on two threads {1000 * shared:.1f} ({alone / shared:.2f} times)"
+        )
+        print(f"  loading {loading:.2f} s")
 
 
 def memory(arguments: argparse.Namespace, _: Path) -> None:
@@ -253,6 +272,7 @@ def main() -> None:
     parser.add_argument("--symmetries", action="store_true", help="use all eight in turn, instead of the first")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--seconds", type=float, default=4, help="for each of papan's rates, or of analysis")
+    parser.add_argument("--visits", type=int, help="for each position of KataGo's benchmark")
     parser.add_argument("--hash", type=int, default=64)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

@@ -17,7 +17,7 @@ STARTING = re.compile(
     r"set_game|\w*boardsize|clear_board|\w+_handicap|loadsgf|gogui-(setup|play_sequence)|papan-set (game|size)"
 )
 # And only these the options or the record's details.
-SETTING = re.compile(r"komi|kgs-rules|kata-set-rules|papan-set .|(kgs-|kata-)?time_")
+SETTING = re.compile(r"komi|kgs-rules|kata-set-(rules?|param)|papan-set .|(kgs-|kata-)?time_")
 COLORS = {"b": "b", "black": "b", "w": "w", "white": "w"}
 STONES = str.maketrans("XO", "bw")
 

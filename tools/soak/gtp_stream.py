@@ -28,10 +28,13 @@ VALUES = {
 }
 # The least and the usual side.
 SIDES = {"go": (2, 19), "othello": (4, 8), "gomoku": (5, 15), "renju": (5, 15), "tictactoe": (3, 4)}
-RULE_SETS = "chinese japanese korean aga new_zealand tromp-taylor"
+RULE_SETS = "chinese japanese korean aga new_zealand tromp-taylor goe stone-scoring ancient-territory"
+PARAMS = """playoutDoublingAdvantage playoutDoublingAdvantagePla cpuctExploration fpuReductionMax wideRootNoise
+    analysisWideRootNoise rootPolicyTemperature ignorePreRootHistory conservativePass enablePassingHacks
+    rootNumSymmetriesToSample nnRandomize analysisPVLen antiMirror humanSLProfile"""
 QUERIES = """name version protocol_version list_commands list_games cputime showboard papan-stats papan-threats
     kata-list_time_settings gogui-interrupt gogui-analyze_commands gogui-rules_game_id gogui-rules_board_size
-    gogui-rules_board_gfx gogui-rules_captured_count"""
+    gogui-rules_board_gfx gogui-rules_captured_count kata-get-params kata-get-models kata-list-params"""
 # Most of these go wrong only after a good start, which must leave no trace.
 RECORDS = {
     "go.sgf": "(;GM[1]SZ[7]KM[0.5]RU[Japanese]HA[2]AB[cc][ee];W[ce]C[Note](;B[ec];W[])(;B[aa]))",
@@ -227,6 +230,8 @@ class GtpStream(Stream):
     def set_rules(self) -> None:
         json = f'{{"ko":"{self.pick("SIMPLE POSITIONAL SITUATIONAL")}","scoring":"{self.pick("AREA TERRITORY")}"}}'
         texts = [f"{self.pick('kgs-rules kata-set-rules')} {self.pick(RULE_SETS)}", f"kata-set-rules {json}"]
+        texts += [f"kata-set-rule tax {self.pick('NONE SEKI ALL')}", f"kata-set-rule suicide {self.pick('true false')}"]
+        texts += [f"kata-set-param {self.pick(PARAMS)} {self.pick('0 1 2 -1 0.5 true false black')}"] * 2
         self.ask(self.random.choice([*texts, f"komi {self.pick(VALUES['komi'])}"]))
 
     def set_clock(self) -> None:

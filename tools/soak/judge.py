@@ -179,14 +179,15 @@ class Game:
             return not (strict and rules.forbids(board, color, point))
         after = rules.after(board, color, point)
         if after[point] == ".":
-            if rules.rule_set not in ("new-zealand", "tromp-taylor"):
+            if rules.rule_set not in ("new-zealand", "tromp-taylor") and "sui1" not in rules.rule_set:
                 return False
         elif self.turns and self.turns[-1][0] != color and after == self.positions[-2].board:
             return False
-        if not strict or rules.rule_set in ("japanese", "korean"):
+        if not strict or rules.rule_set.startswith(("japanese", "korean", "koSIMPLE")):
             return True
         repeats = [earlier.due for earlier in self.positions if earlier.board == after]
-        return OTHER[color] not in repeats if rules.rule_set in ("aga", "new-zealand") else not repeats
+        is_situational = rules.rule_set.startswith(("aga", "new-zealand", "koSITUATIONAL"))
+        return OTHER[color] not in repeats if is_situational else not repeats
 
     def placements(self, color: str) -> Iterator[int]:
         return (point for point, stone in enumerate(self.board) if stone == "." and self.can_place(color, point))

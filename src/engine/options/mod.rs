@@ -11,10 +11,10 @@ use std::{env, thread};
 pub use table::{Form, OptionError, SETTINGS, Setting};
 
 use super::net::Net;
-use super::{Aids, Level, Method, Skill, go};
-use crate::grid::Size;
+use super::{Aids, Level, Method, Skill, Tuning, go};
+use crate::grid::{Color, Size};
 use crate::nn::{Network, Precision};
-use crate::rules::go::RuleSet;
+use crate::rules::go::{Dialect, RuleParts, RuleSet};
 use crate::rules::{Family, GameKind, Rules, RulesError, Variant};
 use crate::text::number;
 
@@ -34,7 +34,7 @@ pub struct Options {
 pub struct RuleOptions {
     pub game: GameKind,
     pub size: Size,
-    pub go_rules: RuleSet,
+    pub go_rules: RuleParts,
     pub gomoku_rules: Variant,
     pub line: u8,
     /// `None` is the rule set's usual komi.
@@ -44,11 +44,13 @@ pub struct RuleOptions {
 /// What holds for a process, and is shared by all its searches.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Resources {
-    /// For one search.
+    /// Searches that run at once divide them.
     pub threads: usize,
     /// The megabytes for transposition tables, trees and the cache of network outputs.
     pub hash: usize,
     pub net: Option<Net>,
+    /// A human-style network of Go, beside the one that searches.
+    pub human_net: Option<Net>,
     pub precision: Precision,
 }
 
@@ -68,15 +70,28 @@ pub struct SearchSettings {
     pub strategy: bool,
     /// The file to which a textbook search's tree is written.
     pub tree: Option<String>,
+    /// The most of the process's threads that it may use.
+    pub most_threads: Option<usize>,
+    pub tuning: Tuning,
 }
 
-/// How GTP's replies are worded. No search depends on it.
+/// How replies are worded, and how a request for analysis differs from one for a move.
 #[derive(Clone, Debug, PartialEq)]
 pub struct GtpStyle {
     /// Whether Othello's columns include I, as Quarry's do.
     pub column_i: bool,
     pub name: String,
     pub version: String,
+    pub dialect: Dialect,
+    /// For whom an analysis gives its values; `None` is the side to move.
+    pub perspective: Option<Color>,
+    /// The most replies that it shows after a move.
+    pub most_replies: usize,
+    /// These take the place of the [`Tuning`]'s own in GTP's analysis.
+    pub analysis_noise: f32,
+    pub analysis_ignores_history: bool,
+    /// Whether each move's figures go to stderr, from where gtp2ogs sends them to a game's chat.
+    pub chat: bool,
 }
 
 impl Default for RuleOptions {
@@ -84,7 +99,7 @@ impl Default for RuleOptions {
         RuleOptions {
             game: GameKind::Go,
             size: GameKind::Go.default_size(),
-            go_rules: RuleSet::Chinese,
+            go_rules: RuleSet::Chinese.parts(),
             gomoku_rules: Variant::FreestyleGomoku,
             line: 3,
             komi: None,
@@ -95,7 +110,7 @@ impl Default for RuleOptions {
 impl Default for Resources {
     fn default() -> Resources {
         let threads = thread::available_parallelism().map_or(1, |cores| cores.get().min(8));
-        Resources { threads, hash: 64, net: None, precision: Precision::Fast }
+        Resources { threads, hash: 64, net: None, human_net: None, precision: Precision::Fast }
     }
 }
 
@@ -115,13 +130,25 @@ impl Default for SearchSettings {
             filter,
             strategy,
             tree: None,
+            most_threads: None,
+            tuning: Tuning::default(),
         }
     }
 }
 
 impl Default for GtpStyle {
     fn default() -> GtpStyle {
-        GtpStyle { column_i: false, name: "papan".to_owned(), version: env!("CARGO_PKG_VERSION").to_owned() }
+        GtpStyle {
+            column_i: false,
+            name: "papan".to_owned(),
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            dialect: Dialect::Papan,
+            perspective: None,
+            most_replies: 29,
+            analysis_noise: 0.0,
+            analysis_ignores_history: false,
+            chat: false,
+        }
     }
 }
 
@@ -138,13 +165,12 @@ impl Options {
 
     pub fn rules(&self) -> Result<Rules, RulesError> {
         let RuleOptions { game, size, go_rules, gomoku_rules, line, komi } = self.rules;
-        let variant = match game {
-            GameKind::Go => Variant::Go(go_rules),
-            GameKind::Gomoku => gomoku_rules,
-            GameKind::TicTacToe => Variant::TicTacToe(line),
-            GameKind::Othello | GameKind::Renju => game.default_variant(),
-        };
-        let rules = Rules::new(variant, size)?;
+        let rules = match game {
+            GameKind::Go => Rules::go(go_rules, size),
+            GameKind::Gomoku => Rules::new(gomoku_rules, size),
+            GameKind::TicTacToe => Rules::new(Variant::TicTacToe(line), size),
+            GameKind::Othello | GameKind::Renju => Rules::new(game.default_variant(), size),
+        }?;
         komi.map_or(Ok(rules), |komi| rules.with_komi(komi))
     }
 
@@ -176,7 +202,7 @@ impl Options {
         self.rules.size = rules.size();
         match rules.variant() {
             Variant::Go(rule_set) => {
-                self.rules.go_rules = rule_set;
+                self.rules.go_rules = rules.go_rules().unwrap_or(rule_set.parts());
                 self.rules.komi = Some(rules.komi());
             }
             Variant::FreestyleGomoku | Variant::StandardGomoku => self.rules.gomoku_rules = rules.variant(),
@@ -189,8 +215,15 @@ impl Options {
 impl Resources {
     /// The network that plays and counts Go on this board. Packing a large one for a new size takes seconds.
     pub fn go_network(&self, size: Size) -> Arc<Network> {
-        let weights = self.net.as_ref().and_then(Net::for_go).unwrap_or_else(|| go::net::Weights::embedded());
-        weights.network(size, self.precision)
+        self.go_weights().network(size, self.precision)
+    }
+
+    pub fn go_weights(&self) -> &go::net::Weights {
+        self.net.as_ref().and_then(Net::for_go).unwrap_or_else(|| go::net::Weights::embedded())
+    }
+
+    pub fn human_weights(&self) -> Option<&go::net::Weights> {
+        self.human_net.as_ref().and_then(Net::for_go)
     }
 }
 

@@ -2,13 +2,13 @@
 
 use std::fmt::Display;
 
-use super::{Options, THREADS};
+use super::{Options, RuleOptions, THREADS};
 use crate::engine::net::{Net, NetError};
 use crate::engine::{Level, Method, MethodError};
 use crate::grid::{NotationError, Size, quoted};
 use crate::nn::Precision;
 use crate::rules::go::RuleSet;
-use crate::rules::{GameKind, RulesError, Variant};
+use crate::rules::{GameKind, Rules, RulesError, Variant};
 use crate::text::{ValueError, number, parse_komi, parse_seconds, switch};
 
 const GOMOKU_RULES: [Variant; 2] = [Variant::FreestyleGomoku, Variant::StandardGomoku];
@@ -36,6 +36,8 @@ pub enum Refusal {
     Net(#[from] NetError),
     #[error("{} has only one rule set", .0.title())]
     OneRuleSet(GameKind),
+    #[error("that is not a human-style network")]
+    NotHumanStyle,
 }
 
 impl Options {
@@ -108,12 +110,10 @@ pub static SETTINGS: &[Setting] = &[
     Setting {
         name: "rules",
         value: "RULES",
-        help: "Go: chinese (default), japanese, korean, aga, new-zealand or tromp-taylor. \
+        help: "Go: chinese (default), japanese, korean, aga, new-zealand, tromp-taylor, or any of KataGo's. \
                Gomoku: freestyle (default) or standard",
-        form: Form::Choice(|options| rule_sets(options.rules.game)),
-        get: |options| {
-            options.rules().ok().and_then(|rules| rules.variant().rules_name()).unwrap_or_default().to_owned()
-        },
+        form: Form::Choice(|options| rule_sets(options.rules)),
+        get: |options| options.rules().ok().and_then(Rules::name).unwrap_or_default(),
         set: set_rules,
     },
     Setting {
@@ -225,6 +225,22 @@ pub static SETTINGS: &[Setting] = &[
         set: |options, text| assign(&mut options.resources.net, optional(text, Net::load)),
     },
     Setting {
+        name: "human-net",
+        value: "FILE",
+        help: "KataGo's human-style network, to say what players of some rank would play",
+        form: Form::Text,
+        get: |options| or_none(options.resources.human_net.as_ref().map(|net| &net.name)),
+        set: |options, text| {
+            options.resources.human_net = optional(text, Net::load)?;
+            let is_unfit = |net: &Net| !net.for_go().is_some_and(|weights| weights.model().is_human_style());
+            if options.resources.human_net.as_ref().is_some_and(is_unfit) {
+                Err(Refusal::NotHumanStyle)
+            } else {
+                Ok(())
+            }
+        },
+    },
+    Setting {
         name: "precision",
         value: "fast|f32",
         help: "The arithmetic of a Go network [default: fast]",
@@ -291,9 +307,12 @@ pub static SETTINGS: &[Setting] = &[
 ];
 
 /// The rule sets of a game that has a choice.
-fn rule_sets(game: GameKind) -> Vec<String> {
-    match game {
-        GameKind::Go => RuleSet::ALL.map(|rule_set| rule_set.name().to_owned()).to_vec(),
+fn rule_sets(rules: RuleOptions) -> Vec<String> {
+    match rules.game {
+        GameKind::Go => {
+            let unnamed = rules.go_rules.rule_set().is_none().then_some(rules.go_rules);
+            RuleSet::ALL.map(RuleSet::parts).into_iter().chain(unnamed).map(|parts| parts.to_string()).collect()
+        }
         GameKind::Gomoku => GOMOKU_RULES.iter().filter_map(|variant| variant.rules_name()).map(str::to_owned).collect(),
         GameKind::Othello | GameKind::Renju | GameKind::TicTacToe => Vec::new(),
     }

@@ -4,7 +4,7 @@ use std::io;
 use std::ops::RangeInclusive;
 
 use super::tokens::MOST_WEIGHTS;
-use super::{FORMATS, MOST_LAYERS, TRANSFORMER_FORMAT};
+use super::{FORMATS, MOST_LAYERS};
 use crate::grid::quoted;
 
 /// Each message follows the name of the file.
@@ -18,12 +18,8 @@ pub enum ReadError {
     InLayer { layer: String, cause: Box<ReadError> },
 
     // A network that papan does not run.
-    #[error("it has KataGo's format {0}{kind}, and papan reads {span}", kind = format_kind(*.0), span = span(&FORMATS))]
+    #[error("it has KataGo's format {0}, and papan reads {span}", span = span(&FORMATS))]
     Format(usize),
-    #[error("it is a human-style network, which needs inputs that papan lacks")]
-    HumanStyle,
-    #[error("it is a transformer network, and papan runs only convolutional ones")]
-    Transformer,
     #[error("{} is not a kind of block that papan supports", quoted(.0))]
     UnknownBlock(String),
     #[error("{} is not an activation that papan supports", quoted(.0))]
@@ -34,6 +30,8 @@ pub enum ReadError {
     // One that is too large, or whose layers do not fit.
     #[error("{what} is {}, and must be {}", quoted(.found), requirement(.allowed))]
     OutOfRange { what: &'static str, found: String, allowed: RangeInclusive<usize> },
+    #[error("its attention heads do not fit: {0}")]
+    Heads(&'static str),
     #[error("its blocks are nested too deeply")]
     TooDeep,
     #[error("it has more than {} layers", MOST_LAYERS)]
@@ -56,12 +54,10 @@ pub enum ReadError {
     NotAnArray,
     #[error("it has a weight of {0}")]
     NonFiniteWeight(f32),
+    #[error("{0} is not positive")]
+    NotPositive(f32),
     #[error("a variance is not positive")]
     BadVariance,
-}
-
-fn format_kind(format: usize) -> &'static str {
-    if format == TRANSFORMER_FORMAT { ", that of the transformer networks" } else { "" }
 }
 
 fn span(range: &RangeInclusive<usize>) -> String {

@@ -1,10 +1,11 @@
-//! Reading KataGo's convolutional networks, formats 8 to 16.
+//! Reading KataGo's networks, formats 8 to 17.
 //!
 //! A file lists its layers in the order in which they run, each as a name, its sizes and its arrays. Every reader
 //! here is told the width of its input, so a model that has been read has no layers that do not fit.
 
 mod error;
 mod tokens;
+mod transformer;
 
 use std::io::{BufRead, BufReader};
 use std::ops::RangeInclusive;
@@ -14,23 +15,25 @@ use flate2::bufread::MultiGzDecoder;
 use tokens::Tokens;
 
 use super::model::{
-    Activation, BatchNorm, BlockKind, Convolution, Dense, GLOBALS, GlobalPooling, Layer, Model, PLANES, PolicyHead,
-    ResidualBlock, ValueHead,
+    Activation, BatchNorm, Block, BlockKind, Convolution, Dense, GLOBALS, GlobalPooling, Layer, METADATA, Model,
+    PLANES, PolicyHead, ResidualBlock, TipRms, ValueHead,
 };
+use super::transformer::TransformerLayer;
 
 pub const GZIP: [u8; 2] = [0x1F, 0x8B];
-const FORMATS: RangeInclusive<usize> = 8..=16;
-const TRANSFORMER_FORMAT: usize = 17;
+const FORMATS: RangeInclusive<usize> = 8..=17;
 const CHANNELS: RangeInclusive<usize> = 1..=4096;
 const BLOCKS: RangeInclusive<usize> = 1..=256;
-const MOST_LAYERS: usize = 2000;
+/// Normalisations and activations count too.
+const MOST_LAYERS: usize = 6000;
 const DEEPEST_NESTING: usize = 3;
 
 /// The model in a file, compressed or not, and a digest of it.
 pub fn read(mut file: impl BufRead) -> Result<(Model, u64), ReadError> {
     let compressed = file.fill_buf().map_err(ReadError::Io)?.starts_with(&GZIP);
     let input: Box<dyn std::io::Read> = if compressed { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) };
-    let mut reader = Reader { tokens: Tokens::new(BufReader::new(input)), format: 0, convolutions: Vec::new() };
+    let tokens = Tokens::new(BufReader::with_capacity(1 << 16, input));
+    let mut reader = Reader { tokens, format: 0, layers: 0, convolutions: Vec::new(), transformers: Vec::new() };
     let model = reader.model()?;
     reader.tokens.end()?;
     Ok((model, reader.tokens.digest))
@@ -39,7 +42,16 @@ pub fn read(mut file: impl BufRead) -> Result<(Model, u64), ReadError> {
 struct Reader<R> {
     tokens: Tokens<R>,
     format: usize,
+    /// How many have been read.
+    layers: usize,
     convolutions: Vec<Convolution>,
+    transformers: Vec<Vec<TransformerLayer>>,
+}
+
+/// A block of the file. Transformer layers in a row become one block of the model.
+enum Part {
+    Residual(Box<ResidualBlock>),
+    Transformer(Box<TransformerLayer>),
 }
 
 fn exactly(count: usize) -> RangeInclusive<usize> {
@@ -48,20 +60,18 @@ fn exactly(count: usize) -> RangeInclusive<usize> {
 
 impl<R: BufRead> Reader<R> {
     fn model(&mut self) -> Result<Model, ReadError> {
-        self.read_format()?;
+        let name = self.name_and_format()?;
         self.tokens.count("the number of input planes", exactly(PLANES))?;
         self.tokens.count("the number of global inputs", exactly(GLOBALS))?;
-        let mut score_multipliers = [20.0; 3];
+        let mut score_multipliers = [20.0, 20.0, 20.0, 40.0, 0.25, 30.0];
         if self.format >= 13 {
-            // The multipliers of seven outputs, of which only these three are used.
-            score_multipliers.copy_from_slice(&self.tokens.array(7)?[1..4]);
+            // The first is for an output that only training uses.
+            score_multipliers.copy_from_slice(&self.tokens.array(7)?[1..]);
         }
-        let mut assumes_suicide = false;
+        let (mut is_human_style, mut assumes_suicide) = (false, false);
         if self.format >= 15 {
-            if self.tokens.word()? != "0" {
-                return Err(ReadError::HumanStyle);
-            }
-            assumes_suicide = self.tokens.count("the pass-alive option", 0..=1)? == 1;
+            is_human_style = self.tokens.switch("the kind of metadata")?;
+            assumes_suicide = self.tokens.switch("the pass-alive option")?;
             self.no_options(6)?;
         }
 
@@ -72,24 +82,41 @@ impl<R: BufRead> Reader<R> {
         for _ in 0..4 {
             self.tokens.count("a block's width", 0..=*CHANNELS.end())?;
         }
+        let mut has_rms_tip = false;
         if self.format >= 15 {
-            self.no_options(6)?;
+            has_rms_tip = self.tokens.switch("the kind of the trunk's last normalisation")?;
+            self.no_options(5)?;
         }
         let stem = self.convolution(1..=9, PLANES, exactly(width))?;
         let globals = self.matrix(GLOBALS, exactly(width))?;
+        let metadata = if is_human_style { self.metadata_encoder(width)? } else { Vec::new() };
         let blocks = self.blocks(blocks, width, 0)?;
-        let trunk_tip = self.norm(width)?;
+        let (tip_rms, trunk_tip) = if has_rms_tip { self.rms_tip(width)? } else { (None, self.norm(width)?) };
         let policy = self.policy_head(width)?;
         let value = self.value_head(width, self.side(policy.first))?;
-        let convolutions = std::mem::take(&mut self.convolutions);
-        Ok(Model { stem, globals, blocks, trunk_tip, policy, value, convolutions, score_multipliers, assumes_suicide })
+        Ok(Model {
+            name,
+            format: self.format,
+            stem,
+            globals,
+            metadata,
+            blocks,
+            tip_rms,
+            trunk_tip,
+            policy,
+            value,
+            convolutions: std::mem::take(&mut self.convolutions),
+            transformers: std::mem::take(&mut self.transformers),
+            score_multipliers,
+            assumes_suicide,
+        })
     }
 
-    fn read_format(&mut self) -> Result<(), ReadError> {
+    fn name_and_format(&mut self) -> Result<String, ReadError> {
         let foreign = |cause| ReadError::NotKataGo(Box::new(cause));
-        self.tokens.word().map_err(foreign)?;
+        let name = self.tokens.word().map_err(foreign)?.to_owned();
         self.format = self.tokens.count("its format", 0..=1000).map_err(foreign)?;
-        if FORMATS.contains(&self.format) { Ok(()) } else { Err(ReadError::Format(self.format)) }
+        if FORMATS.contains(&self.format) { Ok(name) } else { Err(ReadError::Format(self.format)) }
     }
 
     /// Room that the format keeps for later kinds of network.
@@ -97,21 +124,40 @@ impl<R: BufRead> Reader<R> {
         (0..count).try_for_each(|_| self.tokens.count("an option that papan does not support", 0..=0).map(drop))
     }
 
-    fn blocks(&mut self, count: usize, width: usize, nesting: usize) -> Result<Vec<ResidualBlock>, ReadError> {
-        (0..count).map(|_| self.block(width, nesting)).collect()
+    fn metadata_encoder(&mut self, width: usize) -> Result<Vec<Dense>, ReadError> {
+        self.named(|tokens| tokens.count("the number of inputs", exactly(METADATA)))?;
+        let first = self.hidden(METADATA, CHANNELS)?;
+        let second = self.hidden(first.outputs(), CHANNELS)?;
+        let third = self.matrix(second.outputs(), exactly(width))?;
+        Ok(vec![first, second, third])
     }
 
-    fn block(&mut self, width: usize, nesting: usize) -> Result<ResidualBlock, ReadError> {
-        let keyword = self.tokens.word()?.to_owned();
-        let pooled = keyword == "gpool_block";
-        let nested = keyword == "nested_bottleneck_block";
-        if keyword.starts_with("transformer") {
-            return Err(ReadError::Transformer);
-        } else if !pooled && !nested && keyword != "ordinary_block" {
-            return Err(ReadError::UnknownBlock(keyword));
-        } else if nesting > DEEPEST_NESTING {
-            return Err(ReadError::TooDeep);
+    fn blocks(&mut self, count: usize, width: usize, nesting: usize) -> Result<Vec<Block>, ReadError> {
+        let mut blocks = Vec::new();
+        for _ in 0..count {
+            match (self.block(width, nesting)?, blocks.last()) {
+                (Part::Residual(block), _) => blocks.push(Block::Residual(block)),
+                (Part::Transformer(layer), Some(&Block::Transformer(run))) => self.transformers[run].push(*layer),
+                (Part::Transformer(layer), _) => {
+                    blocks.push(Block::Transformer(self.transformers.len()));
+                    self.transformers.push(vec![*layer]);
+                }
+            }
         }
+        Ok(blocks)
+    }
+
+    fn block(&mut self, width: usize, nesting: usize) -> Result<Part, ReadError> {
+        let keyword = self.tokens.word()?.to_owned();
+        let (pooled, nested) = match keyword.as_str() {
+            _ if nesting > DEEPEST_NESTING => return Err(ReadError::TooDeep),
+            "transformer_attention_block" => return Ok(Part::Transformer(self.attention(width)?.into())),
+            "transformer_ffn_block" => return Ok(Part::Transformer(self.feed_forward(width)?.into())),
+            "ordinary_block" => (false, false),
+            "gpool_block" => (true, false),
+            "nested_bottleneck_block" => (false, true),
+            _ => return Err(ReadError::UnknownBlock(keyword)),
+        };
         self.tokens.word()?;
         let inner_blocks = if nested { self.tokens.count("the number of inner blocks", BLOCKS)? } else { 0 };
         let first_norm = self.norm(width)?;
@@ -125,13 +171,8 @@ impl<R: BufRead> Reader<R> {
             BlockKind::Plain
         };
         let second_norm = self.norm(inner_width)?;
-        Ok(ResidualBlock {
-            first_norm,
-            first,
-            kind,
-            second_norm,
-            second: self.layer(1..=3, inner_width, exactly(width))?,
-        })
+        let second = self.layer(1..=3, inner_width, exactly(width))?;
+        Ok(self.as_transformer_if_pointwise(ResidualBlock { first_norm, first, kind, second_norm, second }))
     }
 
     fn pooling(&mut self, beside: Layer) -> Result<GlobalPooling, ReadError> {
@@ -141,12 +182,14 @@ impl<R: BufRead> Reader<R> {
     }
 
     fn policy_head(&mut self, width: usize) -> Result<PolicyHead, ReadError> {
+        self.tokens.word()?;
         let policies = exactly(match self.format {
             ..12 => 1,
             12..16 => 2,
-            _ => 4,
+            16 => 4,
+            _ => self.tokens.count("the number of policies", 2..=4)?,
         });
-        self.tokens.word()?;
+        self.no_options(if self.format >= 17 { 3 } else { 0 })?;
         let first = self.layer(1..=3, width, CHANNELS)?;
         let pooling = self.pooling(first)?;
         let width = self.outputs(first);
@@ -162,6 +205,7 @@ impl<R: BufRead> Reader<R> {
 
     fn value_head(&mut self, width: usize, side: RangeInclusive<usize>) -> Result<ValueHead, ReadError> {
         self.tokens.word()?;
+        self.no_options(if self.format >= 17 { 3 } else { 0 })?;
         let first = self.layer(side, width, CHANNELS)?;
         let width = self.outputs(first);
         let norm = self.norm(width)?;
@@ -181,6 +225,10 @@ impl<R: BufRead> Reader<R> {
 
     /// Reads a layer's name and then the layer, and names it in any error.
     fn named<T>(&mut self, read: impl FnOnce(&mut Tokens<R>) -> Result<T, ReadError>) -> Result<T, ReadError> {
+        self.layers += 1;
+        if self.layers > MOST_LAYERS {
+            return Err(ReadError::TooManyLayers);
+        }
         let layer = self.tokens.word()?.to_owned();
         read(&mut self.tokens).map_err(|cause| ReadError::InLayer { layer, cause: Box::new(cause) })
     }
@@ -191,9 +239,6 @@ impl<R: BufRead> Reader<R> {
         inputs: usize,
         outputs: RangeInclusive<usize>,
     ) -> Result<Layer, ReadError> {
-        if self.convolutions.len() == MOST_LAYERS {
-            return Err(ReadError::TooManyLayers);
-        }
         let convolution = self.convolution(sides, inputs, outputs)?;
         self.convolutions.push(convolution);
         Ok(self.convolutions.len() - 1)
@@ -223,11 +268,11 @@ impl<R: BufRead> Reader<R> {
         let (scale, shift) = self.named(|tokens| {
             tokens.count("the number of channels", exactly(width))?;
             let epsilon = tokens.number()?;
-            let (has_scale, has_shift) = (tokens.count("a switch", 0..=1)?, tokens.count("a switch", 0..=1)?);
+            let (has_scale, has_shift) = (tokens.switch("a switch")?, tokens.switch("a switch")?);
             let means = tokens.array(width)?;
             let variances = tokens.array(width)?;
-            let mut scale = if has_scale == 1 { tokens.array(width)? } else { vec![1.0; width] };
-            let mut shift = if has_shift == 1 { tokens.array(width)? } else { vec![0.0; width] };
+            let mut scale = if has_scale { tokens.array(width)? } else { vec![1.0; width] };
+            let mut shift = if has_shift { tokens.array(width)? } else { vec![0.0; width] };
             for channel in 0..width {
                 scale[channel] /= (variances[channel] + epsilon).sqrt();
                 shift[channel] -= scale[channel] * means[channel];
@@ -240,12 +285,23 @@ impl<R: BufRead> Reader<R> {
         Ok(BatchNorm { scale, shift, activation: self.activation()? })
     }
 
+    fn rms_tip(&mut self, width: usize) -> Result<(Option<TipRms>, BatchNorm), ReadError> {
+        let (rms, scale, shift) = self.named(|tokens| {
+            tokens.count("the number of channels", exactly(width))?;
+            let rms = TipRms { epsilon: tokens.positive()?, whole_board: tokens.switch("a switch")? };
+            tokens.count("the size of a group of channels", exactly(0))?;
+            Ok((rms, tokens.array(width)?, tokens.array(width)?))
+        })?;
+        Ok((Some(rms), BatchNorm { scale, shift, activation: self.activation()? }))
+    }
+
     fn activation(&mut self) -> Result<Activation, ReadError> {
         let is_stated = self.format >= 11;
         self.named(|tokens| match if is_stated { tokens.word()? } else { "ACTIVATION_RELU" } {
             "ACTIVATION_IDENTITY" => Ok(Activation::Identity),
             "ACTIVATION_RELU" => Ok(Activation::Relu),
             "ACTIVATION_MISH" => Ok(Activation::Mish),
+            "ACTIVATION_SILU" => Ok(Activation::Silu),
             other => Err(ReadError::UnknownActivation(other.to_owned())),
         })
     }
@@ -254,8 +310,7 @@ impl<R: BufRead> Reader<R> {
         self.named(|tokens| {
             tokens.count("the number of inputs", exactly(inputs))?;
             let outputs = tokens.count("the number of outputs", outputs)?;
-            let weights = tokens.array(inputs * outputs)?;
-            Ok(Dense { weights, bias: vec![0.0; outputs], activation: Activation::Identity })
+            Ok(Dense::without_bias(tokens.array(inputs * outputs)?, outputs))
         })
     }
 

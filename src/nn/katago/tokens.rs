@@ -66,6 +66,14 @@ impl<R: BufRead> Tokens<R> {
         count.ok_or_else(|| ReadError::OutOfRange { what, found: word.to_owned(), allowed })
     }
 
+    pub fn switch(&mut self, what: &'static str) -> Result<bool, ReadError> {
+        Ok(self.count(what, 0..=1)? == 1)
+    }
+
+    pub fn positive(&mut self) -> Result<f32, ReadError> {
+        self.number().and_then(|number| if number > 0.0 { Ok(number) } else { Err(ReadError::NotPositive(number)) })
+    }
+
     pub fn number(&mut self) -> Result<f32, ReadError> {
         let word = self.word()?;
         let number = word.parse().ok().filter(|number: &f32| number.is_finite());

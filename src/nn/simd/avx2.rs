@@ -7,7 +7,8 @@ use bytemuck::cast;
 
 use super::avx512::Avx512;
 use super::{F32x8, LANES, Lanes};
-use crate::nn::gemm::Gemm;
+use crate::nn::gemm::{Gemm, Panel};
+use crate::nn::inner_product::Corrections;
 use crate::platform::{Feature, Simd};
 
 #[derive(Clone, Copy)]
@@ -127,6 +128,21 @@ impl Lanes for Avx2 {
     }
 
     #[inline(always)]
+    fn add_pairs(self, a: Vector, b: Vector) -> Vector {
+        vector!(cast(_mm256_add_epi16(a.bits(), b.bits())))
+    }
+
+    #[inline(always)]
+    fn add_integers(self, a: Vector, b: Vector) -> Vector {
+        vector!(cast(_mm256_add_epi32(a.bits(), b.bits())))
+    }
+
+    #[inline(always)]
+    fn swap_neighbours(self, a: Vector) -> Vector {
+        vector!(_mm256_permute_ps::<0xB1>(a.0))
+    }
+
+    #[inline(always)]
     fn to_floats(self, integers: Vector) -> Vector {
         vector!(_mm256_cvtepi32_ps(integers.bits()))
     }
@@ -138,10 +154,19 @@ impl Lanes for Avx2 {
     }
 
     #[inline(always)]
-    fn write_gemm<const QUANTISED: bool>(self, gemm: &Gemm, out: &mut [[F32x8; 2]], step: usize) {
+    fn write_gemm<const QUANTISED: bool>(self, gemm: &Gemm, out: &mut [Panel], step: usize) {
         match self.wider {
             Some(wider) => wider.write::<QUANTISED>(gemm, out, step),
             None => gemm.write::<Avx2, QUANTISED>(self, out, step),
+        }
+    }
+
+    #[inline(always)]
+    fn write_corrected_gemm(self, gemm: &Gemm, corrections: &Corrections, out: &mut [Panel], step: usize) {
+        match self.wider {
+            // It multiplies and adds in one instruction, so it has nothing to gain by more additions.
+            Some(wider) => wider.write::<true>(gemm, out, step),
+            None => corrections.write(self, gemm, out, step),
         }
     }
 }

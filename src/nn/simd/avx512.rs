@@ -6,8 +6,7 @@ use std::arch::x86_64::*;
 
 use bytemuck::cast;
 
-use super::F32x8;
-use crate::nn::gemm::{Gemm, PREFETCH_DISTANCE};
+use crate::nn::gemm::{Gemm, PREFETCH_DISTANCE, Panel};
 use crate::platform::{Feature, Simd};
 
 /// The proof that the processor has AVX-512 with its instructions for neural networks.
@@ -20,14 +19,14 @@ impl Avx512 {
     }
 
     /// Does what [`Gemm::write`] does.
-    pub fn write<const QUANTISED: bool>(self, gemm: &Gemm, out: &mut [[F32x8; 2]], step: usize) {
+    pub fn write<const QUANTISED: bool>(self, gemm: &Gemm, out: &mut [Panel], step: usize) {
         // SAFETY: `self` exists, so the processor has both features.
         unsafe { write::<QUANTISED>(gemm, out, step) }
     }
 }
 
 #[target_feature(enable = "avx512f,avx512vnni")]
-fn write<const QUANTISED: bool>(gemm: &Gemm, out: &mut [[F32x8; 2]], step: usize) {
+fn write<const QUANTISED: bool>(gemm: &Gemm, out: &mut [Panel], step: usize) {
     let mut first = 0;
     let count = gemm.row_scales.len();
     while first < count {
@@ -47,7 +46,7 @@ fn write<const QUANTISED: bool>(gemm: &Gemm, out: &mut [[F32x8; 2]], step: usize
 fn write_rows<const QUANTISED: bool, const ROWS: usize>(
     gemm: &Gemm,
     first: usize,
-    out: &mut [[F32x8; 2]],
+    out: &mut [Panel],
     step: usize,
 ) -> usize {
     let mut sums = [_mm512_setzero_ps(); ROWS];

@@ -11,7 +11,8 @@ use std::ops::{Add, Div, Mul, Sub};
 pub use avx2::Avx2;
 use bytemuck::{Pod, Zeroable};
 
-use super::gemm::Gemm;
+use super::gemm::{Gemm, Panel};
+use super::inner_product::Corrections;
 
 pub const LANES: usize = 8;
 
@@ -33,7 +34,7 @@ impl F32x8 {
 pub const ROUNDER: f32 = (3 << 22) as f32;
 
 /// A set of vector instructions. A value of the type is the proof that the processor has them.
-pub trait Lanes: Copy {
+pub trait Lanes: Copy + Send + Sync {
     type Vector: Copy
         + Add<Output = Self::Vector>
         + Sub<Output = Self::Vector>
@@ -58,6 +59,12 @@ pub trait Lanes: Copy {
     fn pair(self, low: Self::Vector, high: Self::Vector) -> Self::Vector;
     /// Multiplies pairs, half by half, and adds both products to 32-bit integers.
     fn add_pair_products(self, a: Self::Vector, b: Self::Vector, sums: Self::Vector) -> Self::Vector;
+    /// Adds pairs, half by half. The sums must fit 16 bits.
+    fn add_pairs(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    /// Adds 32-bit integers, and wraps around.
+    fn add_integers(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    /// Exchanges each even lane with the next.
+    fn swap_neighbours(self, a: Self::Vector) -> Self::Vector;
     /// The values of 32-bit integers.
     fn to_floats(self, integers: Self::Vector) -> Self::Vector;
     /// Says that this memory will soon be read. The address need not be valid.
@@ -65,8 +72,14 @@ pub trait Lanes: Copy {
 
     /// Does what [`Gemm::write`] does, with the widest registers that there are.
     #[inline(always)]
-    fn write_gemm<const QUANTISED: bool>(self, gemm: &Gemm, out: &mut [[F32x8; 2]], step: usize) {
+    fn write_gemm<const QUANTISED: bool>(self, gemm: &Gemm, out: &mut [Panel], step: usize) {
         gemm.write::<Self, QUANTISED>(self, out, step);
+    }
+
+    /// The same for quantised numbers that come with their corrections, by whichever way is faster.
+    #[inline(always)]
+    fn write_corrected_gemm(self, gemm: &Gemm, corrections: &Corrections, out: &mut [Panel], step: usize) {
+        corrections.write(self, gemm, out, step);
     }
 
     /// `factor * a + b`
@@ -167,7 +180,21 @@ impl Lanes for Portable {
     fn add_pair_products(self, a: F32x8, b: F32x8, sums: F32x8) -> F32x8 {
         let half = |word: f32, shift: u32| i32::from((word.to_bits() >> shift) as i16);
         let products = zip(a, b, |a, b| f32::from_bits((half(a, 0) * half(b, 0) + half(a, 16) * half(b, 16)) as u32));
-        zip(products, sums, |a, b| f32::from_bits(a.to_bits().wrapping_add(b.to_bits())))
+        self.add_integers(products, sums)
+    }
+
+    fn add_pairs(self, a: F32x8, b: F32x8) -> F32x8 {
+        let sum = |a: u32, b: u32| u32::from((a as i16 + b as i16) as u16);
+        let sums = |a: u32, b: u32| sum(a, b) | sum(a >> 16, b >> 16) << 16;
+        zip(a, b, |a, b| f32::from_bits(sums(a.to_bits(), b.to_bits())))
+    }
+
+    fn add_integers(self, a: F32x8, b: F32x8) -> F32x8 {
+        zip(a, b, |a, b| f32::from_bits(a.to_bits().wrapping_add(b.to_bits())))
+    }
+
+    fn swap_neighbours(self, a: F32x8) -> F32x8 {
+        F32x8(std::array::from_fn(|lane| a.0[lane ^ 1]))
     }
 
     fn to_floats(self, integers: F32x8) -> F32x8 {

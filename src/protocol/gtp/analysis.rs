@@ -2,77 +2,78 @@
 
 use std::time::Duration;
 
-use super::{Answer, Failure, Shape, joined, point, search, spell};
+use super::{Answer, Ending, Failure, Shape, joined, point, search, spell};
 use crate::analyzer::{Query, Question};
-use crate::engine::Focus;
+use crate::engine::{Ban, Focus, Method};
 use crate::grid::{Color, Move, Point, quoted};
-use crate::search::{Analysis, Candidate, Value};
+use crate::protocol::katago::fields::{self, Field, Fields, View, Wanted};
+use crate::protocol::{MULTI_PV, MULTI_PV_WHEN_PLAYING};
+use crate::rules::go::Dialect;
+use crate::search::{Analysis, Value};
 use crate::session::Session;
 use crate::text::number;
 
-/// MultiPV: how many moves an alpha-beta search values, unless `minmoves` asks for more. Each costs depth, so fewer
-/// are valued when a move is to be played.
-const MULTI_PV: usize = 5;
-const MULTI_PV_WHEN_PLAYING: usize = 3;
-const LONGEST_LINE: usize = 30;
-/// KataGo's switches for fields that the searches do not gather. Front ends send them unasked, so they are accepted.
-const IGNORED_SWITCHES: [&str; 6] =
-    ["ownershipStdev", "movesOwnership", "movesOwnershipStdev", "pvVisits", "pvEdgeVisits", "noResultValue"];
+/// What Leela Zero's form has. KataGo adds `lcb`, but scripts for plain papan may rely on these places.
+const LEELA_FIELDS: [&str; 6] = ["move", "visits", "winrate", "prior", "order", "pv"];
 
 pub struct Stream {
     kata: bool,
+    color: Color,
     pub interval: Duration,
     most_moves: usize,
     root_info: bool,
-    ownership: bool,
+    wanted: Wanted,
 }
 
 pub fn lz_analyze(session: &mut Session, arguments: &[&str]) -> Answer {
-    begin(session, arguments, false, Question::Analysis)
+    begin(session, arguments, false, None)
 }
 
 pub fn kata_analyze(session: &mut Session, arguments: &[&str]) -> Answer {
-    begin(session, arguments, true, Question::Analysis)
+    begin(session, arguments, true, None)
 }
 
 pub fn lz_genmove(session: &mut Session, arguments: &[&str]) -> Answer {
-    begin(session, arguments, false, Question::Move)
+    begin(session, arguments, false, Some(Ending::Played))
 }
 
 pub fn kata_genmove(session: &mut Session, arguments: &[&str]) -> Answer {
-    begin(session, arguments, true, Question::Move)
+    begin(session, arguments, true, Some(Ending::Played))
 }
 
-/// `[COLOR] [INTERVAL] [KEY VALUE...]...`
-fn begin(session: &Session, mut arguments: &[&str], kata: bool, question: Question) -> Answer {
+pub fn kata_search(session: &mut Session, arguments: &[&str]) -> Answer {
+    begin(session, arguments, true, Some(Ending::Advice))
+}
+
+pub fn kata_search_cancellable(session: &mut Session, arguments: &[&str]) -> Answer {
+    begin(session, arguments, true, Some(Ending::Cancellable))
+}
+
+/// `[COLOR] [INTERVAL] [KEY VALUE...]...`. Without an ending, the search is for no move and goes on until a line comes.
+fn begin(session: &Session, mut arguments: &[&str], kata: bool, ending: Option<Ending>) -> Answer {
     let named = arguments.first().and_then(|word| word.parse().ok()).inspect(|_| arguments = &arguments[1..]);
     let color = named.unwrap_or(session.game().to_move());
-    let mut stream =
-        Stream { kata, interval: Duration::from_secs(1), most_moves: usize::MAX, root_info: false, ownership: false };
-    let multi_pv = if question.is_for_a_move() { MULTI_PV_WHEN_PLAYING } else { MULTI_PV };
-    let mut focus = Focus { avoid: Vec::new(), multi_pv, detailed: true };
-    let legal = session.game().moves_for(color);
+    let (interval, wanted) = (Duration::from_secs(1), Wanted::default());
+    let mut stream = Stream { kata, color, interval, most_moves: usize::MAX, root_info: false, wanted };
+    let mut multi_pv = if ending.is_some() { MULTI_PV_WHEN_PLAYING } else { MULTI_PV };
+    let mut bans = Vec::new();
     while let [key, values @ ..] = arguments {
         arguments = match (*key, values) {
             ("allow" | "avoid", [whose, list, plies, rest @ ..]) => {
-                let listed = moves(session, list)?;
-                if whose.parse::<Color>()? == color && number(plies, 0..=i32::MAX)? > 0 {
-                    focus.avoid.extend(legal.iter().filter(|mv| listed.contains(mv) == (*key == "avoid")));
-                }
+                let (listed, whose, size) = (moves(session, list)?, whose.parse()?, session.game().size());
+                bans.push(Ban::new(whose, &listed, *key == "avoid", number(plies, 0..=i32::MAX as usize)?, size));
                 rest
             }
             (text, rest) if !text.starts_with(char::is_alphabetic) => {
-                stream.interval = interval(text)?;
+                stream.interval = self::interval(text)?;
                 rest
             }
             (key, [value, rest @ ..]) => {
                 match (key, *value) {
-                    ("interval", _) => stream.interval = interval(value)?,
-                    ("minmoves", _) => focus.multi_pv = focus.multi_pv.max(number(value, 0..=i32::MAX as usize)?),
+                    ("interval", _) => stream.interval = self::interval(value)?,
+                    ("minmoves", _) => multi_pv = multi_pv.max(number(value, 0..=i32::MAX as usize)?),
                     ("maxmoves", _) => stream.most_moves = number(value, 0..=i32::MAX as usize)?,
-                    ("ownership", "true" | "false") => stream.ownership = *value == "true",
-                    ("rootInfo", "true" | "false") if kata => stream.root_info = *value == "true",
-                    (_, "true" | "false") if kata && IGNORED_SWITCHES.contains(&key) => {}
+                    (_, "true" | "false") => *stream.switch(key).ok_or_else(|| unknown(key))? = *value == "true",
                     _ => return Err(unknown(key)),
                 }
                 rest
@@ -80,11 +81,28 @@ fn begin(session: &Session, mut arguments: &[&str], kata: bool, question: Questi
             (key, _) => return Err(unknown(key)),
         };
     }
-    if !legal.is_empty() && legal.iter().all(|mv| focus.avoid.contains(mv)) {
+    let (multi_pv, ownership_by_move) = (multi_pv.min(stream.most_moves).max(1), stream.wanted.ownership_by_move());
+    let mut focus = Focus { multi_pv, detailed: true, ownership_by_move, ..Focus::default() };
+    restrict(session, &mut focus, &bans, color)?;
+    let mut query = Query { focus, ..session.query(ending.map_or(Question::Analysis, |_| Question::Move), color) };
+    if ending.is_none() {
+        let (style, tuning) = (&session.options().gtp, &mut query.settings.tuning);
+        (tuning.wide_root_noise, tuning.ignores_history) = (style.analysis_noise, style.analysis_ignores_history);
+    }
+    search(query, Shape::Stream(stream, ending.unwrap_or(Ending::Advice)))
+}
+
+fn restrict(session: &Session, focus: &mut Focus, bans: &[Ban], color: Color) -> Result<(), Failure> {
+    let legal = session.game().moves_for(color);
+    focus.restrict(bans, color, &legal);
+    if !legal.is_empty() && focus.avoid.len() == legal.len() {
         return Err("allow and avoid leave no legal move".into());
     }
-    focus.multi_pv = focus.multi_pv.min(stream.most_moves).max(1);
-    search(Query { focus, ..session.query(question, color) }, Shape::Stream(stream))
+    let uses_network = session.game().rules().go_rules().is_some() && session.options().search.method == Method::Best;
+    if !focus.bans.is_empty() && !uses_network {
+        log::warn!("only the search with a network of Go obeys allow and avoid below the first move");
+    }
+    Ok(())
 }
 
 /// Reads centiseconds, decimals allowed. Less than one counts as one, so that reports cannot crowd out the search.
@@ -125,43 +143,66 @@ fn moves(session: &Session, list: &str) -> Result<Vec<Move>, Failure> {
 }
 
 impl Stream {
+    fn switch(&mut self, name: &str) -> Option<&mut bool> {
+        let wanted = &mut self.wanted;
+        Some(match name {
+            "ownership" => &mut wanted.ownership,
+            _ if !self.kata => return None,
+            "rootInfo" => &mut self.root_info,
+            "ownershipStdev" => &mut wanted.ownership_stdev,
+            "movesOwnership" => &mut wanted.moves_ownership,
+            "movesOwnershipStdev" => &mut wanted.moves_ownership_stdev,
+            "pvVisits" => &mut wanted.pv_visits,
+            "pvEdgeVisits" => &mut wanted.pv_edge_visits,
+            "noResultValue" => &mut wanted.no_result,
+            _ => return None,
+        })
+    }
+
     /// Appends one line that holds every candidate.
     pub fn write(&self, session: &Session, analysis: &Analysis, out: &mut String) {
-        let rated = analysis
-            .candidates
-            .iter()
-            .enumerate()
-            .filter(|(rank, candidate)| *rank == 0 || candidate.value != Value::Unknown);
-        let shown: Vec<&Candidate> = rated.map(|(_, candidate)| candidate).take(self.most_moves).collect();
-        // Without a policy, the prior is the same for every move.
-        let even = 1.0 / analysis.candidates.len().max(1) as f32;
-        let share = |share: f32| if self.kata { format!("{share:.4}") } else { format!("{:.0}", 10_000.0 * share) };
-        let worth = |candidate: &Candidate, nodes: u64| {
-            let visits = nodes.clamp(1, i32::MAX as u64);
-            let win_rate = share(candidate.value.win_rate());
-            let lead = candidate.margin().unwrap_or(0.0);
-            let lead = if self.kata { format!(" scoreMean {lead:.2} scoreLead {lead:.2}") } else { String::new() };
-            format!("visits {visits} winrate {win_rate}{lead}")
+        let Some(best) = analysis.best().filter(|_| self.most_moves > 0) else { return };
+        let style = &session.options().gtp;
+        let view = View {
+            analysis,
+            size: session.game().size(),
+            sign: fields::sign(style.perspective, self.color),
+            most_replies: style.most_replies,
+            wanted: self.wanted,
+            spell: &|mv| spell(session, [mv]),
         };
-        let info = |(order, candidate): (usize, &&Candidate)| {
-            let mv = spell(session, [candidate.mv]);
-            let line = spell(session, candidate.line().take(LONGEST_LINE));
-            let prior = share(candidate.prior.unwrap_or(even));
-            format!("info move {mv} {} prior {prior} order {order} pv {line}", worth(candidate, candidate.nodes))
-        };
-        if shown.is_empty() {
-            return;
+        let others = analysis.candidates[1..].iter().filter(|candidate| candidate.value != Value::Unknown);
+        let mut line = Fields::default();
+        for (order, candidate) in [best].into_iter().chain(others).take(self.most_moves).enumerate() {
+            let mut info = view.move_info(order, candidate);
+            view.add_ownership(&mut info, ["movesOwnership", "movesOwnershipStdev"], Some(candidate));
+            let has_bound = style.dialect == Dialect::KataGo;
+            info.0.retain(|(name, _)| self.kata || LEELA_FIELDS.contains(name) || has_bound && *name == "lcb");
+            line.add("info", Field::Object(info));
         }
-        *out += &joined(shown.iter().enumerate().map(info), " ");
         if self.root_info {
-            // A tree that was kept from an earlier search has more visits than this search has made.
-            let kept = analysis.candidates.iter().map(|candidate| candidate.nodes).sum();
-            *out += &format!(" rootInfo {}", worth(shown[0], analysis.nodes.max(kept)));
+            line.add("rootInfo", Field::Object(view.root_info(best)));
         }
-        if self.kata && self.ownership && !analysis.ownership.is_empty() {
-            let from_top = analysis.ownership.chunks(session.game().size().width()).rev().flatten();
-            *out += &format!(" ownership {}", joined(from_top.map(|share| format!("{share:.3}")), " "));
+        if self.kata {
+            view.add_ownership(&mut line, ["ownership", "ownershipStdev"], None);
         }
+        *out += &self.words(&Field::Object(line));
         out.push('\n');
+    }
+
+    fn words(&self, field: &Field) -> String {
+        match field {
+            Field::Flag(flag) => flag.to_string(),
+            Field::Count(count) => count.to_string(),
+            Field::Share(share) if self.kata => format!("{share:.4}"),
+            Field::Share(share) => format!("{:.0}", 10_000.0 * share),
+            Field::Points(points) => format!("{points:.2}"),
+            Field::Text(text) => text.clone(),
+            Field::List(items) => joined(items.iter().map(|item| self.words(item)), " "),
+            Field::Numbers(numbers) => joined(numbers.iter().map(|number| format!("{number:.3}")), " "),
+            Field::Object(fields) => {
+                joined(fields.0.iter().map(|(name, field)| format!("{name} {}", self.words(field))), " ")
+            }
+        }
     }
 }

@@ -5,6 +5,7 @@ mod board;
 mod clocks;
 mod gogui;
 mod network;
+mod params;
 mod records;
 mod rule_sets;
 mod scoring;
@@ -15,6 +16,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 
+use std::cell::Cell;
 use std::fmt::Display;
 use std::time::Duration;
 
@@ -41,16 +43,28 @@ struct Waiting {
     color: Color,
     start: Duration,
     shape: Shape,
+    /// Whether a line has come that cancels it.
+    is_cancelled: Cell<bool>,
 }
 
 /// How a search's result is written.
 enum Shape {
     Plain,
     /// A move that is named but not played.
-    Advice,
+    Advice(Ending),
     /// As drawing commands for GoGui.
     Graphics,
-    Stream(analysis::Stream),
+    Stream(analysis::Stream, Ending),
+}
+
+/// What becomes of the move that a search finds.
+#[derive(Clone, Copy, PartialEq)]
+enum Ending {
+    Played,
+    /// It is only named.
+    Advice,
+    /// The same, unless any line comes first.
+    Cancellable,
 }
 
 /// What a command does when it succeeds.
@@ -122,11 +136,11 @@ impl Gtp {
 
     fn begin(&mut self, id: String, query: Query, shape: Shape, start: Duration, out: &mut String) -> Next {
         let Query { question, color, .. } = query;
-        let interval = if let Shape::Stream(stream) = &shape { Some(stream.interval) } else { None };
+        let interval = if let Shape::Stream(stream, _) = &shape { Some(stream.interval) } else { None };
         if interval.is_some() {
             *out += &format!("={id}\n");
         }
-        let waiting = Waiting { id, question, color, start, shape };
+        let waiting = Waiting { id, question, color, start, shape, is_cancelled: Cell::new(false) };
         if !query.has_moves() {
             // It shares the history, which a move would otherwise have to copy.
             drop(query);
@@ -140,24 +154,29 @@ impl Gtp {
 
     /// Replies to a search, which may have failed or have had nothing to search.
     fn answer(&mut self, waiting: Waiting, result: Result<Option<Analysis>, QueryError>, out: &mut String) {
-        let Waiting { id, question, color, start, shape } = waiting;
+        let Waiting { id, question, color, start, shape, is_cancelled } = waiting;
         let session = &mut self.session;
+        let conclude = |session: &mut Session, ending: Ending, analysis: Option<&Analysis>| match ending {
+            Ending::Played => searches::played(session, color, analysis, start),
+            _ if is_cancelled.get() => "cancelled".to_owned(),
+            _ => searches::named(session, session.decide(color, analysis)),
+        };
         let text = match (shape, result) {
-            (Shape::Stream(stream), result) => {
+            (Shape::Stream(stream, ending), result) => {
                 // The reply has begun as a success, and cannot become a failure.
                 let analysis = result.unwrap_or_else(|cause| Some(nothing_found(cause)));
                 analysis.iter().for_each(|analysis| stream.write(session, analysis, out));
                 if question.is_for_a_move() {
-                    *out += &format!("play {}\n", searches::played(session, color, analysis.as_ref(), start));
+                    *out += &format!("play {}\n", conclude(session, ending, analysis.as_ref()));
                 }
                 return out.push('\n');
             }
             (_, Err(cause)) => return syntax::write_reply(&id, Err(&cause.to_string()), out),
             (Shape::Graphics, Ok(analysis)) => gogui::draw_candidates(session, &analysis.unwrap_or_default()),
-            (Shape::Advice, Ok(analysis)) => searches::named(session, session.decide(color, analysis.as_ref())),
+            (Shape::Advice(ending), Ok(analysis)) => conclude(session, ending, analysis.as_ref()),
             (Shape::Plain, Ok(Some(Analysis { life: Some(life), .. }))) => searches::fates(&life),
             (Shape::Plain, Ok(analysis)) => match question {
-                Question::Move | Question::CleanUp => searches::played(session, color, analysis.as_ref(), start),
+                Question::Move | Question::CleanUp => conclude(session, Ending::Played, analysis.as_ref()),
                 Question::Proof(_) => searches::proven(session, analysis.as_ref()),
                 _ => searches::explained(session, &analysis.unwrap_or_default()),
             },
@@ -202,11 +221,18 @@ impl Protocol for Gtp {
 
     /// GoGui's interrupt is a comment, so that engines which do not know it ignore it.
     fn interrupts(&self, line: &Line) -> bool {
+        if let Some(Waiting { shape: Shape::Advice(ending) | Shape::Stream(_, ending), is_cancelled, .. }) =
+            &self.waiting
+            && *ending == Ending::Cancellable
+        {
+            is_cancelled.set(true);
+            return true;
+        }
         line.bytes.trim_ascii() == b"# interrupt"
     }
 
     fn progress(&mut self, analysis: &Analysis, out: &mut String) {
-        if let Some(Waiting { shape: Shape::Stream(stream), .. }) = &self.waiting {
+        if let Some(Waiting { shape: Shape::Stream(stream, _), .. }) = &self.waiting {
             stream.write(&self.session, analysis, out);
         }
     }

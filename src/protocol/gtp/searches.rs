@@ -1,10 +1,12 @@
 //! Commands that make the engine think, and their replies once it has.
 
+use std::io::{self, Write};
 use std::time::Duration;
 
-use super::{Answer, Shape, color_or_mover, done, joined, point, reply, search, spell};
+use super::{Answer, Ending, Shape, color_or_mover, done, joined, point, reply, search, spell};
 use crate::analyzer::{self, Query, Question};
 use crate::grid::{Color, Move};
+use crate::protocol::katago::fields;
 use crate::search::{Analysis, Candidate, Life, Reading};
 use crate::session::{Decision, Session};
 use crate::text::parse_seconds;
@@ -21,7 +23,15 @@ pub fn genmove_cleanup(session: &mut Session, arguments: &[&str]) -> Answer {
 }
 
 pub fn reg_genmove(session: &mut Session, arguments: &[&str]) -> Answer {
-    search(Query { repeatable: true, ..session.query(Question::Move, arguments[0].parse()?) }, Shape::Advice)
+    search(
+        Query { repeatable: true, ..session.query(Question::Move, arguments[0].parse()?) },
+        Shape::Advice(Ending::Advice),
+    )
+}
+
+/// The search of `genmove`, whose move is not played.
+pub(super) fn advise(session: &mut Session, color: &str, ending: Ending) -> Answer {
+    search(session.query(Question::Move, color.parse()?), Shape::Advice(ending))
 }
 
 pub fn explain(session: &mut Session, arguments: &[&str]) -> Answer {
@@ -67,8 +77,23 @@ pub fn named(session: &Session, decision: Decision) -> String {
 /// Makes the engine's move, from its search if there was one, and names it.
 pub fn played(session: &mut Session, color: Color, analysis: Option<&Analysis>, start: Duration) -> String {
     let decision = session.decide(color, analysis);
+    if let Some(analysis) = analysis.filter(|_| session.options().gtp.chat) {
+        let _ = writeln!(io::stderr(), "{}", chat(session, color, analysis));
+    }
     session.commit(color, decision, analysis, start);
     named(session, decision)
+}
+
+/// The line from which gtp2ogs takes a move's figures and its principal variation.
+fn chat(session: &Session, color: Color, analysis: &Analysis) -> String {
+    let (style, best, root) = (&session.options().gtp, analysis.best(), analysis.statistics);
+    let sign = fields::sign(style.perspective, color);
+    let visits = root.map_or(analysis.nodes, |root| root.visits);
+    let percent = 50.0 + sign * (100.0 * best.map_or(0.5, |best| best.value.win_rate()) - 50.0);
+    let lead = sign * best.and_then(Candidate::margin).unwrap_or(0.0) + 0.0;
+    let stdev = root.map_or(0.0, |root| root.score_stdev);
+    let line = spell(session, best.into_iter().flat_map(Candidate::line).take(1 + style.most_replies));
+    format!("MALKOVICH:Visits {visits} Winrate {percent:.2}% ScoreLead {lead:.1} ScoreStdev {stdev:.1} PV {line}")
 }
 
 /// Without a search, the game is over.

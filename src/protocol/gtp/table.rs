@@ -3,9 +3,10 @@
 use cpu_time::ProcessTime;
 
 use super::{
-    Action, Answer, analysis, board, clocks, done, gogui, joined, network, records, reply, rule_sets, scoring,
-    searches, settings, spell,
+    Action, Answer, Ending, analysis, board, clocks, done, gogui, joined, network, params, records, reply, rule_sets,
+    scoring, searches, settings, spell,
 };
+use crate::protocol::katago::models;
 use crate::rules::GameKind;
 use crate::session::Session;
 
@@ -54,8 +55,16 @@ pub static COMMANDS: &[Command] = &[
     command("get_komi", "", settings::get_komi),
     command("kgs-rules", "RULES [...]", rule_sets::set_for_kgs),
     command("kata-set-rules", "RULES...", rule_sets::set),
+    command("kata-set-rule", "PART VALUE", rule_sets::set_part),
     command("kata-get-rules", "", rule_sets::get),
     command("papan-set", "[NAME VALUE...]", settings::set),
+    // KataGo's parameters
+    command("kata-list-params", "", params::list),
+    command("kata-get-param", "NAME", params::get),
+    command("kata-get-params", "", params::get_all),
+    command("kata-set-param", "NAME VALUE", params::set),
+    command("kata-set-params", "JSON...", params::set_all),
+    command("kata-get-models", "", |session, _| reply(models(&session.options().resources))),
     // The position
     command("clear_board", "", board::clear),
     command("play", "COLOR VERTEX", board::play),
@@ -63,6 +72,7 @@ pub static COMMANDS: &[Command] = &[
     command("fixed_handicap", "STONES", board::fixed_handicap),
     command("place_free_handicap", "STONES", board::place_free_handicap),
     command("set_free_handicap", "VERTEX VERTEX...", board::set_free_handicap),
+    command("set_position", "[COLOR VERTEX]...", gogui::setup),
     command("showboard", "", board::show),
     command("papan-perft", "DEPTH", board::perft),
     // Records
@@ -73,6 +83,10 @@ pub static COMMANDS: &[Command] = &[
     command("genmove", "COLOR", searches::genmove),
     command("kgs-genmove_cleanup", "COLOR", searches::genmove_cleanup),
     command("reg_genmove", "COLOR", searches::reg_genmove),
+    command("kata-search", "COLOR", |session, color| searches::advise(session, color[0], Ending::Advice)),
+    command("kata-search_cancellable", "COLOR", |session, color| {
+        searches::advise(session, color[0], Ending::Cancellable)
+    }),
     command("papan-explain", "[COLOR]", searches::explain),
     command("papan-solve", "[SECONDS]", searches::solve),
     command("papan-life", "VERTEX [SECONDS]", searches::life),
@@ -84,7 +98,10 @@ pub static COMMANDS: &[Command] = &[
     command("kata-analyze", "[ARGUMENT...]", analysis::kata_analyze),
     command("lz-genmove_analyze", "[ARGUMENT...]", analysis::lz_genmove),
     command("kata-genmove_analyze", "[ARGUMENT...]", analysis::kata_genmove),
-    command("kata-raw-nn", "[COLOR] SYMMETRY", network::raw),
+    command("kata-search_analyze", "[ARGUMENT...]", analysis::kata_search),
+    command("kata-search_analyze_cancellable", "[ARGUMENT...]", analysis::kata_search_cancellable),
+    command("kata-raw-nn", "[COLOR] SYMMETRY [OPTIMISM]", network::raw),
+    command("kata-raw-human-nn", "[COLOR] SYMMETRY", network::raw_human),
     // Clocks
     command("time_settings", "MAIN PERIOD STONES", clocks::time_settings),
     command("time_left", "COLOR SECONDS STONES", clocks::time_left),

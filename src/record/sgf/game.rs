@@ -164,7 +164,7 @@ impl<'a> Reader<'_, 'a> {
             if setup.stones.iter().copied().eq(game.stones()) {
                 return Ok(());
             }
-        } else if self.rules.variant().go_rules().is_some() {
+        } else if self.rules.go_rules().is_some() {
             self.settle_handicap(&mut setup, to_move.or(next), source, at)?;
         }
         setup.to_move = to_move.or(next).unwrap_or(setup.to_move);

@@ -5,7 +5,7 @@ use super::{Tree, game_number};
 use crate::grid::{ByColor, Size, quoted};
 use crate::record::source::{Problem, Source};
 use crate::record::{Context, Info};
-use crate::rules::go::RuleSet;
+use crate::rules::go::{RuleParts, RuleSet};
 use crate::rules::{Family, GameKind, Rules, Variant};
 
 /// Our own files mean exactly what they say, and get none of the guesses that others need.
@@ -38,15 +38,21 @@ pub fn rules(tree: &Tree, source: &mut Source, context: Context, as_line_game: b
     let Some(family) = families.find(|&family| game_number(family) == number) else {
         return source.refuse(number, format_args!("game {} is not Go (1), Othello (2) or Gomoku (4)", quoted(number)));
     };
+    let mut go_rules = None;
     let (known, fallback) = match family {
         Family::Go(_) if as_line_game => (line_variant(&name), context.current.variant()),
-        Family::Go(_) => (go_rule_set(&name).map(Variant::Go), Variant::Go(context.go_rules)),
+        Family::Go(_) => {
+            let known = go_rule_parts(&name);
+            go_rules = known.or(Some(context.go_rules));
+            (known.map(|parts| Variant::Go(parts.nearest)), Variant::Go(context.go_rules.nearest))
+        }
         Family::Othello => (Some(Variant::Othello), Variant::Othello),
         Family::Line(_) => (line_variant(&name), context.line_rules().variant()),
     };
     let variant = known.unwrap_or(fallback);
     if let Some(named) = named.filter(|_| known.is_none()) {
         let used = variant.rules_name().unwrap_or(variant.kind().title());
+        let used = go_rules.map_or(used.to_owned(), |parts| parts.to_string());
         source.warn(named.text, format_args!("the rules {} are unknown, so {used} rules apply", quoted(named.value())));
     }
     let at = size.map_or(tree.start(), |size| size.text);
@@ -56,8 +62,9 @@ pub fn rules(tree: &Tree, source: &mut Source, context: Context, as_line_game: b
             sides.replace(' ', "").replacen(':', "x", 1).parse::<Size>().or_else(|cause| source.refuse(at, cause))?
         }
     };
-    let rules = Rules::new(variant, size).or_else(|cause| source.refuse(at, cause))?;
-    let written = if variant.go_rules().is_some() { single(tree, "KM", source)? } else { None };
+    let rules = go_rules.map_or(Rules::new(variant, size), |parts| Rules::go(parts, size));
+    let rules = rules.or_else(|cause| source.refuse(at, cause))?;
+    let written = if go_rules.is_some() { single(tree, "KM", source)? } else { None };
     let komi = written.map_or(Ok(0.0), |written| komi(written, is_ours(tree), source))?;
     rules.with_komi(komi).or_else(|cause| source.refuse(written.map_or(at, |written| written.text), cause))
 }
@@ -68,8 +75,14 @@ pub fn may_be_line_game(tree: &Tree, context: Context) -> bool {
     context.current.variant().goal().is_some()
         && !is_ours(tree)
         && !has("GM", |game| game != "1")
-        && !has("RU", |name| go_rule_set(name).is_some())
+        && !has("RU", |name| go_rule_parts(name).is_some())
         && !has("HA", |stones| stones.parse().is_ok_and(|stones: u32| stones >= 2))
+}
+
+fn go_rule_parts(name: &str) -> Option<RuleParts> {
+    // Ing's rules have always been read as New Zealand's, and records that say so must keep their results.
+    let exact = name.parse().ok().filter(|_| !matches!(name, "ing" | "goe"));
+    exact.or(go_rule_set(name).map(RuleSet::parts))
 }
 
 fn go_rule_set(name: &str) -> Option<RuleSet> {

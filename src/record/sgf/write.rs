@@ -36,7 +36,8 @@ impl Writer {
         let rules = game.rules();
         let size = game.size();
         let name = match rules.variant() {
-            Variant::Go(rule_set) => rule_set_name(rule_set).to_owned(),
+            Variant::Go(rule_set) if rules.go_rules() == Some(rule_set.parts()) => rule_set_name(rule_set).to_owned(),
+            Variant::Go(_) => rules.name().unwrap_or_default(),
             Variant::Othello => String::new(),
             Variant::FreestyleGomoku => "Freestyle".to_owned(),
             Variant::StandardGomoku => "Standard".to_owned(),
@@ -50,7 +51,7 @@ impl Writer {
             if size.is_square() { size.width().to_string() } else { format!("{}:{}", size.width(), size.height()) },
         );
         self.add_text("RU", &name);
-        if rules.variant().go_rules().is_some() {
+        if rules.go_rules().is_some() {
             self.add("KM", rules.komi());
         }
         if game.setup().handicap > 0 {

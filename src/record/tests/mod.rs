@@ -7,7 +7,7 @@ use crate::rules::go::RuleSet;
 use crate::rules::testing::rules;
 
 fn context(current: &str) -> Context {
-    Context { current: rules(current), go_rules: RuleSet::Chinese, stop_before: None }
+    Context { current: rules(current), go_rules: RuleSet::Chinese.parts(), stop_before: None }
 }
 
 fn load(current: &str, text: impl AsRef<[u8]>) -> Result<Loaded, Problem> {

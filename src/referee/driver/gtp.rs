@@ -8,7 +8,6 @@ use crate::grid::{Point, quoted};
 use crate::referee::child::Child;
 use crate::referee::settings::TimeControl;
 use crate::referee::verdict::Fault;
-use crate::rules::go::RuleSet;
 use crate::rules::{Game, Rules, Variant};
 use crate::session::Decision;
 
@@ -36,15 +35,15 @@ pub struct Gtp {
     configured: bool,
 }
 
-/// The ways to set a variant's rules, in order of preference.
-fn rule_commands(variant: Variant) -> Vec<String> {
+/// The ways to set the rules, in order of preference.
+fn rule_commands(rules: Rules) -> Vec<String> {
     let papan = |name: &str| format!("papan-set rules {name}");
     let katagomo = |name: &str| format!("kata-set-rule basicrule {name}");
-    match variant {
-        Variant::Go(rule_set) => {
-            let name = rule_set.name();
+    match rules.variant() {
+        Variant::Go(_) => {
+            let name = &rules.name().unwrap_or_default();
             // KataGo's plain `chinese` has no superko.
-            let kata = if rule_set == RuleSet::Chinese { "chinese-kgs" } else { name };
+            let kata = if name == "chinese" { "chinese-kgs" } else { name };
             vec![papan(name), format!("kata-set-rules {kata}"), format!("kgs-rules {}", name.replace('-', "_"))]
         }
         Variant::Othello => Vec::new(),
@@ -107,10 +106,10 @@ impl Gtp {
             format!("rectangular_boardsize {width} {height}")
         };
         self.ask(&size, deadline)?;
-        if rules.variant().go_rules().is_some() {
+        if rules.go_rules().is_some() {
             self.ask(&format!("komi {}", rules.komi()), deadline)?;
         }
-        self.offer_first(&rule_commands(rules.variant()), deadline)
+        self.offer_first(&rule_commands(rules), deadline)
     }
 
     fn offer_first(&mut self, commands: &[String], deadline: Instant) -> Result<(), Fault> {

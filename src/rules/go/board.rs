@@ -2,14 +2,14 @@
 
 use super::chains::{regions, smothered};
 use super::history::History;
-use super::rule_set::{Repetition, RuleSet};
+use super::parts::{Repetition, RuleParts};
 use crate::grid::{ByColor, Cell, Color, Move, Point, PointMap, Size, keys};
 use crate::rules::{IllegalMove, Outcome, Position, Setup, SetupError, Status, Turn};
 
 #[derive(Clone, Debug)]
 pub struct Board {
     size: Size,
-    rule_set: RuleSet,
+    rule_set: RuleParts,
     /// Komi and the compensation for a handicap.
     white_bonus: f64,
     cells: PointMap<Cell>,
@@ -25,6 +25,9 @@ struct State {
     /// Passes in a row, up to two.
     passes: u8,
     prisoners: ByColor<u32>,
+    /// Who has taken the button, where the rules have one.
+    button: Option<Color>,
+    /// With the button's key once that is taken, so that no position before it counts as a repetition.
     stones_key: u64,
 }
 
@@ -77,7 +80,7 @@ impl Removal {
 }
 
 impl Board {
-    pub fn new(size: Size, rule_set: RuleSet, komi: f64, setup: &Setup) -> Result<Board, SetupError> {
+    pub fn new(size: Size, rule_set: RuleParts, komi: f64, setup: &Setup) -> Result<Board, SetupError> {
         let mut cells = PointMap::empty_board(size);
         let mut stones_key = 0;
         for &(color, point) in &setup.stones {
@@ -90,12 +93,19 @@ impl Board {
                 return Err(SetupError::NoLiberty(chain.points[0]));
             }
         }
-        let state = State { to_move: setup.to_move, ko: None, passes: 0, prisoners: setup.prisoners, stones_key };
+        let (to_move, prisoners) = (setup.to_move, setup.prisoners);
+        let state = State { to_move, ko: None, passes: 0, prisoners, button: None, stones_key };
         let white_bonus = komi + rule_set.compensation(setup.handicap) as f64;
         Ok(Board::without_history(size, rule_set, white_bonus, cells, state))
     }
 
-    fn without_history(size: Size, rule_set: RuleSet, white_bonus: f64, cells: PointMap<Cell>, state: State) -> Board {
+    fn without_history(
+        size: Size,
+        rule_set: RuleParts,
+        white_bonus: f64,
+        cells: PointMap<Cell>,
+        state: State,
+    ) -> Board {
         let touched = size.points().filter(|&point| cells[point] != Cell::Empty).collect();
         let history = History::starting_at(rule_set.repetition_key(state.stones_key, state.to_move), touched);
         Board { size, rule_set, white_bonus, cells, state, history }
@@ -129,13 +139,18 @@ impl Board {
         &self.cells
     }
 
-    pub fn rule_set(&self) -> RuleSet {
+    pub fn rule_set(&self) -> RuleParts {
         self.rule_set
     }
 
-    /// Komi and the compensation for a handicap.
+    /// Komi, the compensation for a handicap, and the button's half point once that is taken.
     pub fn white_bonus(&self) -> f64 {
-        self.white_bonus
+        self.white_bonus - self.state.button.map_or(0.0, |taker| f64::from(taker.sign()) / 2.0)
+    }
+
+    /// Whether a pass would take the button.
+    pub fn offers_button(&self) -> bool {
+        self.rule_set.has_button && self.state.button.is_none()
     }
 
     /// The stones that each player has captured.
@@ -181,12 +196,12 @@ impl Board {
             return Err(IllegalMove::Ko);
         }
         let removed = self.removal(color, point);
-        if removed.color == color && !self.rule_set.allows_suicide() {
+        if removed.color == color && !self.rule_set.allows_suicide {
             return Err(IllegalMove::Suicide);
         }
         let stones_key = self.state.stones_key ^ keys::stone(color, point) ^ removed.key();
         let repeats = || self.history.has_position(self.rule_set.repetition_key(stones_key, !color));
-        if self.rule_set.repetition() != Repetition::SimpleKo && repeats() { Err(IllegalMove::Superko) } else { Ok(()) }
+        if self.rule_set.repetition != Repetition::Simple && repeats() { Err(IllegalMove::Superko) } else { Ok(()) }
     }
 
     /// A player's moves under the full rules, even after two passes.
@@ -260,6 +275,10 @@ impl Position for Board {
         let color = state.to_move;
         let passes = if mv == Move::Pass { (state.passes + 1).min(2) } else { 0 };
         self.state = State { to_move: !color, ko: None, passes, ..state };
+        if mv == Move::Pass && self.offers_button() {
+            let stones_key = state.stones_key ^ keys::BUTTON;
+            self.state = State { passes: 0, button: Some(color), stones_key, ..self.state };
+        }
         let removed = match mv {
             Move::Place(point) => self.place(color, point),
             Move::Pass => Removal { color, stones: Vec::new() },
@@ -282,7 +301,8 @@ impl Position for Board {
 
     fn key(&self) -> u64 {
         let state = &self.state;
-        state.situation() ^ keys::passes(state.passes) ^ self.ko().map_or(0, keys::ko)
+        let button = state.button.map_or(0, |taker| keys::mix(keys::BUTTON ^ keys::turn(taker)));
+        state.situation() ^ keys::passes(state.passes) ^ self.ko().map_or(0, keys::ko) ^ button
     }
 }
 
@@ -319,6 +339,14 @@ mod tests {
         assert_eq!(game("chinese 9", moves).judge(Black, mv("b1")), Err(Superko));
         assert_eq!(game("aga 9", moves).judge(Black, mv("b1")), Ok(()));
         assert_eq!(game("aga 9", &format!("{KO_TAKEN} b:pass")).judge(White, mv("b2")), Err(Superko));
+    }
+
+    #[test]
+    fn the_first_pass_takes_the_button_and_lifts_superko() {
+        assert_eq!(game("aga-button 3", "b2 pass pass").outcome(), None);
+        assert_eq!(game("aga-button 3", "b2 pass pass pass").outcome().unwrap().to_string(), "B+1.5");
+        assert_eq!(game("aga-button 3", "pass b2 pass pass").outcome().unwrap().to_string(), "W+15.5");
+        assert_eq!(game("aga-button 9", "b1 c1 a2 c3 b3 d2 j9 b2 c2 b:pass").judge(White, mv("b2")), Ok(()));
     }
 
     #[test]

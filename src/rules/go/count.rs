@@ -1,15 +1,15 @@
 //! Counting a finished game, by area or by territory.
 
-use super::Board;
 use super::chains::regions;
+use super::{Board, Tax};
 use crate::grid::{Cell, Color, PointMap};
 use crate::rules::{Count, Outcome, Position, Status};
 
 /// Who scores each point once the dead stones are off: living stones, and empty regions that only one colour
-/// touches. Territory rules give nothing for the eyes of a seki.
+/// touches. Rules with a tax give nothing for the eyes of a seki.
 pub fn owners(board: &Board, status: &PointMap<Status>) -> PointMap<Option<Color>> {
     let mut cells = board.cells().clone();
-    if board.rule_set().removes_dead_stones() {
+    if board.rule_set().removes_dead_stones {
         for point in board.size().points().filter(|&point| status[point] == Status::Dead) {
             cells[point] = Cell::Empty;
         }
@@ -19,7 +19,7 @@ pub fn owners(board: &Board, status: &PointMap<Status>) -> PointMap<Option<Color
         let surrounder = || {
             let in_seki = region.around().any(|point| cells[point] != Cell::Empty && status[point] == Status::Seki);
             match (region.touches(&cells, Cell::Black), region.touches(&cells, Cell::White)) {
-                _ if in_seki && !board.rule_set().counts_area() => None,
+                _ if in_seki && board.rule_set().tax != Tax::None => None,
                 (true, false) => Some(Color::Black),
                 (false, true) => Some(Color::White),
                 _ => None,
@@ -31,6 +31,15 @@ pub fn owners(board: &Board, status: &PointMap<Status>) -> PointMap<Option<Color
         }
     }
     owners
+}
+
+/// How many more groups Black has than White. A group is stones and territory that are connected, and not in seki.
+fn extra_groups(board: &Board, status: &PointMap<Status>, owners: &PointMap<Option<Color>>) -> i32 {
+    let mut owned = PointMap::empty_board(board.size());
+    board.size().points().for_each(|point| owned[point] = owners[point].map_or(Cell::Empty, Cell::from));
+    let groups = regions(&owned, board.size()).into_iter();
+    let taxed = groups.filter(|group| group.points.iter().all(|&point| status[point] != Status::Seki));
+    taxed.filter_map(|group| group.cell.stone()).map(Color::sign).sum()
 }
 
 impl Board {
@@ -46,16 +55,21 @@ impl Board {
         for point in self.size().points() {
             let owner = owners[point].map_or(0, Color::sign);
             margin += match self.stone(point) {
-                _ if self.rule_set().counts_area() => owner,
+                _ if self.rule_set().counts_area => owner,
                 Some(color) if status[point] == Status::Dead => owner - color.sign(),
                 Some(_) => 0,
                 None if protective_moves.contains(point) => 0,
                 None => owner,
             };
         }
+        if self.rule_set().tax == Tax::All {
+            margin -= 2 * extra_groups(self, status, &owners);
+        }
+        // If the game is counted before anybody has passed, the button goes to the player who could take it.
+        let button = if self.offers_button() { f64::from(self.to_move().sign()) / 2.0 } else { 0.0 };
         let [by_black, by_white] = self.prisoners().0.map(f64::from);
-        let prisoners = if self.rule_set().counts_area() { 0.0 } else { by_black - by_white };
-        Outcome::from_margin(f64::from(margin) + prisoners - self.white_bonus())
+        let prisoners = if self.rule_set().counts_area { 0.0 } else { by_black - by_white };
+        Outcome::from_margin(f64::from(margin) + prisoners + button - self.white_bonus())
     }
 }
 
@@ -94,6 +108,18 @@ mod tests {
         let all = "a2 b2 c2 d2 b1 d1 e2 f2 g2 f1";
         assert_eq!(count(&drawn("chinese", picture, Color::Black), all, Status::Seki), "W+4.5");
         assert_eq!(count(&drawn("japanese", picture, Color::Black), all, Status::Seki), "W+6.5");
+    }
+
+    #[test]
+    fn a_tax_takes_the_eyes_of_a_seki_or_two_points_from_every_group() {
+        let (seki, all) = ("XXXXOOO .X.X.O.", "a2 b2 c2 d2 b1 d1 e2 f2 g2 f1");
+        assert_eq!(count(&drawn("koSIMPLEscoreAREAtaxSEKIfpok1", seki, Color::Black), all, Status::Seki), "W+5.5");
+        assert_eq!(count(&drawn("stone-scoring", seki, Color::Black), all, Status::Seki), "W+5.5");
+        assert_eq!(count(&drawn("koSIMPLEscoreTERRITORYtaxNONE", seki, Color::Black), all, Status::Seki), "W+5.5");
+        // Black's two groups have 18 points, and White's one has 9.
+        let groups = "..XO.OX.. ..XO.OX.. ..XO.OX..";
+        assert_eq!(count(&drawn("chinese", groups, Color::Black), "", Status::Alive), "B+1.5");
+        assert_eq!(count(&drawn("stone-scoring", groups, Color::Black), "", Status::Alive), "W+0.5");
     }
 
     #[test]

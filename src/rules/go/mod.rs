@@ -5,6 +5,8 @@ mod chains;
 mod count;
 mod handicap;
 mod history;
+mod notation;
+mod parts;
 mod rule_set;
 
 pub use board::Board;
@@ -12,5 +14,6 @@ pub use chains::{Region, regions};
 pub use count::owners;
 pub use handicap::{fixed_handicap, free_handicap};
 pub use history::History;
-pub(crate) use rule_set::Repetition;
+pub use notation::{Dialect, Part};
+pub use parts::{Repetition, RuleParts, Tax};
 pub use rule_set::RuleSet;

@@ -1,8 +1,9 @@
-//! How the rule sets of Go differ.
+//! The rule sets of Go that have names.
 
 use std::str::FromStr;
 
-use crate::grid::{Color, NotationError, keys};
+use super::parts::{HandicapBonus, Repetition, RuleParts, Tax};
+use crate::grid::NotationError;
 
 /// A rule set of Go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,17 +23,6 @@ pub enum RuleSet {
     TrompTaylor,
 }
 
-/// Which repetitions are illegal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Repetition {
-    /// Only an immediate retake.
-    SimpleKo,
-    /// The same stones as at any earlier time.
-    Positional,
-    /// The same stones with the same player to move.
-    Situational,
-}
-
 impl RuleSet {
     pub(crate) const ALL: [RuleSet; 6] =
         [Self::Chinese, Self::Japanese, Self::Korean, Self::Aga, Self::NewZealand, Self::TrompTaylor];
@@ -48,47 +38,25 @@ impl RuleSet {
         }
     }
 
-    /// Whether stones on the board score, rather than prisoners.
-    pub(crate) fn counts_area(self) -> bool {
-        !matches!(self, Self::Japanese | Self::Korean)
-    }
-
-    /// Whether dead stones come off before the count without being captured.
-    pub(crate) fn removes_dead_stones(self) -> bool {
-        self != Self::TrompTaylor
-    }
-
-    pub(crate) fn allows_suicide(self) -> bool {
-        matches!(self, Self::NewZealand | Self::TrompTaylor)
-    }
-
-    pub(crate) fn repetition(self) -> Repetition {
+    pub(crate) fn parts(self) -> RuleParts {
+        let area = |repetition, allows_suicide, handicap_bonus| RuleParts {
+            nearest: self,
+            repetition,
+            counts_area: true,
+            tax: Tax::None,
+            allows_suicide,
+            has_button: false,
+            handicap_bonus,
+            removes_dead_stones: self != Self::TrompTaylor,
+        };
         match self {
-            Self::Japanese | Self::Korean => Repetition::SimpleKo,
-            Self::Chinese | Self::TrompTaylor => Repetition::Positional,
-            Self::Aga | Self::NewZealand => Repetition::Situational,
-        }
-    }
-
-    /// What must be the same for superko to call a position a repetition, given the key of its stones.
-    pub(crate) fn repetition_key(self, stones: u64, to_move: Color) -> u64 {
-        if self.repetition() == Repetition::Situational { stones ^ keys::turn(to_move) } else { stones }
-    }
-
-    pub(crate) fn usual_komi(self) -> f64 {
-        match self {
-            Self::Japanese | Self::Korean => 6.5,
-            Self::NewZealand => 7.0,
-            Self::Chinese | Self::Aga | Self::TrompTaylor => 7.5,
-        }
-    }
-
-    /// The points that White gets for Black's handicap stones.
-    pub(super) fn compensation(self, handicap: usize) -> usize {
-        match self {
-            Self::Chinese => handicap,
-            Self::Aga => handicap.saturating_sub(1),
-            _ => 0,
+            Self::Chinese => area(Repetition::Positional, false, HandicapBonus::All),
+            Self::Japanese | Self::Korean => {
+                RuleParts { counts_area: false, tax: Tax::Seki, ..area(Repetition::Simple, false, HandicapBonus::None) }
+            }
+            Self::Aga => area(Repetition::Situational, false, HandicapBonus::AllButOne),
+            Self::NewZealand => area(Repetition::Situational, true, HandicapBonus::None),
+            Self::TrompTaylor => area(Repetition::Positional, true, HandicapBonus::None),
         }
     }
 }

@@ -129,18 +129,15 @@ impl<'w, 'a, P: Position> Mcts<'w, 'a, P> {
     fn analysis(&self) -> Analysis {
         let root = &self.nodes[0];
         let most_visited = |node: &&Node| self.ranked(node).first().copied().filter(|child| child.visits > 0);
+        let value = |child: &Node| match child.visits {
+            0 => Value::Unknown,
+            visits => Value::WinRate((child.wins / visits as f64) as f32),
+        };
         let candidate = |child: &Node| Candidate {
-            prior: None,
-            mv: child.mv,
-            value: if child.visits == 0 {
-                Value::Unknown
-            } else {
-                Value::WinRate((child.wins / child.visits as f64) as f32)
-            },
-            lead: None,
             nodes: child.visits,
             detail: format!("wins {} ucb {:.3}", child.wins, child.ucb1(root.visits)),
             replies: std::iter::successors(most_visited(&child), most_visited).map(|node| node.mv).collect(),
+            ..Candidate::new(child.mv, value(child))
         };
         let candidates: Vec<Candidate> = self.ranked(root).into_iter().map(candidate).collect();
         let depth = candidates.first().map_or(0, |best| best.replies.len() as u32 + 1);

@@ -50,14 +50,14 @@ impl Library {
     fn game(&self, index: usize) -> Option<(Game, bool)> {
         let game = read(&self.files[index], self.rules).inspect_err(|why| log::warn!("{why}")).ok()?;
         let identity = identity(&game);
-        let is_suited = game.size() == self.rules.size() && game.rules().variant().go_rules().is_some();
+        let is_suited = game.size() == self.rules.size() && game.rules().go_rules().is_some();
         // Copies of a game fall on the same side, whatever their names.
         (is_suited && !self.unseen.contains(&identity)).then(|| (game, identity.is_multiple_of(HELD_OUT)))
     }
 
     pub fn examine(&self, index: usize, labeller: &mut Labeller, student: &mut Evaluator) {
         let Some((game, held_out)) = self.game(index) else { return };
-        endings::examine(&PositionHistory::after(&game, RuleSet::Chinese), labeller, student, held_out);
+        endings::examine(&PositionHistory::after(&game, RuleSet::Chinese.parts()), labeller, student, held_out);
     }
 
     /// Labels some positions of a game, and often its last.
@@ -69,7 +69,7 @@ impl Library {
         labeller.random.shuffle(&mut chosen);
         chosen.truncate(self.positions);
         let rule_set = if labeller.random.percent(50) { RuleSet::Chinese } else { RuleSet::Japanese };
-        let mut history = PositionHistory::before(&game, rule_set);
+        let mut history = PositionHistory::before(&game, rule_set.parts());
         let is_kept_even = !held_out && labeller.random.percent(30);
         for (number, turn) in turns.iter().enumerate() {
             history.give_turn(turn.color);
@@ -110,7 +110,7 @@ fn name_digest(path: &Path) -> u64 {
 
 fn read(path: &Path, current: Rules) -> Result<Game, TrainError> {
     let bytes = file::read(path).map_err(|cause| TrainError::reading(path, cause))?;
-    let context = Context { current, go_rules: RuleSet::Japanese, stop_before: None };
+    let context = Context { current, go_rules: RuleSet::Japanese.parts(), stop_before: None };
     Ok(record::read(&bytes, context).map_err(|cause| TrainError::reading(path, cause))?.record.game)
 }
 

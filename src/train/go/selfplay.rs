@@ -80,5 +80,5 @@ fn start(size: Size, random: &mut Random) -> PositionHistory {
     };
     let rules = rules.with_komi(komi).expect("a modest komi");
     let setup = handicap.map_or(Setup::usual(rules), |points| Setup::handicap(&points));
-    PositionHistory::before(&Game::from_setup(rules, setup).expect("a handicap is a valid setup"), rule_set)
+    PositionHistory::before(&Game::from_setup(rules, setup).expect("a handicap is a valid setup"), rule_set.parts())
 }

@@ -44,6 +44,26 @@ pub fn area(board: &Board, suicide: bool) -> Area {
     area
 }
 
+/// Leaves only its stones to an area that touches a neutral point or has a stone in atari. KataGo's networks take such
+/// an area for a seki, where rules have a tax.
+pub fn drop_eyes_of_seki(board: &Board, area: &mut Area) {
+    let is_neutral = |point: Point| board.cell(point) == Cell::Empty && area[point].is_none();
+    let is_in_atari = |point: Point| board.cell(point).stone() == area[point] && board.liberties(point).in_atari();
+    let owned = board.size().points().filter(|&point| area[point].is_some());
+    let mut pending: Vec<Point> =
+        owned.filter(|&point| is_in_atari(point) || point.neighbours().into_iter().any(is_neutral)).collect();
+    let mut in_seki: PointSet = pending.iter().copied().collect();
+    while let Some(point) = pending.pop() {
+        for next in point.neighbours() {
+            if area[next] == area[point] && !in_seki.contains(next) {
+                in_seki.insert(next);
+                pending.push(next);
+            }
+        }
+    }
+    in_seki.for_each(|point| area[point] = area[point].filter(|&owner| board.cell(point) == owner.into()));
+}
+
 /// Marks what is certainly the player's, and the other empty regions that only the player touches.
 fn mark(board: &Board, player: Color, suicide: bool, area: &mut Area, surrounded: &mut Area) {
     let stones = || board.size().points().filter(|&point| board.cell(point) == player.into());

@@ -78,9 +78,12 @@ pub fn by_network<'a>(
     position: &'a go::Board,
     has_time: impl Fn() -> bool,
 ) -> FinalStatus<'a> {
-    let for_stones = if position.rule_set().counts_area() { 0 } else { position.extra_stones() };
-    let mut start =
-        PositionHistory::starting_at(position, RuleSet::Chinese, position.white_bonus() as f32 + for_stones as f32);
+    let for_stones = if position.rule_set().counts_area { 0 } else { position.extra_stones() };
+    let mut start = PositionHistory::starting_at(
+        position,
+        RuleSet::Chinese.parts(),
+        position.white_bonus() as f32 + for_stones as f32,
+    );
     // This lifts any ko, since neither player is to be favoured.
     start.give_turn(!position.to_move());
     let with_turn = |number: usize| {
@@ -146,7 +149,7 @@ fn conclude<'a>(estimates: &Estimates<'a>) -> FinalStatus<'a> {
     let mut final_status = FinalStatus::blank(position);
     let mut board = Board::from(position);
     board.lift_ko();
-    let certain = pass_alive_area(&board, position.rule_set().allows_suicide());
+    let certain = pass_alive_area(&board, position.rule_set().allows_suicide);
     for point in position.size().points() {
         final_status.black_ownership[point] =
             certain[point].map_or(estimates.sums[point] / estimates.weights[point], |owner| owner.sign() as f32);

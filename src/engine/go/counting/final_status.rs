@@ -78,8 +78,14 @@ impl<'a> FinalStatus<'a> {
 
     /// What the score goes by. Where dead stones stay on the board, any position is counted as it stands.
     pub fn count(&self) -> Count {
-        if !self.position.rule_set().removes_dead_stones() {
-            return Count::of(PointMap::filled(Status::Alive));
+        if !self.position.rule_set().removes_dead_stones {
+            let mut status = PointMap::filled(Status::Alive);
+            if !self.position.rule_set().counts_as_it_stands() {
+                let known = self.status();
+                let in_seki = self.position.size().points().filter(|&point| known[point] == Status::Seki);
+                in_seki.for_each(|stone| status[stone] = Status::Seki);
+            }
+            return Count::of(status);
         }
         let status = self.status();
         let is_finished = self.is_finished(&status);

@@ -26,7 +26,7 @@ const PLAYOUTS_TO_SCORE: u32 = 1000;
 
 /// The count if the game ended now.
 pub fn count(position: &go::Board, network: Option<Arc<Network>>) -> Count {
-    if !position.rule_set().removes_dead_stones() {
+    if position.rule_set().counts_as_it_stands() {
         return FinalStatus::blank(position).count();
     }
     final_status(position, network).count()

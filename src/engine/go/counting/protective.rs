@@ -19,7 +19,7 @@ pub fn protective_moves(position: &go::Board, status: &PointMap<Status>) -> Poin
     let is_neutral = |&point: &Point| position.stone(point).is_none() && filling.owners[point].is_none();
     let in_seki = |point: Point| point.neighbours().iter().any(|&next| status[next] == Status::Seki);
     let neutral: Vec<Point> = position.size().points().filter(is_neutral).filter(|&point| !in_seki(point)).collect();
-    if position.rule_set().counts_area() || neutral.is_empty() {
+    if position.rule_set().counts_area || neutral.is_empty() {
         return moves;
     }
     // A ko that is left open must be connected too.

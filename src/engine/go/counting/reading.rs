@@ -85,7 +85,7 @@ impl<'a, 'm> Reader<'a, 'm> {
             position.stones().map(|stone| stone.1).filter(|&at| board.chain(at) == at).collect();
         chains.sort_by_key(|&chain| Reverse(board.chain_size(chain)));
         let mut findings = PointMap::filled(Finding::Unread);
-        let certain = pass_alive_area(&board, position.rule_set().allows_suicide());
+        let certain = pass_alive_area(&board, position.rule_set().allows_suicide);
         for &chain in &chains {
             if let Some(owner) = certain[chain] {
                 let is_own = position.stone(chain) == Some(owner);

@@ -2,6 +2,7 @@
 
 mod net;
 mod rave;
+mod root;
 #[cfg(test)]
 mod tests;
 

@@ -1,35 +1,55 @@
-//! The engine with a network: MCTS with PUCT, and what is special about its root.
+//! The engine with a network: MCTS with PUCT, from the root's evaluation to the move.
 
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use crate::engine::go::board::Board;
+use super::root::{RootMoves, cap_pass};
 use crate::engine::go::mcts::{OwnershipSums, Pace, Search, Tree};
 use crate::engine::go::net::{
-    Cache, Evaluation, Evaluator, PositionHistory, PuctGuide, PuctStats, SYMMETRIES, Utility,
+    Cache, Conditions, Evaluation, Evaluator, PositionHistory, PuctGuide, PuctStats, SYMMETRIES, Shared, Utility,
 };
-use crate::engine::go::passing::NetPassing;
-use crate::engine::{Engine, Job, Skill};
+use crate::engine::go::passing::{NetPassing, put_first};
+use crate::engine::{Engine, Job};
 use crate::grid::{Move, keys};
 use crate::nn::Network;
-use crate::rules::go;
+use crate::random::Random;
 use crate::search::{Analysis, Purpose, Report, Value, prove};
 
 /// The multiplications between two reports: a few hundredths of a second.
 const WORK_PER_REPORT: usize = 2_000_000_000;
-/// What is added to the prior of a move that must be tried.
-const PRIOR_BOOST: f32 = 0.1;
 /// A thread's boards and stack.
 const BYTES_PER_THREAD: usize = 1 << 20;
+/// Threads in one tree choose their leaves blind to each other's results. With fewer visits than this for each, they
+/// do better to share each evaluation.
+const VISITS_PER_GUIDE: u64 = 48;
 
 pub struct NetEngine {
     network: Arc<Network>,
-    /// One for each thread.
+    /// One for each thread in the tree.
     evaluators: Vec<Evaluator>,
     tree: Tree<PuctStats>,
     cache: Arc<Cache>,
-    /// The function that the tree's utilities were backed up with.
+    /// What the tree's statistics were made with.
     utility: Utility,
+    assumptions: Assumptions,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Assumptions {
+    conditions: Conditions,
+    /// For Black, in place of an advantage.
+    extra_komi: f32,
+    weighs_visits: bool,
+}
+
+/// The position to search, and what the networks make of it.
+struct Root {
+    history: PositionHistory,
+    evaluation: Evaluation,
+    human: Option<Evaluation>,
+    assumptions: Assumptions,
+    /// The time of one evaluation on one thread.
+    visit_time: Duration,
 }
 
 impl NetEngine {
@@ -40,65 +60,104 @@ impl NetEngine {
 
     /// The cache must hold the outputs of no other weights.
     pub fn new(network: Arc<Network>, spare_bytes: usize, cache: Arc<Cache>) -> NetEngine {
-        let utility = Utility { score_centre: 0.0, score_scale: 1.2 * (network.size().area() as f32).sqrt() };
+        let (utility, assumptions) = (Utility::new(network.size()), Assumptions::default());
         // A fifth of what the cache leaves is for the lists that pruning the tree needs.
         let tree = Tree::new((spare_bytes - Cache::share_of(spare_bytes)) / 5 * 4);
-        NetEngine { network, evaluators: Vec::new(), tree, cache, utility }
+        NetEngine { evaluators: vec![Evaluator::new(Arc::clone(&network))], network, tree, cache, utility, assumptions }
     }
 
-    /// Keeps what is known of the position, unless the score has moved too far from the utility's centre. The
-    /// `boosted` moves are tried whatever their priors.
-    fn move_root(&mut self, job: &Job, position: &go::Board, root: &Evaluation, boosted: &[Move]) {
+    /// All the job's threads share this evaluation.
+    fn evaluate_root(&mut self, job: &Job, mut history: PositionHistory) -> Root {
+        let tuning = &job.tuning;
+        history.give_turn(job.color);
+        history.resume();
+        if tuning.ignores_history {
+            history.forget_moves();
+        }
+        let conditions = Conditions::new(tuning, job.color);
+        let at_root = Conditions { optimism: tuning.root_optimism, hides_end: tuning.hides_end, ..conditions };
+        let symmetry = tuning.symmetry.unwrap_or(job.seed as usize % SYMMETRIES);
+        let evaluate = |evaluator: &mut Evaluator, history: &PositionHistory| {
+            (evaluator.conditions, evaluator.threads) = (at_root, job.threads_now());
+            let mut evaluation = evaluator.evaluate_symmetries(history, symmetry, tuning.root_symmetries);
+            if tuning.caps_pass {
+                cap_pass(&mut evaluation.policy);
+            }
+            evaluation
+        };
+        let human = job.human.clone().map(|network| evaluate(&mut Evaluator::new(network), &history));
+
+        let evaluator = &mut self.evaluators[0];
+        let extra_komi = evaluator.prepare(at_root, &mut history) * job.color.sign() as f32;
+        let start = job.budget.elapsed();
+        let evaluation = evaluate(evaluator, &history);
+        let team = evaluator.threads.min(self.network.useful_threads());
+        let visit_time = job.budget.elapsed().saturating_sub(start) * team as u32 / tuning.root_symmetries as u32;
+        let weighs_visits = tuning.weighs_visits && evaluation.uncertainty.is_some();
+        Root {
+            history,
+            evaluation,
+            human,
+            assumptions: Assumptions { conditions, extra_komi, weighs_visits },
+            visit_time,
+        }
+    }
+
+    /// Keeps what is known of the position, unless that rests on other assumptions, or the score has moved too far
+    /// from the utility's centre.
+    fn move_root(&mut self, job: &Job, root: &Root, moves: &RootMoves, must_clear: bool) {
         self.tree.reuse_for(job);
         // Leaning toward zero keeps a leader from gambling for more.
-        let score_centre = 0.8 * root.score * job.color.sign() as f32;
+        let score_centre = 0.8 * root.evaluation.score * job.color.sign() as f32;
         if self.tree.root().totals.visits() == 0
-            || !boosted.is_empty()
+            || must_clear
+            || self.assumptions != root.assumptions
             || (score_centre - self.utility.score_centre).abs() > self.utility.score_scale / 2.0
         {
             self.tree.clear();
             self.utility.score_centre = score_centre;
+            self.assumptions = root.assumptions;
         }
-        let wanted = job.shuffled(root.policy.iter().map(|choice| choice.0).collect());
-        let mut moves: Vec<(Move, f32)> =
-            root.policy.iter().copied().filter(|choice| wanted.contains(&choice.0)).collect();
-        moves.iter_mut().filter(|choice| boosted.contains(&choice.0)).for_each(|choice| choice.1 += PRIOR_BOOST);
-        if job.purpose.is_to_play() && position.ko().is_none() && boosted.is_empty() {
-            prune_symmetric_moves(job, &wanted, &mut moves);
-        }
-        if let Some(skill) = job.skill.filter(|_| boosted.is_empty()) {
-            weaken_policy(skill, job.seed, position, &mut moves);
-        }
-        self.tree.set_root_children(&moves);
+        self.tree.set_root_children(&moves.priors);
+        let children = self.tree.children(self.tree.root());
+        children.iter().zip(&moves.priors).for_each(|(child, choice)| child.stats.prior.set(choice.1));
     }
 
-    fn grow(
-        &mut self,
-        job: &Job,
-        history: &PositionHistory,
-        root: &Evaluation,
-        visit_time: Duration,
-        report: Report,
-    ) -> Analysis {
-        let NetEngine { network, evaluators, tree, cache, utility } = self;
-        let work = evaluators[0].work();
-        let guide =
-            |(thread, evaluator)| PuctGuide::new(history, cache, *utility, evaluator, keys::mix(job.seed ^ thread));
+    /// How many of the job's threads go down the tree. The others join their evaluations.
+    fn guides(&self, job: &Job, visit_time: Duration) -> usize {
+        let limits = job.budget.limits;
+        let in_time = limits.time.map(|time| time.target.div_duration_f64(visit_time) as u64);
+        let by_time = in_time.map(|visits| visits.saturating_mul(job.threads as u64));
+        let visits = limits.nodes.into_iter().chain(by_time).min().unwrap_or(u64::MAX);
+        let least = job.threads.div_ceil(self.network.useful_threads());
+        (visits / VISITS_PER_GUIDE).clamp(least as u64, job.threads as u64) as usize
+    }
+
+    /// `complete` adds to each analysis what the tree does not know.
+    fn grow(&mut self, job: &Job, root: &Root, complete: impl Fn(Analysis) -> Analysis, report: Report) -> Analysis {
+        let guides = self.guides(job, root.visit_time);
+        let NetEngine { network, evaluators, tree, cache, utility, assumptions } = self;
+        evaluators.resize_with(guides, || Evaluator::new(Arc::clone(network)));
+        evaluators.iter_mut().for_each(|evaluator| evaluator.conditions = assumptions.conditions);
+        let weighs_visits = assumptions.weighs_visits;
+        let shared = Shared { job, root: &root.history, cache, utility: *utility, weighs_visits, guides };
+        let visit_time = root.visit_time / (job.threads_now() / guides).max(1) as u32;
+        let guide = |(thread, evaluator)| PuctGuide::new(shared, evaluator, keys::mix(job.seed ^ thread));
         let mut guides: Vec<PuctGuide> = (0..).zip(evaluators).map(guide).collect();
-        guides[0].back_up_root(tree, root.clone());
+        guides[0].back_up_root(tree, root.evaluation.clone());
         job.budget.meter(1).add(1);
-        let area = network.size().area();
-        let mut sums = OwnershipSums::new(area);
+        let mut sums = OwnershipSums::new(network.size().area(), job.focus.ownership_by_move);
         sums.add(None, &guides[0]);
 
-        let every = (WORK_PER_REPORT / work).clamp(1, 64) as u64;
+        let every = (WORK_PER_REPORT / network.work()).clamp(1, 64) as u64;
         let pace = Pace { clock: 1, report: every, visit_time, needs_room: true };
         let sums = &Mutex::new(sums);
         loop {
             let search = Search { tree, job, pace, sums };
-            search.run(&mut guides, report);
+            let with_root = |analysis| Analysis { statistics: tree.root().stats.summary(false), ..analysis };
+            search.run(&mut guides, &mut |analysis| report(&complete(with_root(analysis.clone()))));
             if !tree.is_full() || !job.budget.has_time_for(visit_time) {
-                return search.analysis();
+                return with_root(search.analysis());
             }
             tree.prune();
         }
@@ -114,53 +173,49 @@ impl Engine for NetEngine {
         } else if let Some(pass) = NetPassing::immediate_pass(job, position) {
             return pass;
         }
-        self.evaluators.resize_with(job.threads.max(1), || Evaluator::new(Arc::clone(&self.network)));
         self.evaluators.iter_mut().for_each(|evaluator| evaluator.evals = 0);
-        let mut history = PositionHistory::new(position);
-        history.give_turn(job.color);
-        history.resume();
+        let root = self.evaluate_root(job, PositionHistory::new(position));
+        // A count favours nobody.
+        self.evaluators[0].conditions = Conditions::default();
+        let passing =
+            NetPassing::before_search(job, position, &root.evaluation, &mut self.evaluators[0], root.visit_time);
+        let boosted = passing.moves_to_try(job);
+        let moves = RootMoves::new(job, position, &root.evaluation, &boosted);
+        self.move_root(job, &root, &moves, !boosted.is_empty());
 
-        let start = job.budget.elapsed();
-        let root = self.evaluators[0].evaluate(&history, job.seed as usize % SYMMETRIES);
-        let visit_time = job.budget.elapsed().saturating_sub(start);
-        let passing = NetPassing::before_search(job, position, &root, &mut self.evaluators[0], visit_time);
-        self.move_root(job, position, &root, &passing.moves_to_try(job));
-        let mut analysis = self.grow(job, &history, &root, visit_time, report);
+        let [prediction, human_prediction] =
+            [Some(&root.evaluation), root.human.as_ref()].map(|known| known.map(|known| Arc::new(known.prediction())));
+        let complete = |mut analysis: Analysis| {
+            if job.tuning.mirrors_moves && job.focus.detailed {
+                analysis.candidates = moves.with_mirror_images(analysis.candidates, job.game.size());
+            }
+            // The priors that are shown are the network's own, whatever the search made of them.
+            analysis.candidates.iter_mut().for_each(|candidate| candidate.prior = root.evaluation.prior(candidate.mv));
+            Analysis { prediction: prediction.clone(), human_prediction: human_prediction.clone(), ..analysis }
+        };
+        let mut analysis = self.grow(job, &root, complete, report);
         analysis.evals = Some(self.evaluators.iter().map(|evaluator| evaluator.evals).sum());
         // Without a visit to any move, the position's value stands for that of the likeliest.
         if let Some(best) = analysis.candidates.first_mut().filter(|best| best.value == Value::Unknown) {
-            best.value = Value::WinRate(root.win_rate());
-            best.lead = Some(root.lead);
+            best.value = Value::WinRate(root.evaluation.win_rate());
+            best.lead = Some(root.evaluation.lead);
         }
         passing.after_search(job, &mut analysis);
-        analysis
+        let own = Some(&root.evaluation).filter(|_| self.network.model().is_human_style());
+        if let Some(human) = root.human.as_ref().or(own).filter(|_| job.purpose == Purpose::Play) {
+            imitate(job, human.clone(), &mut analysis);
+        }
+        complete(analysis)
     }
 }
 
-/// Gives the best prior to the move that a weaker player likes best. Such a player neither passes by mistake, nor
-/// prefers a move that is worse than a pass, fills an eye or throws stones away.
-fn weaken_policy(skill: Skill, seed: u64, position: &go::Board, moves: &mut [(Move, f32)]) {
-    moves.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let board = Board::from(position);
-    let is_sound = |point| !board.is_own_eye(point) && !board.is_bad_self_atari(point);
-    let placements = moves.iter().enumerate().take_while(|(_, choice)| choice.0 != Move::Pass);
-    let plausible = placements.filter(|(rank, choice)| *rank == 0 || choice.0.point().is_some_and(is_sound));
-    let chosen = skill.choose(plausible.map(|(_, &(mv, prior))| (mv, prior.ln())).collect(), seed);
-    if let Some(rank) = moves.iter().position(|choice| Some(choice.0) == chosen) {
-        (moves[0].0, moves[rank].0) = (moves[rank].0, moves[0].0);
-    }
-}
-
-/// Root symmetry pruning: leaves one of each group of moves that mirror each other, with the priors of them all.
-/// `order` says which.
-fn prune_symmetric_moves(job: &Job, order: &[Move], moves: &mut Vec<(Move, f32)>) {
-    let symmetries = job.symmetries().collect::<Vec<_>>();
-    let mut kept = order.to_vec();
-    if symmetries.len() > 1 {
-        job.drop_mirrored(&mut kept);
-        let mirrors =
-            |a: Move, b: Move| symmetries.iter().any(|turn| a.point().map(|point| turn.apply(point)) == b.point());
-        let prior = |mv: Move| moves.iter().filter(|choice| mirrors(mv, choice.0)).map(|choice| choice.1).sum();
-        *moves = kept.into_iter().map(|mv| (mv, prior(mv))).collect();
+/// Perhaps puts first a move that is drawn from a human-style policy. Only the search decides when to pass, since the
+/// records that such a policy has learnt from often stop short.
+fn imitate(job: &Job, mut human: Evaluation, analysis: &mut Analysis) {
+    let mut random = Random::new(keys::mix(!job.seed));
+    human.policy.retain(|(mv, _)| *mv != Move::Pass && !job.focus.avoid.contains(mv));
+    let is_drawn = (random.below(1000) as f32) < 1000.0 * job.tuning.human_share;
+    if is_drawn && !human.policy.is_empty() && analysis.best().is_some_and(|best| best.mv != Move::Pass) {
+        put_first(&mut analysis.candidates, human.sample_move(1.0, &mut random));
     }
 }

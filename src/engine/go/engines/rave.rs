@@ -41,7 +41,12 @@ impl RaveEngine {
         let clock = if area > 100 { 1 } else { 4 };
         let every = if job.focus.detailed { 64 } else { 1024 };
         let pace = Pace { clock, report: every, visit_time: Duration::ZERO, needs_room: false };
-        let search = Search { tree: &self.tree, job, pace, sums: &Mutex::new(OwnershipSums::new(area)) };
+        let search = Search {
+            tree: &self.tree,
+            job,
+            pace,
+            sums: &Mutex::new(OwnershipSums::new(area, job.focus.ownership_by_move)),
+        };
         search.run(&mut (0..job.threads).map(guide).collect::<Vec<_>>(), report);
         search.analysis()
     }

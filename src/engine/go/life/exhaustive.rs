@@ -32,7 +32,7 @@ impl Graph {
     /// `None` if there are more positions than `most`.
     pub fn new(problem: &Problem, most: usize) -> Option<Graph> {
         let points: Vec<Point> = problem.region.points().collect();
-        let suicide = problem.rule_set().allows_suicide();
+        let suicide = problem.rule_set().allows_suicide;
         let mut vertices = Vec::new();
         let mut known = HashMap::new();
         let mut pending = Vec::new();
@@ -61,7 +61,7 @@ impl Graph {
             for mv in points.iter().copied().filter(may_play).map(Move::Place).chain([Move::Pass]) {
                 let mut next = board.clone();
                 next.play_even_suicide(mv);
-                let offers_end = mv == Move::Pass && ko == Point::NOWHERE && !problem.rule_set().counts_area();
+                let offers_end = mv == Move::Pass && ko == Point::NOWHERE && !problem.rule_set().counts_area;
                 let to = find(next, phase.after(defender_moves, offers_end), &mut vertices, &mut pending);
                 vertices[index].edges.push(Edge { mv, to, retakes_ko: mv == Move::Place(ko) });
             }

@@ -117,7 +117,7 @@ impl<B: Bits> LocalBoard<B> {
         let mut board = LocalBoard {
             window,
             defender: *defender,
-            allows_suicide: problem.rule_set().allows_suicide(),
+            allows_suicide: problem.rule_set().allows_suicide,
             defender_anchors: anchors(*defender),
             attacker_anchors: anchors(!*defender),
             region: start.open,

@@ -79,7 +79,7 @@ impl<'a> LocalSearch<'a> {
     pub fn new(neighbourhood: &'a Neighbourhood, evaluator: &'a mut Evaluator) -> LocalSearch<'a> {
         let position = &neighbourhood.position;
         let defender = position.stone(neighbourhood.target[0]).expect("the target is a stone");
-        let mut start = PositionHistory::starting_at(position, RuleSet::Chinese, 0.0);
+        let mut start = PositionHistory::starting_at(position, RuleSet::Chinese.parts(), 0.0);
         let with_turn = |start: &PositionHistory, first: Color| {
             let mut root = start.clone();
             root.give_turn(first);

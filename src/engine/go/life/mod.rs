@@ -83,7 +83,7 @@ fn likely_enclosed(position: &go::Board, target: Point, network: impl Fn(Size) -
     if CROWDED_DIVISOR * position.stones().count() < position.size().area() {
         return None;
     }
-    let history = PositionHistory::starting_at(position, go::RuleSet::Chinese, position.white_bonus() as f32);
+    let history = PositionHistory::starting_at(position, go::RuleSet::Chinese.parts(), position.white_bonus() as f32);
     let evaluation = Evaluator::new(network(position.size())).evaluate(&history, 0);
     let board = Board::from(position);
     Problem::within(position, &board, target, |chain, region| {

@@ -49,7 +49,8 @@ impl Neighbourhood {
         let moved = position.stones().filter_map(|(color, point)| Some((color, inside(point)?)));
         let setup = Setup::new(moved.collect(), position.to_move());
         Neighbourhood {
-            position: go::Board::new(part, RuleSet::Chinese, 0.0, &setup).expect("every chain has kept its liberties"),
+            position: go::Board::new(part, RuleSet::Chinese.parts(), 0.0, &setup)
+                .expect("every chain has kept its liberties"),
             corner: Point::at(left, bottom),
             target: chain.iter().copied().filter_map(inside).collect(),
             stones: stones.points().filter_map(inside).collect(),

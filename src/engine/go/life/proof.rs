@@ -61,8 +61,8 @@ fn priors(problem: &Problem, evaluator: &mut Evaluator, stones: &[(Color, Point)
     let setup = Setup::new(outside.chain(stones.iter().copied()).collect(), mover);
     let mut priors = PointMap::filled(0.0);
     // Stones in place of what the attacker has cut off may leave a wall without a liberty.
-    if let Ok(board) = go::Board::new(position.size(), RuleSet::Chinese, 0.0, &setup) {
-        let evaluation = evaluator.evaluate(&PositionHistory::starting_at(&board, RuleSet::Chinese, 0.0), 0);
+    if let Ok(board) = go::Board::new(position.size(), RuleSet::Chinese.parts(), 0.0, &setup) {
+        let evaluation = evaluator.evaluate(&PositionHistory::starting_at(&board, RuleSet::Chinese.parts(), 0.0), 0);
         evaluation.policy.iter().for_each(|&(mv, prior)| priors[mv.packed()] = prior);
     }
     priors

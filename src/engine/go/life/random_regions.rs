@@ -7,7 +7,7 @@ use super::solver::{Grade, with_solver};
 use super::table::Table;
 use crate::grid::{Color, Point, PointMap, Size, Symmetry};
 use crate::random::Random;
-use crate::rules::go::{self, RuleSet};
+use crate::rules::go::{self, RuleParts, RuleSet};
 use crate::rules::{Position, Setup};
 use crate::search::{Budget, Limits};
 
@@ -44,7 +44,7 @@ fn random_position(random: &mut Random) -> Option<(Setup, Point, Point)> {
     Some((Setup::new(stones, first), random.pick(&black)?, random.pick(&empty)?))
 }
 
-fn after(setup: &Setup, rule_set: RuleSet, mv: Point) -> Option<go::Board> {
+fn after(setup: &Setup, rule_set: RuleParts, mv: Point) -> Option<go::Board> {
     let mut position = go::Board::new(SIZE, rule_set, 0.0, setup).ok()?;
     position.judge(setup.to_move, mv.into()).ok()?;
     position.play(mv.into());
@@ -70,7 +70,7 @@ fn check_regions(count: usize, seed: u64) -> [usize; 5] {
     let mut checked = 0;
     while checked < count {
         let Some((setup, target, mv)) = random_position(&mut random) else { continue };
-        let rule_set = [RuleSet::Chinese, RuleSet::Japanese, RuleSet::NewZealand][checked % 3];
+        let rule_set = [RuleSet::Chinese, RuleSet::Japanese, RuleSet::NewZealand][checked % 3].parts();
         let Some(position) = after(&setup, rule_set, mv) else { continue };
         let Some(problem) = Problem::enclosed(&position, target) else { continue };
         let Some(graph) =

@@ -7,7 +7,7 @@ use crate::engine::go::board::Board;
 use crate::engine::go::board::pass_alive::pass_alive_area;
 use crate::grid::{Cell, Color, Point, PointSet};
 use crate::rules::Position;
-use crate::rules::go::{self, RuleSet};
+use crate::rules::go::{self, RuleParts};
 
 /// A region with more empty points than this is open: no search of it would end.
 pub const MOST_EMPTY: usize = 48;
@@ -29,7 +29,7 @@ impl<'a> Problem<'a> {
     /// The problem of the chain on `target`, if walls enclose it that are pass-alive or face the open board.
     pub fn enclosed(position: &'a go::Board, target: Point) -> Option<Problem<'a>> {
         let board = Board::from(position);
-        let certain = pass_alive_area(&board, position.rule_set().allows_suicide());
+        let certain = pass_alive_area(&board, position.rule_set().allows_suicide);
         let attacker = board.cell(target).stone().map(|defender| !defender);
         // The defender's own chains are walls only if need be, as in a capturing race: their room may be an eye space.
         [false, true].into_iter().find_map(|may_be_either| {
@@ -77,7 +77,7 @@ impl<'a> Problem<'a> {
         Some(Problem { position, target, defender, region })
     }
 
-    pub fn rule_set(&self) -> RuleSet {
+    pub fn rule_set(&self) -> RuleParts {
         self.position.rule_set()
     }
 

@@ -51,7 +51,7 @@ fn with_bits<B: Bits, R>(
     let seed = problem.region.points().fold(keys::ko(problem.target), |seed, point| keys::mix(seed ^ keys::ko(point)));
     // This shortens the lifetime of the policy to that of the board.
     let policy = policy.map(|policy| -> Policy { policy });
-    let search = Dfpn::new(&board, table, meter, policy, seed, !problem.rule_set().counts_area());
+    let search = Dfpn::new(&board, table, meter, policy, seed, !problem.rule_set().counts_area);
     work(&mut SolverOn { board: &board, search })
 }
 

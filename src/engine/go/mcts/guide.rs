@@ -31,6 +31,10 @@ pub trait NodeStats: bytemuck::Zeroable + Send + Sync + Sized {
     type Prior: Copy + Default;
 
     fn reset(&self, prior: Self::Prior);
+    /// The visits to report. Unless a guide counts its own, those still on their way are among them.
+    fn visits(node: &Node<Self>) -> u32 {
+        node.totals.visits()
+    }
     /// Puts the best of some siblings first.
     fn rank(siblings: &mut [&Node<Self>]);
     /// A node's move and values.

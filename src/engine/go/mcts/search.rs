@@ -3,12 +3,12 @@
 //! Each visit has the usual steps: selection of a path down to a leaf, expansion and evaluation of that leaf, and
 //! backup of its utility along the path. A guide makes the choices and gives the values.
 
-use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 use std::thread;
 use std::time::Duration;
 
 use super::guide::{Guide, NodeStats};
+use super::ownership::OwnershipSums;
 use super::tree::{Node, Tree, VisitTotals};
 use crate::engine::Job;
 use crate::grid::{Color, Move};
@@ -16,6 +16,8 @@ use crate::search::{Analysis, Candidate, Purpose, Report, Stop, with_helpers};
 
 /// A thread that collides with others at a leaf this many times in a row waits for them.
 const MOST_COLLISIONS: usize = 4;
+/// How long a thread rests while other searches need its core.
+const REST: Duration = Duration::from_millis(2);
 
 /// How often a search looks up from its work, in visits.
 #[derive(Clone, Copy)]
@@ -35,51 +37,27 @@ pub struct Search<'a, N> {
     pub sums: &'a Mutex<OwnershipSums>,
 }
 
-/// Sums of the ownership and the leads that the visits of a detailed search found, for Black.
-pub struct OwnershipSums {
-    count: u32,
-    ownership: Vec<f32>,
-    /// By the first move: its visits, and their margins.
-    leads: HashMap<Move, (u32, f64)>,
-}
-
-impl OwnershipSums {
-    /// More would be lost in the rounding of the sums.
-    const MOST: u32 = 1 << 20;
-
-    pub fn new(area: usize) -> OwnershipSums {
-        OwnershipSums { count: 0, ownership: vec![0.0; area], leads: HashMap::new() }
-    }
-
-    pub fn add(&mut self, first: Option<Move>, guide: &impl Guide) {
-        if self.count == OwnershipSums::MOST {
-            self.count /= 2;
-            self.ownership.iter_mut().for_each(|sum| *sum /= 2.0);
-        }
-        let Some(lead) = guide.add_ownership(&mut self.ownership) else { return };
-        self.count += 1;
-        if let Some(first) = first {
-            let (count, sum) = self.leads.entry(first).or_default();
-            *count += 1;
-            *sum += f64::from(lead);
-        }
-    }
-}
-
 impl<'a, N: NodeStats> Search<'a, N> {
     /// Grows a tree whose root has its children, with one thread for each guide.
     pub fn run<G: Guide<NodeStats = N> + Send>(&self, guides: &mut [G], report: Report) {
         let done = &Stop::default();
         let Some((first, others)) = guides.split_first_mut() else { return };
-        with_helpers(others, |guide| self.work(guide, done, None), || self.work(first, done, Some(report)));
+        let help = |(thread, guide): (usize, &mut G)| self.work(thread, guide, done, None);
+        with_helpers((1..).zip(others), help, || self.work(0, first, done, Some(report)));
     }
 
     /// The thread that reports also decides when enough is known.
-    fn work(&self, guide: &mut impl Guide<NodeStats = N>, done: &Stop, mut report: Option<Report>) {
+    fn work(&self, thread: usize, guide: &mut impl Guide<NodeStats = N>, done: &Stop, mut report: Option<Report>) {
         let _stop_all_on_leaving = done.on_drop();
         let mut meter = self.job.budget.meter(self.pace.clock);
         let mut path = Vec::new();
-        while !done.is_raised() && self.may_go_on() && meter.visit() {
+        while !done.is_raised() && self.may_go_on() {
+            if thread >= self.job.threads_now() {
+                thread::sleep(REST);
+                continue;
+            } else if !meter.visit() {
+                break;
+            }
             self.visit(guide, &mut path, done);
             if let Some(report) = &mut report {
                 if meter.nodes().is_multiple_of(self.pace.report.min(8)) && self.is_enough() {
@@ -94,8 +72,9 @@ impl<'a, N: NodeStats> Search<'a, N> {
     fn may_go_on(&self) -> bool {
         let budget = &self.job.budget;
         let Pace { visit_time, needs_room, .. } = self.pace;
+        let most_visits = self.job.tuning.visits.unwrap_or(u64::MAX).min(VisitTotals::MOST_VISITS.into());
         budget.nodes() < budget.limits.playouts().min(budget.limits.nodes.unwrap_or(u64::MAX))
-            && self.tree.root().totals.visits() < VisitTotals::MOST_VISITS
+            && u64::from(self.tree.root().totals.visits()) < most_visits
             && !(needs_room && self.tree.is_full())
             && (visit_time.is_zero() || budget.has_time_for(visit_time))
     }
@@ -151,7 +130,7 @@ impl<'a, N: NodeStats> Search<'a, N> {
 
     fn most_visited(&self, node: &Node<N>) -> Option<&'a Node<N>> {
         let children = self.tree.children(node).iter();
-        children.filter(|child| child.totals.visits() > 0).max_by_key(|child| child.totals.visits())
+        children.filter(|child| N::visits(child) > 0).max_by_key(|child| N::visits(child))
     }
 
     pub fn analysis(&self) -> Analysis {
@@ -160,20 +139,22 @@ impl<'a, N: NodeStats> Search<'a, N> {
         let sums = self.sums.lock().unwrap_or_else(PoisonError::into_inner);
         let sign = self.job.color.sign() as f32;
         let candidate = |child: &Node<N>| {
-            let mean_lead = sums.leads.get(&child.mv()).map(|&(count, sum)| sign * (sum / f64::from(count)) as f32);
             let line = std::iter::successors(self.most_visited(child), |node| self.most_visited(node));
+            let (replies, reply_visits) = line.map(|node| (node.mv(), u64::from(N::visits(node)))).unzip();
             let described = N::candidate(child);
-            let nodes = child.totals.visits().into();
-            Candidate { lead: described.lead.or(mean_lead), nodes, replies: line.map(Node::mv).collect(), ..described }
+            let lead = described.lead.or(sums.lead_after(child.mv()).map(|lead| sign * lead));
+            let (ownership, ownership_stdev) = sums.ownership(Some(child.mv()), sign);
+            let nodes = N::visits(child).into();
+            Candidate { lead, nodes, replies, reply_visits, ownership, ownership_stdev, ..described }
         };
         let wanted = |&(rank, child): &(usize, &Node<N>)| {
-            self.job.purpose == Purpose::Explain || rank < 2 || child.totals.visits() > 0 || child.mv() == Move::Pass
+            self.job.purpose == Purpose::Explain || rank < 2 || N::visits(child) > 0 || child.mv() == Move::Pass
         };
         let candidates: Vec<Candidate> =
             children.into_iter().enumerate().filter(wanted).map(|(_, child)| candidate(child)).collect();
         let depth = candidates.first().map_or(0, |best| best.replies.len() as u32 + 1);
-        let points = sums.ownership.iter().filter(|_| sums.count > 0);
-        let ownership = points.map(|sum| sign * sum / sums.count as f32 + 0.0).collect();
-        Analysis { candidates, depth, ownership, nodes: self.job.budget.nodes(), ..Analysis::default() }
+        let (ownership, ownership_stdev) = sums.ownership(None, sign);
+        let nodes = self.job.budget.nodes();
+        Analysis { candidates, depth, ownership, ownership_stdev, nodes, ..Analysis::default() }
     }
 }

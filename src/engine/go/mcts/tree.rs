@@ -183,11 +183,13 @@ impl<N: NodeStats> Tree<N> {
             let alternate = turns.iter().all(|turn| turn.color == std::mem::replace(&mut to_move, !turn.color));
             (alternate && to_move == job.color).then(|| turns.iter().map(|turn| turn.mv).collect::<Vec<_>>())
         });
-        if !path.is_some_and(|path| self.reroot(&path)) {
+        let needs_new = job.focus.new_tree || job.focus.ownership_by_move || !job.focus.bans.is_empty();
+        if needs_new || !path.is_some_and(|path| self.reroot(&path)) {
             self.clear();
         }
-        // A root that lacks some of its moves is of no use to a later search.
-        self.origin = job.focus.avoid.is_empty().then(|| (job.game.bookmark(), job.color));
+        // A tree that lacks some of its moves is of no use to a later search.
+        self.origin =
+            (job.focus.avoid.is_empty() && job.focus.bans.is_empty()).then(|| (job.game.bookmark(), job.color));
     }
 
     /// Makes the node at the end of a path the root, and frees all that is not below it. False if there is none.

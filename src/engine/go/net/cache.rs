@@ -7,8 +7,9 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use bytemuck::{Pod, Zeroable};
 
-use super::evaluator::Evaluation;
+use super::evaluator::{Conditions, Evaluation};
 use super::history::{Choices, PositionHistory};
+use super::statistics::{MOST_WEIGHT, visit_weight};
 use crate::grid::{Move, Point, Size, keys};
 use crate::platform::Zeroed;
 
@@ -28,14 +29,17 @@ pub struct CompactOutput {
     pub lead: f32,
     pub score: f32,
     pub score_variance: f32,
+    pub no_result: f32,
+    /// How much it counts in a mean, if the network knows how sure it is; otherwise 1.
+    pub weight: f32,
     /// A point's index and a prior in 65,535ths, the likeliest first. A prior of zero ends the list.
     moves: [[u16; 2]; MOST_MOVES],
 }
 
 impl CompactOutput {
     /// A pass that would end the game is kept however unlikely it looks.
-    pub fn new(evaluation: &Evaluation, follows_pass: bool) -> CompactOutput {
-        let Evaluation { lead, score, score_square, .. } = *evaluation;
+    pub fn new(evaluation: &Evaluation, follows_pass: bool, size: Size) -> CompactOutput {
+        let Evaluation { lead, score, score_square, no_result, uncertainty, .. } = *evaluation;
         let worth = |&(mv, prior): &(Move, f32)| if follows_pass && mv == Move::Pass { prior.max(0.03) } else { prior };
         let choices = evaluation.policy.iter().map(|choice| (choice.0, worth(choice)));
         let mut likely: Vec<(Move, f32)> = choices.filter(|choice| choice.1 >= LEAST_PRIOR).collect();
@@ -45,13 +49,14 @@ impl CompactOutput {
             *packed = [mv.packed().index() as u16, (prior * f32::from(u16::MAX)) as u16];
         }
         let score_variance = (score_square - score * score).max(0.0);
-        CompactOutput { win_rate: evaluation.win_rate(), lead, score, score_variance, moves }
+        let weight = uncertainty.map_or(1.0, |uncertainty| visit_weight(uncertainty, size));
+        CompactOutput { win_rate: evaluation.win_rate(), lead, score, score_variance, no_result, weight, moves }
     }
 
     /// Of a game that has been counted.
     pub fn exact(margin: f32) -> CompactOutput {
         let win_rate = (1.0 + f32::from(margin > 0.0) - f32::from(margin < 0.0)) / 2.0;
-        CompactOutput { win_rate, lead: margin, score: margin, ..CompactOutput::zeroed() }
+        CompactOutput { win_rate, lead: margin, score: margin, weight: MOST_WEIGHT, ..CompactOutput::zeroed() }
     }
 
     pub fn moves(&self) -> impl Iterator<Item = (Move, f32)> {
@@ -72,11 +77,11 @@ pub struct CacheKey {
 }
 
 impl CacheKey {
-    pub fn new(history: &PositionHistory, choices: &Choices) -> CacheKey {
-        let position = history.key(choices);
+    pub fn new(history: &PositionHistory, choices: &Choices, conditions: Conditions) -> CacheKey {
+        let position = history.key(choices) ^ conditions.key();
         let size = history.board().size();
-        let rules = (history.rule_set() as usize) << 16 | size.width() << 8 | size.height();
-        CacheKey { position, whole: keys::mix(position) ^ rules as u64, size }
+        let rules = history.rule_set().key() << 16 | (size.width() << 8 | size.height()) as u64;
+        CacheKey { position, whole: keys::mix(position) ^ rules, size }
     }
 
     fn check(self, words: &[u64]) -> u64 {

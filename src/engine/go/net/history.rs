@@ -2,7 +2,7 @@
 
 use crate::engine::go::board::Board;
 use crate::grid::{Cell, Color, Move, Point, PointSet, keys};
-use crate::rules::go::{self, Repetition, RuleSet};
+use crate::rules::go::{self, Repetition, RuleParts};
 use crate::rules::{Game, Position, Turn};
 
 const RECENT_MOVES: usize = 5;
@@ -11,7 +11,7 @@ pub const BOARDS: usize = 3;
 
 #[derive(Clone)]
 pub struct PositionHistory {
-    rule_set: RuleSet,
+    rule_set: RuleParts,
     white_bonus: f32,
     /// A ring, and the key of each board's stones.
     boards: [(Board, u64); BOARDS],
@@ -32,6 +32,9 @@ struct Now {
     remembered: usize,
     passes: u32,
     extra_stones: i64,
+    offers_button: bool,
+    /// Black's half point or White's, if the button has been taken since this history began.
+    button_points: f32,
     /// The points that have ever held a stone. A stone anywhere else makes a new position.
     touched: PointSet,
 }
@@ -62,7 +65,7 @@ impl PositionHistory {
     }
 
     /// The position after a game's last move, under any rules. It replays the whole game.
-    pub fn after(game: &Game, rule_set: RuleSet) -> PositionHistory {
+    pub fn after(game: &Game, rule_set: RuleParts) -> PositionHistory {
         let mut history = PositionHistory::before(game, rule_set);
         for turn in game.history() {
             history.give_turn(turn.color);
@@ -72,20 +75,24 @@ impl PositionHistory {
     }
 
     /// The position before a game's first move, under any rules.
-    pub fn before(game: &Game, rule_set: RuleSet) -> PositionHistory {
+    pub fn before(game: &Game, rule_set: RuleParts) -> PositionHistory {
         let start = go::Board::new(game.size(), rule_set, game.rules().komi(), game.setup()).expect("a valid setup");
         PositionHistory::starting_at(&start, rule_set, start.white_bonus() as f32)
     }
 
     /// A position without a past, under any rules.
-    pub fn starting_at(position: &go::Board, rule_set: RuleSet, white_bonus: f32) -> PositionHistory {
+    pub fn starting_at(position: &go::Board, rule_set: RuleParts, white_bonus: f32) -> PositionHistory {
         let key = position.stones().fold(0, |key, (color, point)| key ^ keys::stone(color, point));
+        let offers_button = rule_set.has_button && position.offers_button();
+        let key = if rule_set.has_button && !offers_button { key ^ keys::BUTTON } else { key };
         let now = Now {
             newest: 0,
             recent: [Move::Pass; RECENT_MOVES],
             remembered: 0,
             passes: 0,
             extra_stones: position.extra_stones(),
+            offers_button,
+            button_points: 0.0,
             touched: position.stones().map(|(_, point)| point).collect(),
         };
         let board = Board::from(position);
@@ -113,7 +120,7 @@ impl PositionHistory {
         self.passed_in.truncate(root.passed_in.len());
     }
 
-    pub fn rule_set(&self) -> RuleSet {
+    pub fn rule_set(&self) -> RuleParts {
         self.rule_set
     }
 
@@ -136,6 +143,11 @@ impl PositionHistory {
         self.now.passes
     }
 
+    /// Whether a pass would take the button.
+    pub fn offers_button(&self) -> bool {
+        self.now.offers_button
+    }
+
     /// The latest moves that a network may see, the last first.
     pub fn recent(&self) -> &[Move] {
         &self.now.recent[..self.now.remembered]
@@ -143,8 +155,8 @@ impl PositionHistory {
 
     /// What the side to move gets on top of its area. Territory is area less a point for each stone played.
     pub fn own_komi(&self) -> f32 {
-        let for_stones = if self.rule_set.counts_area() { 0.0 } else { self.now.extra_stones as f32 };
-        (self.white_bonus + for_stones) * -self.to_move().sign() as f32
+        let for_stones = if self.rule_set.counts_area { 0.0 } else { self.now.extra_stones as f32 };
+        (self.white_bonus + for_stones - self.now.button_points) * -self.to_move().sign() as f32
     }
 
     pub fn add_own_komi(&mut self, points: f32) {
@@ -158,7 +170,7 @@ impl PositionHistory {
 
     /// As KataGo's networks know the rules: without superko, a second pass in the same situation also ends play.
     pub fn pass_would_end(&self) -> bool {
-        let simple_ko = self.rule_set.repetition() == Repetition::SimpleKo;
+        let simple_ko = self.rule_set.repetition == Repetition::Simple;
         let situation = self.situation();
         self.now.passes > 0 || (simple_ko && (self.passed_in.contains(&situation) || self.game.has_pass_in(situation)))
     }
@@ -195,6 +207,10 @@ impl PositionHistory {
             self.now.passes = 0;
             self.now.extra_stones += i64::from(player.sign());
             self.now.touched.insert(point);
+        } else if self.now.offers_button {
+            key ^= keys::BUTTON;
+            self.now.offers_button = false;
+            self.now.button_points = player.sign() as f32 / 2.0;
         } else {
             self.now.passes += 1;
             self.passed_in.push(self.situation());
@@ -216,14 +232,14 @@ impl PositionHistory {
     pub fn choices(&self) -> Choices {
         let board = self.board();
         let mut choices = Choices { legal: Vec::with_capacity(board.empties().len() + 1), banned: Vec::new() };
-        let has_superko = self.rule_set.repetition() != Repetition::SimpleKo;
+        let has_superko = self.rule_set.repetition != Repetition::Simple;
         for point in board.size().points().filter(|&point| board.cell(point) == Cell::Empty) {
             let is_suicide = !board.is_legal(point);
             let joins = || point.neighbours().iter().any(|&next| board.cell(next) == board.own());
             let repeats = || self.has_seen(self.rule_set.repetition_key(self.key_after(point), !self.to_move()));
             if point == board.state().ko {
                 choices.banned.push(point);
-            } else if is_suicide && !(self.rule_set.allows_suicide() && joins()) {
+            } else if is_suicide && !(self.rule_set.allows_suicide && joins()) {
                 continue;
             } else if has_superko && (is_suicide || self.now.touched.contains(point)) && repeats() {
                 choices.banned.push(point);

@@ -1,14 +1,16 @@
 //! A network's input features: version 7 of KataGo's inputs, always for the side to move.
 //!
-//! The planes and numbers that are left at zero are for rules that papan does not have.
+//! The planes and numbers that are left at zero are for the clean-up phases, which papan does not have.
 
+use super::evaluator::Conditions;
 use super::history::{BOARDS, Choices, PositionHistory};
+use super::metadata::metadata;
 use crate::engine::go::board::Board;
 use crate::engine::go::board::ladders::LadderReader;
-use crate::engine::go::board::pass_alive::area;
+use crate::engine::go::board::pass_alive::{area, drop_eyes_of_seki};
 use crate::grid::{Move, Point, PointMap, Size, Symmetry};
-use crate::nn::{GLOBALS, Inputs};
-use crate::rules::go::Repetition;
+use crate::nn::{GLOBALS, Inputs, Model};
+use crate::rules::go::{Repetition, Tax};
 
 /// The planes. Where there are several, this is the first.
 mod plane {
@@ -36,8 +38,19 @@ mod global {
     pub const SUICIDE: usize = 8;
     pub const TERRITORY: usize = 9;
     pub const NO_POINTS_IN_SEKI: usize = 10;
+    pub const GROUP_TAX: usize = 11;
     pub const PASS_ENDS: usize = 14;
+    pub const HAS_ADVANTAGE: usize = 15;
+    pub const ADVANTAGE: usize = 16;
+    pub const BUTTON: usize = 17;
     pub const KOMI_PARITY: usize = 18;
+}
+
+/// These are zero in all of papan's samples, so its own networks have only their first, random weights for them.
+pub const UNTRAINED_GLOBALS: [usize; 4] = [global::GROUP_TAX, global::HAS_ADVANTAGE, global::ADVANTAGE, global::BUTTON];
+
+pub fn knows_advantage(model: &Model) -> bool {
+    model.heeds_global(global::ADVANTAGE)
 }
 
 /// The board's points in the order in which a network sees them, under one of KataGo's eight symmetries. Bit 0
@@ -55,13 +68,15 @@ pub fn inputs(
     choices: &Choices,
     view: &[Point],
     ladders: &mut LadderReader,
-    assume_suicide: bool,
+    model: Option<&Model>,
+    conditions: Conditions,
 ) -> Inputs {
     let board = history.board();
     let rule_set = history.rule_set();
     // Where dead stones come off unplayed, a second pass is not the end that the network was trained to fear, which
     // is a count of the board as it stands. So it is not shown the first.
-    let hides_pass = history.passes() == 1 && rule_set.counts_area() && rule_set.removes_dead_stones();
+    let is_friendly = history.passes() == 1 && rule_set.removes_dead_stones;
+    let hides_pass = rule_set.counts_area && (is_friendly || conditions.hides_end && history.pass_would_end());
     let recent = if hides_pass { &[] } else { history.recent() };
 
     let mut planes = stones(board);
@@ -82,15 +97,23 @@ pub fn inputs(
             found.ataris.for_each(|atari| set(atari, plane::LADDER_ATARIS));
         }
     }
-    if rule_set.counts_area() {
-        let area = area(board, rule_set.allows_suicide() || assume_suicide);
+    if rule_set.counts_area {
+        let mut area = area(board, rule_set.allows_suicide || model.is_some_and(|model| model.assumes_suicide));
+        if rule_set.tax != Tax::None {
+            drop_eyes_of_seki(board, &mut area);
+        }
         for (point, owner) in view.iter().filter_map(|&point| Some((point, area[point]?))) {
             set(point, plane::AREA + usize::from(owner != history.to_move()));
         }
     }
     globals[global::PASS_ENDS] = f32::from(history.pass_would_end() && !hides_pass);
     add_rules(history, &mut globals);
-    Inputs { points: view.iter().map(|&point| planes[point]).collect(), globals }
+    globals[global::HAS_ADVANTAGE] = f32::from(conditions.advantage != 0.0);
+    globals[global::ADVANTAGE] = 0.5 * conditions.advantage * history.to_move().sign() as f32 + 0.0;
+    let is_human_style = model.is_some_and(Model::is_human_style);
+    let metadata =
+        if is_human_style { metadata(conditions.profile, history.to_move(), view.len()) } else { Vec::new() };
+    Inputs { points: view.iter().map(|&point| planes[point]).collect(), globals, metadata }
 }
 
 fn stones(board: &Board) -> PointMap<u32> {
@@ -116,17 +139,18 @@ fn add_rules(history: &PositionHistory, globals: &mut [f32; GLOBALS]) {
     let area = history.board().size().area() as f32;
     let komi = history.own_komi().clamp(-area - 20.0, area + 20.0);
     globals[global::KOMI] = komi / 20.0;
-    (globals[global::SUPERKO], globals[global::POSITIONAL]) = match rule_set.repetition() {
-        Repetition::SimpleKo => (0.0, 0.0),
+    (globals[global::SUPERKO], globals[global::POSITIONAL]) = match rule_set.repetition {
+        Repetition::Simple => (0.0, 0.0),
         Repetition::Positional => (1.0, 0.5),
         Repetition::Situational => (1.0, -0.5),
     };
-    globals[global::SUICIDE] = f32::from(rule_set.allows_suicide());
-    if rule_set.counts_area() {
+    globals[global::SUICIDE] = f32::from(rule_set.allows_suicide);
+    if rule_set.counts_area {
         // Area margins go in steps of two, so komi matters most where it would make a draw: a triangular wave.
         globals[global::KOMI_PARITY] = ((komi - area - 0.5).rem_euclid(2.0) - 1.0).abs() - 0.5;
-    } else {
-        globals[global::TERRITORY] = 1.0;
-        globals[global::NO_POINTS_IN_SEKI] = 1.0;
     }
+    globals[global::TERRITORY] = f32::from(!rule_set.counts_area);
+    globals[global::NO_POINTS_IN_SEKI] = f32::from(rule_set.tax != Tax::None);
+    globals[global::GROUP_TAX] = f32::from(rule_set.tax == Tax::All);
+    globals[global::BUTTON] = f32::from(history.offers_button());
 }

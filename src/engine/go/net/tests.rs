@@ -1,6 +1,6 @@
 use super::cache::{Cache, CacheKey, CompactOutput};
 use super::inputs::{inputs, viewed};
-use super::{Evaluator, PositionHistory, Weights};
+use super::{Conditions, Evaluator, PositionHistory, Weights};
 use crate::engine::go::board::ladders::LadderReader;
 use crate::engine::go::board::pass_alive::tromp_taylor_margin;
 use crate::engine::go::board::tests::{names, position};
@@ -13,7 +13,8 @@ use crate::rules::{Game, IllegalMove, Position, Status};
 #[test]
 fn a_position_history_agrees_with_the_rules_on_suicide_superko_and_the_count() {
     let mut superkos = 0;
-    for (seed, name) in (0..).zip(["tromp-taylor 3", "chinese 3x2", "new-zealand 3", "aga 4", "japanese 5"].repeat(40))
+    for (seed, name) in
+        (0..).zip(["tromp-taylor 3", "chinese 3x2", "new-zealand 3", "aga 4", "japanese 5", "aga-button 3"].repeat(40))
     {
         let whole = random_game(rules(name), 80, seed);
         let mut game = Game::new(whole.rules());
@@ -37,7 +38,12 @@ fn a_position_history_agrees_with_the_rules_on_suicide_superko_and_the_count() {
                 superkos += usize::from(legality == Err(IllegalMove::Superko));
             }
             let counted = slow.count(&PointMap::filled(Status::Alive)).margin_for(color) as f32;
-            assert_eq!(tromp_taylor_margin(history.board()) as f32 + history.own_komi(), counted, "{name} {seed}");
+            let button = f32::from(history.offers_button()) / 2.0;
+            assert_eq!(
+                tromp_taylor_margin(history.board()) as f32 + history.own_komi() + button,
+                counted,
+                "{name} {seed}"
+            );
             game.play(color, turn.mv).unwrap();
             history.play(turn.mv);
         }
@@ -50,7 +56,7 @@ fn the_inputs_show_liberties_ko_history_and_the_rules() {
     let seen = |game: &Game| {
         let history = PositionHistory::new(&position(game));
         let view = viewed(game.size(), 0);
-        let inputs = inputs(&history, &history.choices(), &view, &mut LadderReader::new(), false);
+        let inputs = inputs(&history, &history.choices(), &view, &mut LadderReader::new(), None, Conditions::default());
         let plane = |plane: u32| view.iter().zip(&inputs.points).filter(move |(_, bits)| *bits >> plane & 1 != 0);
         ([1, 3, 6, 9, 10, 13].map(|index| names(plane(index).map(|(&point, _)| point).collect())), inputs.globals)
     };
@@ -77,14 +83,23 @@ fn a_mirrored_game_looks_the_same_under_the_mirrored_view() {
 #[test]
 fn a_history_that_shares_the_games_agrees_with_one_that_replays_it() {
     let mut repeated_passes = 0;
-    let names = ["japanese 2", "japanese 3x2", "tromp-taylor 3", "aga 3x2", "new-zealand 4", "chinese 7", "korean 9"];
+    let names = [
+        "japanese 2",
+        "japanese 3x2",
+        "tromp-taylor 3",
+        "aga 3x2",
+        "new-zealand 4",
+        "aga-button 3",
+        "chinese 7",
+        "korean 9",
+    ];
     for (seed, name) in (0..).zip(names.repeat(6)) {
         let mut random = Random::new(seed);
         let mut game = Game::new(rules(name));
         let view = viewed(game.size(), 0);
         let seen = |history: &PositionHistory| {
             let choices = history.choices();
-            let inputs = inputs(history, &choices, &view, &mut LadderReader::new(), false);
+            let inputs = inputs(history, &choices, &view, &mut LadderReader::new(), None, Conditions::default());
             (inputs.points, inputs.globals, history.key(&choices), history.recent().to_vec(), choices.legal)
         };
         for _ in 0..150 {
@@ -112,11 +127,11 @@ fn a_history_that_shares_the_games_agrees_with_one_that_replays_it() {
 #[test]
 fn the_cache_returns_an_output_and_its_ownership_only_for_the_same_board_rules_and_komi() {
     let history = |game: &Game| PositionHistory::new(&position(game));
-    let key = |game: &Game| CacheKey::new(&history(game), &history(game).choices());
+    let key = |game: &Game| CacheKey::new(&history(game), &history(game).choices(), Conditions::default());
     let stored = game("chinese 9", "c3 d4");
     let mut evaluator = Evaluator::new(Weights::embedded().network(stored.size(), Precision::Fast));
     let evaluation = evaluator.evaluate(&history(&stored), 0);
-    let output = CompactOutput::new(&evaluation, false);
+    let output = CompactOutput::new(&evaluation, false, stored.size());
     let cache = Cache::for_engines_with(0);
     cache.put(key(&stored), output, &evaluation);
 

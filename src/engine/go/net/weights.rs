@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use super::inputs::UNTRAINED_GLOBALS;
 use crate::grid::Size;
 use crate::nn::{Model, Network, Precision, katago};
 use crate::platform::Simd;
@@ -17,7 +18,10 @@ pub struct Weights {
 }
 
 impl From<Model> for Weights {
-    fn from(model: Model) -> Weights {
+    fn from(mut model: Model) -> Weights {
+        if model.name.starts_with("papan-") {
+            UNTRAINED_GLOBALS.into_iter().for_each(|input| model.ignore_global(input));
+        }
         Weights { model: Arc::new(model), packed: Mutex::default() }
     }
 }
@@ -27,6 +31,10 @@ impl Weights {
         static WEIGHTS: OnceLock<Weights> = OnceLock::new();
         let file: &[u8] = include_bytes!("../../../../weights/go.bin.gz");
         WEIGHTS.get_or_init(|| katago::read(file).expect("a test reads the embedded weights").0.into())
+    }
+
+    pub fn model(&self) -> &Model {
+        &self.model
     }
 
     pub fn network(&self, size: Size, precision: Precision) -> Arc<Network> {

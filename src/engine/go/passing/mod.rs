@@ -28,7 +28,7 @@ fn winning_pass() -> Analysis {
 
 /// The result, if a pass now would win a game that is counted as it stands.
 fn won_by_passing(position: &go::Board) -> Option<Outcome> {
-    let is_final = position.follows_pass() && !position.rule_set().removes_dead_stones();
+    let is_final = position.follows_pass() && position.rule_set().counts_as_it_stands();
     let outcome = is_final.then(|| position.count(&PointMap::filled(Status::Alive)));
     outcome.filter(|outcome| outcome.winner() == Some(position.to_move()))
 }
@@ -54,7 +54,7 @@ fn fight(final_status: &FinalStatus, job: &Job) -> Option<(Move, usize)> {
 }
 
 /// Puts a move first. If the search never tried it, the value of its best move stands in.
-fn put_first(candidates: &mut Vec<Candidate>, mv: Move) {
+pub fn put_first(candidates: &mut Vec<Candidate>, mv: Move) {
     match candidates.iter().position(|candidate| candidate.mv == mv) {
         Some(index) => candidates[..=index].rotate_right(1),
         None => candidates.insert(0, Candidate::new(mv, candidates.first().map_or(Value::Unknown, |best| best.value))),
@@ -85,7 +85,7 @@ fn open_points(final_status: &FinalStatus, status: &PointMap<Status>) -> usize {
     let in_seki = |point: Point| point.neighbours().iter().any(|&next| status[next] == Status::Seki);
     let is_open = |point: Point| match owners[point] {
         Some(owner) => final_status.ownership(owner, point) < SAFE,
-        None if position.rule_set().counts_area() => !final_status.neutral[point],
+        None if position.rule_set().counts_area => !final_status.neutral[point],
         None => !final_status.neutral[point] && !in_seki(point),
     };
     position.size().points().filter(|&point| is_open(point)).count()
@@ -95,7 +95,7 @@ fn open_points(final_status: &FinalStatus, status: &PointMap<Status>) -> usize {
 fn to_capture(final_status: &FinalStatus, job: &Job) -> Vec<Point> {
     let position = final_status.position;
     let status = final_status.status();
-    let must_capture = job.purpose == Purpose::CleanUp || !position.rule_set().removes_dead_stones();
+    let must_capture = job.purpose == Purpose::CleanUp || !position.rule_set().removes_dead_stones;
     let is_dead = |&point: &Point| status[point] == Status::Dead && position.stone(point) == Some(!job.color);
     position.size().points().filter(|point| must_capture && is_dead(point)).collect()
 }

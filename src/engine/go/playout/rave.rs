@@ -76,7 +76,7 @@ impl<'a> RaveGuide<'a> {
 /// Area is territory plus a point for each stone played. The two agree if both players play equally many.
 pub fn area_komi(position: &go::Board) -> f32 {
     let extra_stones = position.extra_stones() as f32 - f32::from(position.to_move() == Color::White);
-    position.white_bonus() as f32 + if position.rule_set().counts_area() { 0.0 } else { extra_stones }
+    position.white_bonus() as f32 + if position.rule_set().counts_area { 0.0 } else { extra_stones }
 }
 
 impl Guide for RaveGuide<'_> {

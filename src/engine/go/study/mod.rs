@@ -38,7 +38,7 @@ impl Evaluator<go::Board> for GoKnowledge {
     /// Where dead stones are removed by agreement, the evaluation is a better count than one that leaves them on.
     fn final_score(&self, position: &go::Board, outcome: Outcome, _: i32) -> Score {
         let counted = ((outcome.margin_for(position.to_move()) * f64::from(POINT)) as Score).clamp(-MAX_EVAL, MAX_EVAL);
-        if position.rule_set().removes_dead_stones() { self.evaluate(position) } else { counted }
+        if position.rule_set().removes_dead_stones { self.evaluate(position) } else { counted }
     }
 
     fn value(&self, score: Score, _: bool) -> Value {

@@ -55,7 +55,7 @@ impl Terms {
         let analysis = StaticAnalysis::of(position);
         let sign = |color: Color| color.sign() * player.sign();
         // The komi of a territory game is adjusted for whose turn it is, which must not make a pass look like a gain.
-        let tempo = if position.rule_set().counts_area() { 0.0 } else { f32::from(position.to_move() == Color::White) };
+        let tempo = if position.rule_set().counts_area { 0.0 } else { f32::from(position.to_move() == Color::White) };
         let komi = ((area_komi(position) + tempo).clamp(-1000.0, 1000.0) * POINT as f32) as Score;
         let mut terms = Terms { territory: player.sign() * (blacks_territory(&analysis) - komi), ..Terms::default() };
         for chain in &analysis.chains {

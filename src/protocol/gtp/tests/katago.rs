@@ -1,6 +1,8 @@
 //! KataGo's extensions, as its own notes describe them.
 
-use super::{Gtp, last, quick, replies, served, test_clock};
+use super::{Gtp, converse, last, quick, replies, served, test_clock};
+use crate::nn::testing::{compressed, transformer_file};
+use crate::protocol::katago::adopt_defaults;
 
 #[test]
 fn the_rules_that_are_reported_can_be_set_again() {
@@ -20,18 +22,146 @@ fn both_commands_for_rules_take_katagos_names() {
 }
 
 #[test]
-fn rules_that_would_be_counted_wrongly_are_refused() {
-    for (fields, cause) in [
-        (r#""tax":"ALL""#, r#"chinese, has tax "NONE""#),
-        (r#""hasButton":true"#, "has hasButton false"),
-        (r#""suicide":"perhaps""#, "no rule set"),
-        ("", "not JSON"),
+fn rules_can_be_set_by_their_parts_and_are_saved_with_the_game() {
+    let rules = "kgs-rules aga / kata-set-rule tax all / kata-set-rule hasButton true";
+    let json = last(&format!("{rules} / kata-get-rules"));
+    assert!(
+        json.contains(r#""hasButton":true,"ko":"SITUATIONAL","scoring":"AREA","suicide":false,"tax":"ALL""#),
+        "{json}"
+    );
+    assert_eq!(last(&format!("kata-set-rules {json} / kata-get-rules")), json);
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("game.sgf").display().to_string();
+    assert_eq!(
+        last(&format!("{rules} / printsgf {file} / kgs-rules japanese / loadsgf {file} / kata-get-rules")),
+        json
+    );
+    // Nine points, less two for the group, the button and the komi.
+    let game = "boardsize 3 / komi 2 / play b b2 / play w pass / play b pass / play w pass / final_score";
+    assert_eq!(last(&format!("{rules} / {game}")), "B+4.5");
+}
+
+#[test]
+fn rules_that_cannot_be_played_are_refused() {
+    for (command, cause) in [
+        (r#"kata-set-rules {"scoring":"TERRITORY","hasButton":true}"#, "area scoring"),
+        (r#"kata-set-rules {"suicide":"perhaps"}"#, "true or false"),
+        (r#"kata-set-rules {"ko":"SIMPLE",}"#, "not JSON"),
+        ("kata-set-rule ko SPIGHT", "SITUATIONAL"),
+        ("kata-set-rule cake 1", "a part of the rules"),
     ] {
-        let all = replies(&format!(
-            r#"kgs-rules aga / kata-set-rules {{"ko":"SIMPLE", "scoring":"AREA", {fields}}} / papan-set"#
-        ));
+        let all = replies(&format!("kgs-rules aga / {command} / papan-set"));
         assert!(all[1].starts_with('?') && all[1].contains(cause) && all[2].contains(" rules aga\n"), "{all:?}");
     }
+}
+
+/// The replies in KataGo's place.
+fn in_its_place(script: &str) -> Vec<String> {
+    let mut options = quick().with("size 5 nodes 40");
+    adopt_defaults(&mut options, true);
+    converse(options, test_clock(), script.replace(" / ", "\n").as_bytes())
+}
+
+#[test]
+fn chinese_rules_have_superko_except_in_katagos_own_commands() {
+    let all = in_its_place("name / kata-set-rules chinese / kata-get-rules / kgs-rules chinese / kata-get-rules");
+    assert!(all[0] == "= KataGo-compatible papan" && all[2].contains("SIMPLE") && all[4].contains("POSITIONAL"));
+    assert!(last("kata-set-rules chinese / kata-get-rules").contains("POSITIONAL"));
+}
+
+#[test]
+fn parameters_are_read_back_and_a_failure_changes_none() {
+    let all = last("kata-set-param analysisWideRootNoise 0.5 / kata-set-param maxTime 2.5 / kata-get-params");
+    assert!(all.contains(r#""analysisWideRootNoise":"0.5""#) && all.contains(r#""maxTime":"2.5""#), "{all}");
+    assert_eq!(last(&format!("kata-set-params {all} / kata-get-params")), all);
+    for (values, cause) in [
+        (r#"{"maxTime":3,"wideRootNoise":9}"#, "from 0 to 5"),
+        (r#"{"maxTime":3,"nonsense":1}"#, "not a parameter"),
+        (r#"{"maxTime":3,"humanSLProfile":"rank_5k"}"#, "human-style network"),
+    ] {
+        let all = replies(&format!("kata-get-params / kata-set-params {values} / kata-get-params"));
+        assert!(all[1].starts_with('?') && all[1].contains(cause) && all[0] == all[2], "{all:?}");
+    }
+}
+
+#[test]
+fn a_limit_of_visits_counts_those_that_were_kept() {
+    let stats = last("boardsize 5 / kata-set-param maxVisits 30 / papan-explain / kata-search b / papan-stats");
+    assert!(stats.contains("nodes 1\n"), "{stats}");
+}
+
+#[test]
+fn a_search_plays_nothing_and_any_line_cancels_one_that_may_be_cancelled() {
+    assert_eq!(
+        last("boardsize 5 / kata-search b / kata-search_analyze b / gogui-rules_board").trim_matches(['.', '\n']),
+        ""
+    );
+    let endless = "kata-set-param maxPlayouts 1000000000";
+    let all =
+        in_its_place(&format!("{endless} / kata-search_cancellable b / kata-search_analyze_cancellable b /  / name"));
+    assert!(all[1] == "= cancelled" && all[2].ends_with("\nplay cancelled"), "{all:?}");
+}
+
+#[test]
+fn an_advantage_helps_the_player_who_is_given_it() {
+    let white_lead = |settings: &str| value(&last(&format!("boardsize 13 / {settings} / kata-raw-nn 0")), "whiteLead");
+    let advantage = "kata-set-param playoutDoublingAdvantage 2";
+    let for_white = white_lead(&format!("{advantage} / kata-set-param playoutDoublingAdvantagePla white"));
+    assert!(white_lead(advantage) < white_lead("name") - 1.0 && white_lead("name") + 1.0 < for_white);
+}
+
+#[test]
+fn a_human_style_network_answers_by_its_profile_and_may_choose_the_move() {
+    let folder = tempfile::tempdir().unwrap();
+    let [human, plain] = [true, false].map(|is_human| {
+        let path = folder.path().join(format!("{is_human}.bin.gz"));
+        std::fs::write(&path, compressed(&transformer_file(true, true, is_human))).unwrap();
+        format!("boardsize 7 / papan-set nodes 20 / papan-set human-net {}", path.display())
+    });
+    assert!(replies(&plain)[2].contains("not a human-style network"));
+    let with = |profile: &str, commands: &str| {
+        last(&format!("{human} / kata-set-param humanSLProfile {profile} / {commands}"))
+    };
+    assert_ne!(with("rank_5k", "kata-raw-human-nn 0"), with("preaz_5k", "kata-raw-human-nn 0"));
+    assert!(with("rank_5k", "kata-get-models").contains(r#""usesHumanSLProfile":true"#));
+    let game = "genmove b / genmove w / genmove b / gogui-rules_board";
+    assert_eq!(with("rank_5k", game), with("_", game));
+    assert_ne!(with("rank_5k", &format!("kata-set-param humanSLChosenMoveProp 1 / {game}")), with("_", game));
+}
+
+/// The number after a word.
+fn value(text: &str, name: &str) -> f32 {
+    text.split_whitespace().skip_while(|word| *word != name).nth(1).expect(name).parse().unwrap()
+}
+
+#[test]
+fn an_analysis_has_katagos_fields_with_values_that_fit_together() {
+    let switches = "pvVisits true movesOwnership true ownershipStdev true noResultValue true";
+    let reply = in_its_place(&format!("play b c3 / kata-search_analyze w {switches}")).remove(1);
+    let (moves, deviations) = reply.lines().rev().nth(1).unwrap().split_once(" ownershipStdev ").unwrap();
+    assert_eq!(deviations.split(' ').count(), 25);
+    let infos: Vec<&str> = moves.split("info ").skip(1).collect();
+    for info in &infos {
+        assert!(value(info, "lcb") < value(info, "winrate") || value(info, "lcb") == 0.0, "{info}");
+        assert!(value(info, "utilityLcb") <= value(info, "utility") && value(info, "scoreStdev") > 0.0, "{info}");
+        assert_eq!((value(info, "pvVisits"), value(info, "noResultValue")), (value(info, "visits"), 0.0));
+        assert_eq!(info.split_once("movesOwnership").unwrap().1.split_whitespace().count(), 25);
+    }
+    let searched = infos.iter().filter(|info| !info.contains("isSymmetryOf"));
+    assert!(searched.clone().count() < infos.len() && searched.map(|info| value(info, "visits")).sum::<f32>() == 39.0);
+}
+
+#[test]
+fn allow_and_avoid_reach_below_the_first_move() {
+    let update = update("allow w a1,a2 2 avoid b c3,b3,c2,d3,c4 3");
+    for line in update.split(" pv ").skip(1).map(|rest| rest.split(" info").next().unwrap()) {
+        let line: Vec<&str> = line.split(' ').collect();
+        assert!(line.get(1).is_none_or(|mv| ["A1", "A2"].contains(mv)), "{update}");
+        assert!(line.iter().take(3).all(|mv| !["C3", "B3", "C2", "D3", "C4"].contains(mv)), "{update}");
+    }
+    assert!(update.contains(" A2 ") || update.contains(" A1 "));
+    // A player with no move left ends each line.
+    assert!(self::update("allow b a1 1 allow w a1 2").ends_with("pv A1"));
 }
 
 /// The last update before a move on a small board.
@@ -43,9 +173,8 @@ fn update(options: &str) -> String {
 #[test]
 fn root_info_comes_between_the_moves_and_the_ownership() {
     let update = update("maxmoves 1 ownership true rootInfo true");
-    let (best, rest) = update.split_once(" rootInfo ").unwrap();
-    let (root, _) = rest.split_once(" ownership ").unwrap();
-    assert!(best.contains(root.strip_prefix("visits 30 ").unwrap()), "{update}");
+    let (_, rest) = update.split_once(" rootInfo ").unwrap();
+    assert!(rest.starts_with("visits 30 winrate ") && rest.contains(" ownership "), "{update}");
 }
 
 #[test]
@@ -68,8 +197,7 @@ fn a_misspelt_switch_or_a_bad_interval_is_refused() {
 #[test]
 fn the_raw_network_can_be_asked_for_either_colour() {
     let raw = |arguments| last(&format!("boardsize 5 / kata-raw-nn {arguments}"));
-    let white_lead =
-        |raw: String| -> f32 { raw.lines().find_map(|line| line.strip_prefix("whiteLead ")).unwrap().parse().unwrap() };
+    let white_lead = |raw: String| value(&raw, "whiteLead");
     assert_eq!(raw("b 0"), raw("0"));
     assert!(white_lead(raw("white 0")) > white_lead(raw("0")) + 5.0);
 }
