@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use clap::Args;
 
 use super::EngineFlags;
@@ -16,8 +16,16 @@ use crate::protocol::serve;
 use crate::session::Session;
 use crate::time::TimeSource;
 
-const FLAGS: [&str; 7] =
-    ["-model", "-config", "-override-config", "-human-model", "-analysis-threads", "-quit-without-waiting", "-help"];
+const FLAGS: [&str; 8] = [
+    "-model",
+    "-config",
+    "-override-config",
+    "-override-version",
+    "-human-model",
+    "-analysis-threads",
+    "-quit-without-waiting",
+    "-help",
+];
 
 #[derive(Args)]
 #[command(after_help = "KataGo's flags may have one dash, as in -model FILE. papan's own options override a config.")]
@@ -34,6 +42,9 @@ pub struct KataGoArgs {
     /// Keys that override the config files
     #[arg(long, value_name = "KEY=VALUE,...")]
     override_config: Vec<String>,
+    /// The reply to GTP's version
+    #[arg(long, value_name = "TEXT")]
+    override_version: Option<String>,
     /// The most positions to analyse at once
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     analysis_threads: Option<u16>,
@@ -76,8 +87,10 @@ impl KataGoArgs {
         let mut server = ServerOptions { quits_without_waiting: self.quit_without_waiting, ..ServerOptions::default() };
         config.apply(&mut options, &mut server)?;
         server.most_searches = self.analysis_threads.map_or(server.most_searches, usize::from);
-        for (name, path) in [("net", &self.model), ("human-net", &self.human_model)] {
-            path.iter().try_for_each(|path| options.set(name, path)).map_err(|why| anyhow!("{why}"))?;
+        for (name, value) in
+            [("net", &self.model), ("human-net", &self.human_model), ("gtp-version", &self.override_version)]
+        {
+            value.iter().try_for_each(|value| options.set(name, value))?;
         }
         let mut options = self.engine.applied_to(options)?;
         options.search.most_threads.take_if(|_| self.engine.has("threads"));

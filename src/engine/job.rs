@@ -1,10 +1,11 @@
 //! What every engine is given for one search, and the interface that it answers through.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::level::Skill;
 use super::tuning::Tuning;
-use crate::grid::{Color, Move, PointSet, Size, Symmetry};
+use crate::grid::{ByColor, Color, Move, PointSet, Size, Symmetry};
 use crate::nn::Network;
 use crate::random::Random;
 use crate::rules::{Board, Game};
@@ -103,6 +104,14 @@ impl Focus {
         let is_banned = |mv: &Move| bans.iter().any(|ban| ban.color == color && ban.plies > 0 && ban.covers(*mv));
         self.avoid = legal.iter().copied().filter(is_banned).collect();
         self.bans = bans.iter().copied().filter(|ban| ban.plies > 1 + usize::from(ban.color == color)).collect();
+        // One that adds no move to the longer ones is dropped, so that few are left however many were given.
+        self.bans.sort_by_key(|ban| Reverse(ban.plies));
+        let mut covered = ByColor::<(PointSet, bool)>::default();
+        self.bans.retain(|ban| {
+            let before = covered[ban.color];
+            covered[ban.color] = (before.0.union(&ban.points), before.1 || ban.pass);
+            covered[ban.color] != before
+        });
     }
 }
 

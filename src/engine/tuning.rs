@@ -16,6 +16,10 @@ pub struct Tuning {
     pub profile: Option<Profile>,
     /// The chance that a move is drawn from the human-style policy instead of being chosen by the search.
     pub human_share: f32,
+    /// The loss of utility that makes such a move `e` times less likely to be drawn.
+    pub human_tolerance: f32,
+    /// The chance to win less the chance to lose, below which a game may be resigned.
+    pub resign_threshold: f32,
     /// The factor of PUCT's exploration constant.
     pub exploration: f32,
     /// First-play urgency (FPU): how much worse than its parent an unvisited move is presumed to be, once the likely
@@ -52,6 +56,8 @@ impl Default for Tuning {
             advantage_for: None,
             profile: None,
             human_share: 0.0,
+            human_tolerance: 1e9,
+            resign_threshold: -0.94,
             exploration: 1.0,
             fpu_reduction: 0.2,
             root_fpu_reduction: 0.1,

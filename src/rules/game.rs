@@ -60,6 +60,14 @@ impl Setup {
         Setup { handicap: points.len(), ..Setup::new(stones, Color::White) }
     }
 
+    /// In Go, Black's stones before White's first, set up or played, if there are several.
+    pub fn implied_handicap(&self, rules: Rules, turns: &[Turn]) -> usize {
+        let before_white = turns.iter().take_while(|turn| turn.color == Color::Black || turn.mv == Move::Pass);
+        let count = self.stones.len() + before_white.filter(|turn| turn.mv != Move::Pass).count();
+        let is_black = self.stones.iter().all(|stone| stone.0 == Color::Black);
+        if rules.go_rules().is_some() && count > 1 && is_black { count } else { 0 }
+    }
+
     fn key(&self) -> u64 {
         let stones = self.stones.iter().map(|&(color, point)| keys::stone(color, point));
         let rest = [self.handicap as u64, self.prisoners.0[0].into(), self.prisoners.0[1].into()];
@@ -186,6 +194,17 @@ impl Game {
             }
         }
         Ok(game)
+    }
+
+    /// Makes the handicap that which the stones imply.
+    pub(crate) fn assume_handicap(&mut self) {
+        let handicap = self.setup.implied_handicap(self.rules, &self.history);
+        if handicap != self.setup.handicap {
+            let mut game =
+                Game::from_setup(self.rules, Setup { handicap, ..self.setup.clone() }).expect("the same stones");
+            self.history.iter().for_each(|turn| game.force(turn.color, turn.mv));
+            *self = game;
+        }
     }
 
     /// The rules in force.

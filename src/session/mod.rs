@@ -175,12 +175,20 @@ impl Session {
     /// Replaces the position and its history under the current rules. The clocks run on.
     pub fn set_position(&mut self, game: Game) {
         self.record = Record::new(game);
+        self.after_change();
         self.rest();
     }
 
     /// Any change to the moves voids a recorded result.
+    fn after_change(&mut self) {
+        self.void_result();
+        if self.options.gtp.assumes_handicap {
+            self.record.game.assume_handicap();
+        }
+    }
+
     pub fn play(&mut self, color: Color, mv: Move) -> Result<(), IllegalMove> {
-        self.record.game.play(color, mv).inspect(|()| self.void_result())
+        self.record.game.play(color, mv).inspect(|()| self.after_change())
     }
 
     /// Plays all the moves, or else none, and then says which was illegal.
@@ -192,14 +200,14 @@ impl Session {
             }
         }
         if !turns.is_empty() {
-            self.void_result();
+            self.after_change();
         }
         Ok(())
     }
 
     /// False if there is no move to take back.
     pub fn undo(&mut self) -> bool {
-        let undone = self.record.game.undo().inspect(|_| self.void_result());
+        let undone = self.record.game.undo().inspect(|_| self.after_change());
         self.record.notes.truncate(self.game().history().len());
         undone.is_some()
     }

@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use super::Session;
 use crate::analyzer::{Answer, Query, QueryError, Question};
+use crate::engine::SearchSettings;
 use crate::grid::{Color, Move};
 use crate::record::file;
-use crate::search::Analysis;
+use crate::search::{Allowance, Analysis};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Decision {
@@ -18,7 +19,9 @@ impl Session {
     /// A question about the present position, under the options and the player's clock. A front end that wants
     /// anything else changes the query.
     pub fn query(&self, question: Question, color: Color) -> Query {
+        let less_lag = |time: Duration| time.saturating_sub(self.options.search.lag).max(time / 2);
         let allowance = self.clocks.allowance(color, self.game());
+        let allowance = allowance.map(|time| Allowance { target: less_lag(time.target), most: less_lag(time.most) });
         Query { allowance, ..Query::new(self.game().clone(), color, question, self.options.search.clone()) }
     }
 
@@ -32,6 +35,11 @@ impl Session {
         let mut query = useful.then(|| self.query(Question::Analysis, game.to_move()))?;
         // An advantage that is for the side to move stays the engine's, or the tree would be of no use to it.
         query.settings.tuning.advantage_for.get_or_insert(!game.to_move());
+        if let Some(time) = settings.ponder_time {
+            let SearchSettings { move_time, depth, nodes, tuning, .. } = &mut query.settings;
+            (*move_time, *depth, *nodes, tuning.visits) = (Some(time), None, None, None);
+            (query.question, query.allowance) = (Question::Assessment, None);
+        }
         Some(query)
     }
 

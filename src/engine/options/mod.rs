@@ -65,6 +65,9 @@ pub struct SearchSettings {
     pub seed: Option<u64>,
     pub resign: bool,
     pub ponder: bool,
+    pub ponder_time: Option<Duration>,
+    /// What each move may lose on its way to the clock.
+    pub lag: Duration,
     pub book: bool,
     pub filter: Option<bool>,
     pub strategy: bool,
@@ -75,7 +78,7 @@ pub struct SearchSettings {
     pub tuning: Tuning,
 }
 
-/// How replies are worded, and how a request for analysis differs from one for a move.
+/// How commands are read and replies are worded.
 #[derive(Clone, Debug, PartialEq)]
 pub struct GtpStyle {
     /// Whether Othello's columns include I, as Quarry's do.
@@ -92,6 +95,8 @@ pub struct GtpStyle {
     pub analysis_ignores_history: bool,
     /// Whether each move's figures go to stderr, from where gtp2ogs sends them to a game's chat.
     pub chat: bool,
+    /// Whether Black's first moves in a row count as a handicap.
+    pub assumes_handicap: bool,
 }
 
 impl Default for RuleOptions {
@@ -126,6 +131,8 @@ impl Default for SearchSettings {
             seed: None,
             resign: true,
             ponder: false,
+            ponder_time: None,
+            lag: Duration::ZERO,
             book,
             filter,
             strategy,
@@ -148,6 +155,7 @@ impl Default for GtpStyle {
             analysis_noise: 0.0,
             analysis_ignores_history: false,
             chat: false,
+            assumes_handicap: false,
         }
     }
 }

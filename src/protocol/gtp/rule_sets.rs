@@ -7,11 +7,11 @@ use crate::session::Session;
 
 /// Further arguments are ignored, as KGS asks. Its `chinese` has superko.
 pub fn set_for_kgs(session: &mut Session, arguments: &[&str]) -> Answer {
-    change(session, read(arguments[0], Dialect::Papan)?)
+    change(session, rules::parse(arguments[0], Dialect::Papan)?)
 }
 
 pub fn set(session: &mut Session, arguments: &[&str]) -> Answer {
-    change(session, read(&arguments.join(" "), session.options().gtp.dialect)?)
+    change(session, rules::parse(&arguments.join(" "), session.options().gtp.dialect)?)
 }
 
 pub fn set_part(session: &mut Session, arguments: &[&str]) -> Answer {
@@ -20,14 +20,6 @@ pub fn set_part(session: &mut Session, arguments: &[&str]) -> Answer {
 
 pub fn get(session: &mut Session, _: &[&str]) -> Answer {
     reply(rules::describe(session.options().rules.go_rules))
-}
-
-fn read(text: &str, dialect: Dialect) -> Result<RuleParts, super::Failure> {
-    if !text.starts_with('{') {
-        return Ok(RuleParts::parse(text, dialect)?);
-    }
-    let object = serde_json::from_str(text).map_err(|cause| format!("the rules are not JSON: {cause}"))?;
-    Ok(rules::read(&object, dialect)?)
 }
 
 fn change(session: &mut Session, parts: RuleParts) -> Answer {

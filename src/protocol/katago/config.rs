@@ -66,18 +66,21 @@ impl Config {
         Ok(())
     }
 
-    /// Reads `KEY=VALUE,...`. An empty value takes a key out.
+    /// Reads `KEY=VALUE,...`. An empty value takes a key out, and `rules` takes out the parts that came before.
     pub fn read_overrides(&mut self, text: &str) -> Result<(), ConfigError> {
         for pair in text.split(',').filter(|pair| !pair.trim().is_empty()) {
             let refused = || ConfigError(format!("-override-config: {} is not KEY=VALUE", quoted(pair)));
             let (key, value) = pair.split_once('=').ok_or_else(refused)?;
+            if key.trim() == "rules" {
+                RULE_KEYS.iter().for_each(|(part, _)| _ = self.values.remove(*part));
+            }
             self.insert(key.trim(), value.trim());
         }
         Ok(())
     }
 
     fn insert(&mut self, key: &str, value: &str) {
-        let key = if key == "numSearchThreadsPerAnalysisThread" { "numSearchThreads" } else { key };
+        let key = params::usual_name(key);
         if value.is_empty() {
             self.values.remove(key);
         } else {
@@ -124,7 +127,7 @@ impl Config {
         let given: Vec<(Part, &str)> = given.iter().map(|(part, value)| (*part, value.as_str())).collect();
         let parts = match self.take("rules") {
             Some(name) => {
-                let named = RuleParts::parse(&name, dialect)?;
+                let named = rules::parse(&name, dialect)?;
                 given.iter().try_fold(named, |parts, &(part, value)| parts.with(part, value))?
             }
             None if given.is_empty() => return Ok(()),

@@ -72,7 +72,7 @@ impl Course {
             Some(_) => placed(rules, stones),
             None => Setup::new(stones.to_vec(), Color::Black),
         };
-        let usual_first = if handicap(rules, &setup.stones, &[]) > 0 { Color::White } else { Color::Black };
+        let usual_first = if setup.implied_handicap(rules, &[]) > 0 { Color::White } else { Color::Black };
         setup.to_move = first.or(turns.first().map(|turn| turn.color)).unwrap_or(usual_first);
         let mut game = Game::from_setup(rules, setup.clone())?;
         for (number, &turn) in turns.iter().enumerate() {
@@ -81,10 +81,11 @@ impl Course {
         Ok(Course { rules, setup, turns })
     }
 
-    /// The game after so many moves.
-    pub fn game_at(&self, moves: usize) -> Game {
+    /// The game after so many moves. Black's first moves in a row may be taken for a handicap.
+    pub fn game_at(&self, moves: usize, assumes_handicap: bool) -> Game {
         let turns = &self.turns[..moves];
-        let setup = Setup { handicap: handicap(self.rules, &self.setup.stones, turns), ..self.setup.clone() };
+        let handicap = self.setup.implied_handicap(self.rules, if assumes_handicap { turns } else { &[] });
+        let setup = Setup { handicap, ..self.setup.clone() };
         let mut game = Game::from_setup(self.rules, setup).expect("the setup has been checked");
         turns.iter().for_each(|&turn| play(&mut game, turn).expect("the moves have been checked"));
         game
@@ -101,14 +102,6 @@ fn placed(rules: Rules, stones: &[(Color, Point)]) -> Setup {
         _ = play(&mut game, Turn { color, mv: point.into() });
     }
     Setup { prisoners: game.prisoners(), ..Setup::new(game.stones().collect(), Color::Black) }
-}
-
-/// Black's stones before White's first, if there are several.
-fn handicap(rules: Rules, stones: &[(Color, Point)], turns: &[Turn]) -> usize {
-    let before_white = turns.iter().take_while(|turn| turn.color == Color::Black || turn.mv == Move::Pass);
-    let count = stones.len() + before_white.filter(|turn| turn.mv != Move::Pass).count();
-    let is_handicap = rules.go_rules().is_some() && count > 1 && stones.iter().all(|stone| stone.0 == Color::Black);
-    if is_handicap { count } else { 0 }
 }
 
 /// Records break the rules of ko and suicide, so in Go only a lone stone's suicide is refused, and a taken point.

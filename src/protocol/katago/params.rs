@@ -47,10 +47,17 @@ pub static PARAMS: &[Param] = &[
     Param {
         name: "maxTime",
         get: |options| seconds(&options.search),
-        set: |options, text| {
-            let seconds = decimal(text, 0.0..=MOST_SECONDS)?.abs().min(i32::MAX.into());
-            assign(&mut options.search.move_time, Some(Duration::from_secs_f64(seconds)))
-        },
+        set: |options, text| assign(&mut options.search.move_time, Some(duration(text)?)),
+    },
+    Param {
+        name: "maxTimePondering",
+        get: |options| limit_name(options.search.ponder_time),
+        set: |options, text| assign(&mut options.search.ponder_time, Some(duration(text)?)),
+    },
+    Param {
+        name: "lagBuffer",
+        get: |options| limit_name(Some(options.search.lag)),
+        set: |options, text| assign(&mut options.search.lag, duration(text)?),
     },
     Param {
         name: "numSearchThreads",
@@ -59,6 +66,8 @@ pub static PARAMS: &[Param] = &[
     },
     field!("ponderingEnabled", search.ponder, switch),
     field!("allowResignation", search.resign, switch),
+    field!("resignThreshold", search.tuning.resign_threshold, decimal, -1.0..=0.0),
+    field!("assumeMultipleStartingBlackMovesAreHandicap", gtp.assumes_handicap, switch),
     field!("playoutDoublingAdvantage", search.tuning.advantage, decimal, -3.0..=3.0),
     Param {
         name: "playoutDoublingAdvantagePla",
@@ -74,6 +83,7 @@ pub static PARAMS: &[Param] = &[
         },
     },
     field!("humanSLChosenMoveProp", search.tuning.human_share, decimal, 0.0..=1.0),
+    field!("humanSLChosenMovePiklLambda", search.tuning.human_tolerance, decimal, 0.0..=1e9),
     field!("cpuctExploration", search.tuning.exploration, decimal, 0.0..=10.0),
     field!("fpuReductionMax", search.tuning.fpu_reduction, decimal, 0.0..=2.0),
     field!("rootFpuReductionMax", search.tuning.root_fpu_reduction, decimal, 0.0..=2.0),
@@ -110,9 +120,14 @@ pub static PARAMS: &[Param] = &[
     Param { name: "genmoveAntiMirror", get: |_| false.to_string(), set: |_, text| Ok(switch(text).map(drop)?) },
 ];
 
+/// KataGo has two names for one.
+pub fn usual_name(name: &str) -> &str {
+    if name == "numSearchThreadsPerAnalysisThread" { "numSearchThreads" } else { name }
+}
+
 pub(in crate::protocol) fn find(name: &str) -> Result<&'static Param, Failure> {
     let unknown = || format!("{} is not a parameter of papan's", quoted(name)).into();
-    PARAMS.iter().find(|param| param.name == name).ok_or_else(unknown)
+    PARAMS.iter().find(|param| param.name == usual_name(name)).ok_or_else(unknown)
 }
 
 impl Param {
@@ -139,7 +154,8 @@ pub(in crate::protocol) fn set_all<'a>(
 ) -> Result<Notes<'a>, Failure> {
     let unknown = values.keys().map(String::as_str).filter(|name| find(name).is_err()).collect();
     let mut notes = Notes { warnings: Vec::new(), unknown };
-    for (param, value) in PARAMS.iter().filter_map(|param| Some((param, values.get(param.name)?))) {
+    let given = |param: &Param| values.iter().find(|(name, _)| usual_name(name) == param.name).map(|(_, value)| value);
+    for (param, value) in PARAMS.iter().filter_map(|param| Some((param, given(param)?))) {
         notes.warnings.extend(param.set(options, &as_text(value))?);
     }
     Ok(notes)
@@ -161,11 +177,16 @@ fn assign<T>(option: &mut T, value: T) -> Result<(), Failure> {
 /// With no limit at all, a move takes one second.
 fn seconds(settings: &SearchSettings) -> String {
     let has_other_limit = settings.nodes.or(settings.tuning.visits).is_some() || settings.depth.is_some();
-    match settings.move_time {
-        Some(time) if time.as_secs() < i32::MAX as u64 => time.as_secs_f64().to_string(),
-        None if !has_other_limit => "1".to_owned(),
-        _ => format!("{MOST_SECONDS:e}"),
-    }
+    limit_name(settings.move_time.or((!has_other_limit).then_some(Duration::from_secs(1))))
+}
+
+fn limit_name(time: Option<Duration>) -> String {
+    let finite = time.filter(|time| time.as_secs() < i32::MAX as u64);
+    finite.map_or(format!("{MOST_SECONDS:e}"), |time| time.as_secs_f64().to_string())
+}
+
+fn duration(text: &str) -> Result<Duration, Failure> {
+    Ok(Duration::from_secs_f64(decimal(text, 0.0..=MOST_SECONDS)?.abs().min(i32::MAX.into())))
 }
 
 fn player(text: &str) -> Result<Option<Color>, Failure> {

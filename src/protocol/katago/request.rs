@@ -15,7 +15,7 @@ use crate::analyzer::{Query, Question};
 use crate::engine::{Ban, Focus, Method, Options, SearchSettings};
 use crate::grid::{Color, Size};
 use crate::protocol::{Failure, MULTI_PV};
-use crate::rules::go::{Part, RuleParts};
+use crate::rules::go::Part;
 use crate::rules::{GameKind, Rules};
 
 const MOST_PRIORITY: i64 = (1 << 62) - 1;
@@ -36,6 +36,7 @@ pub struct Request {
     pub course: Course,
     settings: SearchSettings,
     bans: Vec<Ban>,
+    assumes_handicap: bool,
     pub perspective: Option<Color>,
     pub most_replies: usize,
     pub wanted: Wanted,
@@ -47,7 +48,7 @@ pub struct Request {
 
 impl Request {
     pub fn query(&self, turn: usize) -> Query {
-        let game = self.course.game_at(turn);
+        let game = self.course.game_at(turn, self.assumes_handicap);
         let color = game.to_move();
         let ownership_by_move = self.wanted.ownership_by_move();
         let mut focus =
@@ -127,6 +128,7 @@ impl Reader {
         let (settings, perspective, most_replies) = (options.search, options.gtp.perspective, options.gtp.most_replies);
         let request = Request {
             course,
+            assumes_handicap: options.gtp.assumes_handicap,
             settings,
             bans,
             perspective,
@@ -165,7 +167,7 @@ impl Reader {
     fn go_rules(&mut self, options: &Options) -> Result<Rules, Complaint> {
         let dialect = options.gtp.dialect;
         let (mut parts, own_komi) = self.required("rules", |value| match value {
-            Value::String(name) => Ok((RuleParts::parse(name, dialect)?, None)),
+            Value::String(name) => Ok((rules::parse(name, dialect)?, None)),
             Value::Object(object) => Ok((rules::read(object, dialect)?, object.get("komi").map(komi).transpose()?)),
             _ => Err("must be a name, such as \"chinese\", or an object".into()),
         })?;

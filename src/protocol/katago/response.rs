@@ -13,17 +13,21 @@ pub struct Facts {
     symmetric_key: u64,
     outcome: Option<Outcome>,
     /// Whether the request leaves any move to show.
-    allows_a_move: bool,
+    pub allows_a_move: bool,
+    /// A search that is left with no move ignores these.
+    avoid: Vec<Move>,
 }
 
 impl Facts {
     pub fn of(Query { game, color, focus, .. }: &Query) -> Facts {
         let allows_a_move = focus.avoid.is_empty() || focus.avoid.len() < game.moves_for(*color).len();
-        Facts { to_move: *color, symmetric_key: symmetric_key(game), outcome: game.outcome(), allows_a_move }
-    }
-
-    pub fn allows_a_move(&self) -> bool {
-        self.allows_a_move
+        Facts {
+            avoid: focus.avoid.clone(),
+            to_move: *color,
+            symmetric_key: symmetric_key(game),
+            outcome: game.outcome(),
+            allows_a_move,
+        }
     }
 }
 
@@ -55,7 +59,12 @@ pub fn add_results(fields: &mut Fields, request: &Request, facts: &Facts, analys
         Some(_) => candidate.nodes > 0,
         None => *rank == 0 || candidate.value != Value::Unknown,
     };
-    let shown = analysis.candidates.iter().enumerate().filter(is_rated).filter(|_| facts.allows_a_move);
+    let shown = analysis
+        .candidates
+        .iter()
+        .enumerate()
+        .filter(is_rated)
+        .filter(|(_, candidate)| !facts.avoid.contains(&candidate.mv));
     let infos =
         shown.enumerate().map(|(order, (_, candidate))| Field::Object(move_info(&view, order, candidate, is_go)));
     fields.add("moveInfos", Field::List(infos.collect()));

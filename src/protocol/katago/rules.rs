@@ -4,6 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::as_text;
 use crate::grid::NotationError;
+use crate::protocol::Failure;
 use crate::rules::go::{Dialect, Part, RuleParts};
 
 pub fn describe(parts: RuleParts) -> Value {
@@ -16,6 +17,15 @@ pub fn describe(parts: RuleParts) -> Value {
         "tax": parts.tax.to_string(),
         "whiteHandicapBonus": parts.handicap_bonus.to_string(),
     })
+}
+
+/// A name, the compact form or JSON.
+pub(in crate::protocol) fn parse(text: &str, dialect: Dialect) -> Result<RuleParts, Failure> {
+    if !text.starts_with('{') {
+        return Ok(RuleParts::parse(text, dialect)?);
+    }
+    let object = serde_json::from_str(text).map_err(|cause| format!("the rules are not JSON: {cause}"))?;
+    Ok(read(&object, dialect)?)
 }
 
 /// The result has yet to be [settled](RuleParts::settled). A `komi` is the caller's to read.

@@ -4,8 +4,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Read, Write};
-use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
+use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -26,6 +26,8 @@ use crate::time::TimeSource;
 /// The most positions that may wait or run, and the most bytes that their requests may have had.
 const MOST_POSITIONS: usize = 100_000;
 const MOST_BYTES: usize = 256 << 20;
+/// Every response repeats it.
+const LONGEST_ID: usize = 16_384;
 /// Output that the client has not read waits in so many pieces, of at most this length. Beyond that, nothing is read.
 const PIECES: usize = 1 << 16;
 const PIECE: usize = 4096;
@@ -85,6 +87,8 @@ struct Server {
     analyzer: Analyzer,
     events: Sender<Event>,
     output: SyncSender<Vec<u8>>,
+    /// Held while output waits for room. No search begins then, so that answers do not pile up.
+    sending: Arc<Mutex<()>>,
     open: BTreeMap<Key, Position>,
     running: BTreeMap<Key, Running>,
     submitted: u64,
@@ -106,9 +110,19 @@ pub fn serve(
     let reader_events = events.clone();
     let places = read_ahead(input, move |line| reader_events.send(Event::Input(line)).is_ok())?;
     when_ready();
-    let (open, running) = Default::default();
-    let server =
-        Server { options, settings, analyzer, events, output: pieces, open, running, submitted: 0, open_bytes: 0 };
+    let (open, running, sending) = Default::default();
+    let server = Server {
+        options,
+        settings,
+        analyzer,
+        events,
+        output: pieces,
+        sending,
+        open,
+        running,
+        submitted: 0,
+        open_bytes: 0,
+    };
     let result = thread::scope(|scope| {
         let writer =
             thread::Builder::new().name("writer".into()).spawn_scoped(scope, move || write(&outbox, output))?;
@@ -155,6 +169,7 @@ impl Server {
     fn send(&self, response: &impl Serialize) -> io::Result<()> {
         let mut line = serde_json::to_vec(response)?;
         line.push(b'\n');
+        let _sending = self.sending.lock();
         line.chunks(PIECE)
             .try_for_each(|piece| self.output.send(piece.to_vec()).or(Err(io::ErrorKind::BrokenPipe.into())))
     }
@@ -170,6 +185,7 @@ impl Server {
             _ if line.cut => Err(format!("the line is longer than {LONGEST} bytes")),
             _ if text.trim().is_empty() => return Ok(()),
             Ok(Value::Object(fields)) => match fields.get("id").and_then(Value::as_str) {
+                Some(id) if id.len() > LONGEST_ID => Err(format!("the id is longer than {LONGEST_ID} bytes")),
                 Some(id) => Ok((Arc::from(id), fields)),
                 None => Err("a request must have a string \"id\"".to_owned()),
             },
@@ -249,10 +265,12 @@ impl Server {
     fn submit(&self, key: &Key, request: &Arc<Request>, turn: usize, priority: i64) -> Ticket {
         let (request, began, ended) = (Arc::clone(request), key.clone(), key.clone());
         let [on_beginning, on_ending] = [self.events.clone(), self.events.clone()];
+        let sending = Arc::clone(&self.sending);
         let query = move || {
+            drop(sending.lock());
             let mut query = request.query(turn);
             let facts = Facts::of(&query);
-            if !facts.allows_a_move() {
+            if !facts.allows_a_move {
                 query.settings.nodes = Some(1);
             }
             drop(on_beginning.send(Event::Began(began, facts)));

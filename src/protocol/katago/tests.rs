@@ -187,6 +187,9 @@ fn only_allowed_moves_are_shown_even_if_that_is_none() {
         answer["moveInfos"].as_array().unwrap().iter().map(|info| info["move"].clone()).collect::<Vec<_>>()
     };
     assert_eq!((shown(json!(["(0,0)"])), shown(json!(["B2"]))), (vec![json!("A4")], vec![]));
+    let suicide = json!([{ "player": "B", "moves": ["A1"], "untilDepth": 1 }]);
+    let answer = answer(json!({ "rules": "nz", "moves": [["W", "A2"], ["W", "B1"]], "allowMoves": suicide }));
+    assert_eq!(answer["moveInfos"], json!([]));
 }
 
 #[test]
@@ -299,6 +302,8 @@ fn a_config_is_read_as_people_save_it() {
         (Some(Color::Black), 9, None)
     );
     assert!(options.rules().unwrap().to_string().starts_with("Go 9x9, koSITUATIONALscoreTERRITORYtaxSEKI"));
+    let overridden = configured(&[("a.cfg", b"koRule = SIMPLE\nscoringRule = AREA")], "rules=japanese").unwrap().0;
+    assert_eq!(overridden.rules.go_rules.to_string(), "japanese");
     let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
     assert_eq!(read(windows.as_bytes()), options);
     assert_eq!(read(&windows.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()), options);

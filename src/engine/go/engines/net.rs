@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::root::{RootMoves, cap_pass};
-use crate::engine::go::mcts::{OwnershipSums, Pace, Search, Tree};
+use crate::engine::go::mcts::{Node, OwnershipSums, Pace, Search, Tree};
 use crate::engine::go::net::{
     Cache, Conditions, Evaluation, Evaluator, PositionHistory, PuctGuide, PuctStats, SYMMETRIES, Shared, Utility,
 };
@@ -13,7 +13,7 @@ use crate::engine::{Engine, Job};
 use crate::grid::{Move, keys};
 use crate::nn::Network;
 use crate::random::Random;
-use crate::search::{Analysis, Purpose, Report, Value, prove};
+use crate::search::{Analysis, Candidate, Purpose, Report, Value, prove};
 
 /// The multiplications between two reports: a few hundredths of a second.
 const WORK_PER_REPORT: usize = 2_000_000_000;
@@ -106,7 +106,6 @@ impl NetEngine {
     /// Keeps what is known of the position, unless that rests on other assumptions, or the score has moved too far
     /// from the utility's centre.
     fn move_root(&mut self, job: &Job, root: &Root, moves: &RootMoves, must_clear: bool) {
-        self.tree.reuse_for(job);
         // Leaning toward zero keeps a leader from gambling for more.
         let score_centre = 0.8 * root.evaluation.score * job.color.sign() as f32;
         if self.tree.root().totals.visits() == 0
@@ -121,6 +120,10 @@ impl NetEngine {
         self.tree.set_root_children(&moves.priors);
         let children = self.tree.children(self.tree.root());
         children.iter().zip(&moves.priors).for_each(|(child, choice)| child.stats.prior.set(choice.1));
+        // The visits of moves that the root no longer has must not count.
+        let Node { totals, stats, .. } = self.tree.root();
+        stats.recount(children.iter().map(|child| &child.stats));
+        totals.restart_at(stats.finished_visits());
     }
 
     /// How many of the job's threads go down the tree. The others join their evaluations.
@@ -180,7 +183,10 @@ impl Engine for NetEngine {
         let passing =
             NetPassing::before_search(job, position, &root.evaluation, &mut self.evaluators[0], root.visit_time);
         let boosted = passing.moves_to_try(job);
-        let moves = RootMoves::new(job, position, &root.evaluation, &boosted);
+        self.tree.reuse_for(job);
+        let kept = self.tree.children(self.tree.root());
+        let visits = |mv| kept.iter().find(|child| child.mv() == mv).map_or(0, |child| child.totals.visits());
+        let moves = RootMoves::new(job, position, &root.evaluation, &boosted, visits);
         self.move_root(job, &root, &moves, !boosted.is_empty());
 
         let [prediction, human_prediction] =
@@ -214,6 +220,14 @@ impl Engine for NetEngine {
 fn imitate(job: &Job, mut human: Evaluation, analysis: &mut Analysis) {
     let mut random = Random::new(keys::mix(!job.seed));
     human.policy.retain(|(mv, _)| *mv != Move::Pass && !job.focus.avoid.contains(mv));
+    // A move that the search has not tried is presumed as bad as the worst that it has.
+    let utility = |candidate: &Candidate| candidate.statistics.map(|statistics| statistics.utility);
+    let utilities = analysis.candidates.iter().filter_map(utility);
+    let (worst, best) = (utilities.clone().fold(f32::MAX, f32::min), utilities.fold(f32::MIN, f32::max));
+    for (mv, prior) in &mut human.policy {
+        let own = analysis.candidates.iter().find(|candidate| candidate.mv == *mv).and_then(utility).unwrap_or(worst);
+        *prior *= ((own.min(best) - best) / job.tuning.human_tolerance.max(1e-6)).max(-60.0).exp();
+    }
     let is_drawn = (random.below(1000) as f32) < 1000.0 * job.tuning.human_share;
     if is_drawn && !human.policy.is_empty() && analysis.best().is_some_and(|best| best.mv != Move::Pass) {
         put_first(&mut analysis.candidates, human.sample_move(1.0, &mut random));

@@ -1,5 +1,7 @@
 //! The root of a search with a network: its priors, and the moves that mirror each other.
 
+use std::cmp::Reverse;
+
 use crate::engine::go::board::Board;
 use crate::engine::go::net::Evaluation;
 use crate::engine::{Job, Skill};
@@ -19,8 +21,14 @@ pub struct RootMoves {
 }
 
 impl RootMoves {
-    /// The `boosted` moves are tried whatever their priors.
-    pub fn new(job: &Job, position: &go::Board, root: &Evaluation, boosted: &[Move]) -> RootMoves {
+    /// The `boosted` moves are tried whatever their priors. `visits` are those that were kept from the last search.
+    pub fn new(
+        job: &Job,
+        position: &go::Board,
+        root: &Evaluation,
+        boosted: &[Move],
+        visits: impl Fn(Move) -> u32,
+    ) -> RootMoves {
         let mut wanted = job.shuffled(root.policy.iter().map(|choice| choice.0).collect());
         let mut priors: Vec<(Move, f32)> =
             root.policy.iter().copied().filter(|choice| wanted.contains(&choice.0)).collect();
@@ -37,9 +45,10 @@ impl RootMoves {
         }
         if symmetries.len() > 1 {
             if !job.purpose.is_to_play() {
-                // An analysis that is begun again then finds its own tree. The upper right comes first, by custom.
+                // The upper right comes first, by custom.
                 wanted.sort_unstable_by(|a, b| b.cmp(a));
             }
+            wanted.sort_by_cached_key(|&mv| Reverse(visits(mv)));
             priors = merge_mirrored(&symmetries, &wanted, &priors);
         }
         if let Some(skill) = job.skill.filter(|_| boosted.is_empty()) {

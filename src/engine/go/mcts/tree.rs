@@ -55,6 +55,11 @@ impl VisitTotals {
         self.0.store(0, Relaxed);
     }
 
+    /// Forgets the values.
+    pub fn restart_at(&self, visits: u32) {
+        self.0.store(u64::from(visits) * VisitTotals::VISIT, Relaxed);
+    }
+
     /// Counts a whole visit cheaply, with no virtual loss. A race may lose one, which does no harm among so many.
     #[inline]
     pub fn add_visit(&self, value: f32) {

@@ -78,14 +78,30 @@ impl PuctStats {
             sign * output.score,
             score_square,
         ];
+        self.average_in(values, weight, LONGEST_MEMORY);
+        self.visits.fetch_add(1, Relaxed);
+    }
+
+    /// Becomes the sum of its children, who are the opponent's.
+    pub fn recount<'a>(&self, children: impl Iterator<Item = &'a PuctStats>) {
+        self.reset(self.prior.get());
+        for child in children.filter(|child| child.finished_visits() > 0) {
+            let [utility, square, win_rate, no_result, lead, score, score_square] = child.means().map(AtomicF32::get);
+            let square = 1.0 - 2.0 * utility + square;
+            let values = [1.0 - utility, square, 1.0 - win_rate, no_result, -lead, -score, score_square];
+            self.average_in(values, child.weight.get(), f32::MAX);
+            self.visits.fetch_add(child.finished_visits(), Relaxed);
+        }
+    }
+
+    fn average_in(&self, values: [f32; 7], weight: f32, memory: f32) {
         let total = self.weight.get() + weight;
         self.weight.set(total);
-        let share = weight / total.min(LONGEST_MEMORY);
+        let share = weight / total.min(memory);
         self.means()
             .into_iter()
             .zip(values)
             .for_each(|(mean, value)| mean.set(mean.get() + (value - mean.get()) * share));
-        self.visits.fetch_add(1, Relaxed);
     }
 
     pub fn finished_visits(&self) -> u32 {

@@ -27,7 +27,6 @@ const CLEAN_UP_RISK: f32 = 0.25;
 /// A move's lead means something after so many visits.
 const VISITS_TO_TRUST: u64 = 8;
 const STONES_TO_OVERRULE: usize = 4;
-const RESIGN_BELOW: f32 = 0.03;
 const VISITS_TO_RESIGN: u64 = 16;
 /// The evaluations and playouts for the final status below the top level: a weak player must still pass and count
 /// properly.
@@ -174,7 +173,9 @@ fn is_lost(job: &Job, lead: f32, win_rate: f32) -> bool {
     // White is meant to be behind for most of a handicap game.
     let share_to_resign = if job.color == Color::White && has_handicap(&job.game) { 0.6 } else { 0.4 };
     let area = job.game.size().area() as f32;
-    job.game.stones().count() as f32 >= share_to_resign * area && win_rate < RESIGN_BELOW && lead < -area.sqrt() / 3.0
+    job.game.stones().count() as f32 >= share_to_resign * area
+        && 2.0 * win_rate - 1.0 < job.tuning.resign_threshold
+        && lead < -area.sqrt() / 3.0
 }
 
 /// Whether Black had two stones or more before White's first, set up or played.

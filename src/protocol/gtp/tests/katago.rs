@@ -1,6 +1,8 @@
 //! KataGo's extensions, as its own notes describe them.
 
 use super::{Gtp, converse, last, quick, replies, served, test_clock};
+use crate::analyzer::Question;
+use crate::grid::Color;
 use crate::nn::testing::{compressed, transformer_file};
 use crate::protocol::katago::adopt_defaults;
 
@@ -219,4 +221,37 @@ fn clear_cache_drops_the_tree() {
         reply.rsplit(" rootInfo visits ").next().unwrap().split(' ').next().unwrap().parse::<u32>().unwrap()
     };
     assert!(visits("name") > 30 && visits("clear_cache") == 30);
+}
+
+#[test]
+fn a_kept_tree_counts_only_the_visits_of_the_moves_that_it_still_has() {
+    let search = "kata-search_analyze b rootInfo true";
+    let all = in_its_place(&format!("kata-set-param maxVisits 30 / {search} / {search} / {search} allow b a1 1"));
+    for reply in &all[1..] {
+        let (moves, root) = reply.lines().rev().nth(1).unwrap().split_once(" rootInfo ").unwrap();
+        let searched = moves.split("info ").skip(1).filter(|info| !info.contains("isSymmetryOf"));
+        assert_eq!((searched.map(|info| value(info, "visits")).sum::<f32>(), value(root, "visits")), (29.0, 30.0));
+    }
+}
+
+#[test]
+fn in_katagos_place_blacks_first_moves_are_a_handicap() {
+    let start = "komi 0.5 / play b b2 / play b d4 / play b b4";
+    let score =
+        |script: &str| in_its_place(&format!("{script} / play w pass / play b pass / final_score")).pop().unwrap();
+    assert_eq!([start, &format!("{start} / undo")].map(score), ["= B+21.5", "= B+22.5"]);
+    assert_eq!(
+        score(&format!("kata-set-param assumeMultipleStartingBlackMovesAreHandicap false / {start}")),
+        "= B+24.5"
+    );
+}
+
+#[test]
+fn pondering_and_the_clock_obey_their_parameters() {
+    let input = "boardsize 5\nkata-set-params {\"ponderingEnabled\":true, \"maxTimePondering\":3}\ngenmove b\ntime_settings 0 10 1";
+    let session = |more: &str| served(Gtp::new, quick(), test_clock(), format!("{input}\n{more}").as_bytes()).0.session;
+    let limits = session("").ponder_query().unwrap().limits();
+    assert!(limits.nodes.is_none() && limits.time.unwrap().most.as_secs() == 2);
+    let most = |more| session(more).query(Question::Move, Color::White).allowance.unwrap().most;
+    assert_eq!((most("") - most("kata-set-param lagBuffer 2")).as_secs_f64(), 2.0);
 }

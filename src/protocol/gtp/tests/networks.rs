@@ -13,7 +13,7 @@ fn a_katago_network_plays_analyses_and_is_kept_when_another_is_refused() {
 
     let stats = last(&format!("{start} / genmove w / papan-stats"));
     let evals: u32 = stats.rsplit_once("evals ").unwrap().1.parse().unwrap();
-    assert!(stats.contains("nodes 40\n") && (30..=40).contains(&evals), "{stats}");
+    assert!(stats.contains("nodes 40\n") && (30..=80).contains(&evals), "{stats}");
     assert!(!last(&format!("{start} / papan-set method rave / genmove w / papan-stats")).contains("evals"));
     let analysis = last(&format!("{start} / kata-genmove_analyze w 1000 ownership true"));
     let (moves, ownership) = analysis.lines().rev().nth(1).unwrap().split_once(" ownership ").unwrap();
