@@ -188,7 +188,7 @@ impl<L: Lanes, const QUANTISED: bool> ForwardPass<'_, L, QUANTISED> {
         self.network.stem.run(self.lanes, self.layout, &inputs.points, &model.stem_bias(inputs), &mut trunk);
         self.blocks(blocks, &mut trunk);
         if let Some(rms) = *tip_rms {
-            trunk.divide_by_rms(self.lanes, self.layout, trunk_tip.scale.len(), rms);
+            trunk.divide_by_rms(self.layout, trunk_tip.scale.len(), rms);
         }
 
         self.feed(&trunk, trunk_tip, &[], policy.first);

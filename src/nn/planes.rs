@@ -49,29 +49,23 @@ impl Planes {
     }
 
     /// Divides the board by a root mean square. Lanes beyond the last of the channels must be zero.
-    pub fn divide_by_rms<L: Lanes>(&mut self, lanes: L, layout: Layout, channels: usize, rms: TipRms) {
+    pub fn divide_by_rms(&mut self, layout: Layout, channels: usize, rms: TipRms) {
         let planes = &mut self.0[..channels.div_ceil(LANES) * layout.length];
-        lanes.run(
-            #[inline(always)]
-            || {
-                let mut squares = vec![F32x8::default(); layout.length];
-                for plane in planes.chunks_exact(layout.length) {
-                    for (sum, x) in squares.iter_mut().zip(plane) {
-                        *sum = lanes.store(lanes.mul_add(lanes.load(x), lanes.load(x), lanes.load(sum)));
-                    }
-                }
-                let mean = |point: usize| squares[point].0.iter().sum::<f32>() / channels as f32;
-                let board_mean = layout.points().map(mean).sum::<f32>() / layout.size.area() as f32;
-                let factor =
-                    |point| (if rms.whole_board { board_mean } else { mean(point) } + rms.epsilon).sqrt().recip();
-                let factors: Vec<f32> = (0..layout.length).map(factor).collect();
-                for plane in planes.chunks_exact_mut(layout.length) {
-                    for (x, &factor) in plane.iter_mut().zip(&factors) {
-                        *x = lanes.store(lanes.load(x) * lanes.splat(factor));
-                    }
-                }
-            },
-        );
+        let channels_of = |point: usize| planes[point..].iter().step_by(layout.length).flat_map(|x| x.0);
+        let factor = |squares: f32, count: usize| (squares / count as f32 + rms.epsilon).sqrt().recip();
+        let mut factors = vec![0.0; layout.length];
+        if rms.whole_board {
+            // One long sum, point by point, rounds as KataGo's does. A more exact one moves a large lead by 0.005.
+            let squares = layout.points().flat_map(channels_of).map(|x| x * x).sum();
+            factors.fill(factor(squares, channels * layout.size.area()));
+        } else {
+            layout
+                .points()
+                .for_each(|point| factors[point] = factor(channels_of(point).map(|x| x * x).sum(), channels));
+        }
+        for plane in planes.chunks_exact_mut(layout.length) {
+            plane.iter_mut().zip(&factors).for_each(|(x, &factor)| *x = *x * F32x8([factor; LANES]));
+        }
     }
 
     /// The mean and the largest value of each channel.
