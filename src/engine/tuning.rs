@@ -38,6 +38,9 @@ pub struct Tuning {
     pub ignores_history: bool,
     /// Whether the root is evaluated as if no pass could end the game.
     pub hides_end: bool,
+    /// Whether a root after two passes is evaluated as if after one. Where dead stones come off unplayed, a network
+    /// then does not fear that the board is counted as it stands.
+    pub hides_second_pass: bool,
     /// Whether the root's prior for a pass is held to 95%.
     pub caps_pass: bool,
     /// Whether an analysis searches only one of the moves that mirror each other, and copies its results.
@@ -68,6 +71,7 @@ impl Default for Tuning {
             root_temperature: 1.0,
             ignores_history: false,
             hides_end: false,
+            hides_second_pass: true,
             caps_pass: false,
             mirrors_moves: false,
             root_symmetries: 1,

@@ -20,12 +20,13 @@ from gtp import Engine
 
 Json = dict[str, Any]
 
-# One symmetry, so that both programs evaluate alike. All else is left at its default.
+# One symmetry, so that both programs evaluate alike, and no cache, since KataGo's does not tell one order of moves from
+# another. All else is left at its default.
 CONFIG = """
 numAnalysisThreads = 1
 numSearchThreads = 1
 nnMaxBatchSize = 1
-nnCacheSizePowerOfTwo = 12
+nnCacheSizePowerOfTwo = -1
 nnMutexPoolSizePowerOfTwo = 8
 nnRandomize = false
 maxVisits = 1
@@ -274,8 +275,6 @@ def differ(arguments: argparse.Namespace, folder: Path) -> None:
     failures = 0
     with Server(arguments.papan, *flags, "--precision", "f32") as papan, Server(arguments.katago, *flags) as katago:
         for query in queries:
-            # KataGo's cache does not tell one order of moves from another.
-            katago.ask({"id": "clear", "action": "clear_cache"})
             try:
                 for ours, theirs in zip(papan.ask(query), katago.ask(query), strict=True):
                     kinds[compare(ours, theirs, isinstance(query, dict) and "maxVisits" not in query, worst)] += 1

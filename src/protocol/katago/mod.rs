@@ -33,6 +33,7 @@ pub fn adopt_defaults(options: &mut Options, is_gtp: bool) {
     (style.analysis_noise, style.analysis_ignores_history) = (0.04, true);
     let tuning = &mut options.search.tuning;
     *tuning = Tuning { root_optimism: 0.2, hides_end: true, caps_pass: true, mirrors_moves: true, ..*tuning };
+    tuning.hides_second_pass = false;
     if !is_gtp {
         (tuning.wide_root_noise, tuning.ignores_history) = (style.analysis_noise, style.analysis_ignores_history);
     }

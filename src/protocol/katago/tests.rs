@@ -333,3 +333,15 @@ fn thread_counts_for_a_gpu_are_fitted_to_eight_cores() {
         assert_eq!(server.searches(&options), expected);
     }
 }
+
+#[test]
+fn only_a_conservative_pass_hides_that_a_game_is_over() {
+    let policy = |passes: usize, conservative: bool| {
+        let moves = [["B", "C3"], ["W", "B2"], ["B", "pass"], ["W", "pass"]];
+        let settings = json!({"conservativePass": conservative, "nnForcedSymmetry": 0});
+        let fields = json!({"moves": moves[..2 + passes], "includePolicy": true, "overrideSettings": settings});
+        answer(fields)["policy"].clone()
+    };
+    assert_eq!(policy(2, true), policy(0, true));
+    assert_ne!(policy(2, false), policy(0, false));
+}

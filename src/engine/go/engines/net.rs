@@ -70,7 +70,9 @@ impl NetEngine {
     fn evaluate_root(&mut self, job: &Job, mut history: PositionHistory) -> Root {
         let tuning = &job.tuning;
         history.give_turn(job.color);
-        history.resume();
+        if tuning.hides_second_pass {
+            history.resume();
+        }
         if tuning.ignores_history {
             history.forget_moves();
         }
@@ -94,6 +96,7 @@ impl NetEngine {
         let team = evaluator.threads.min(self.network.useful_threads());
         let visit_time = job.budget.elapsed().saturating_sub(start) * team as u32 / tuning.root_symmetries as u32;
         let weighs_visits = tuning.weighs_visits && evaluation.uncertainty.is_some();
+        history.resume();
         Root {
             history,
             evaluation,
