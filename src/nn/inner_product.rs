@@ -4,11 +4,16 @@
 //! weights alone, so they are summed once, as corrections. Processors have more units that add integers than units that
 //! multiply them. The result is exactly that of [`Gemm::write`], provided that no number is beyond [`LARGEST`].
 
-use super::gemm::{Gemm, Panel};
+use super::gemm::{Gemm, Panel, Slab};
 use super::simd::{F32x8, LANES, Lanes};
 
 /// The sum of two such numbers still fits 16 bits.
 pub const LARGEST: f32 = 16_380.0;
+
+/// The rows whose sums fill the registers. A tile's words lie together, by slab and then by row, and so are read in
+/// the order in which the processor fetches them.
+pub const TILE: usize = 4;
+pub type TileSlab = [F32x8; TILE];
 
 /// The bits of 32-bit integers, which are added to the sums.
 pub struct Corrections<'a> {
@@ -36,21 +41,19 @@ pub fn column_corrections<L: Lanes>(lanes: L, words: &[Panel]) -> Panel {
 }
 
 impl Corrections<'_> {
-    /// Does what [`Gemm::write`] does with quantised numbers.
+    /// Does what [`Gemm::write`] does with quantised numbers, if the rows lie in whole [tiles](TILE).
     #[inline(always)]
     pub fn write<L: Lanes>(&self, lanes: L, gemm: &Gemm, out: &mut [Panel], step: usize) {
-        // The sums of four rows fill the registers. Three are nearly as fast, so those take what is left over.
         let count = self.rows.len();
-        let in_fours = count.saturating_sub(3 * (count.next_multiple_of(4) - count));
-        let mut first = 0;
-        while first < in_fours {
-            first += self.write_rows::<L, 4>(lanes, gemm, first, out, step);
+        let last = count / TILE * TILE;
+        for first in (0..last).step_by(TILE) {
+            self.write_rows::<L, TILE>(lanes, gemm, first, out, step);
         }
-        while first + 3 <= count {
-            first += self.write_rows::<L, 3>(lanes, gemm, first, out, step);
-        }
-        while first < count {
-            first += self.write_rows::<L, 1>(lanes, gemm, first, out, step);
+        match count - last {
+            0 => {}
+            1 => self.write_rows::<L, 1>(lanes, gemm, last, out, step),
+            2 => self.write_rows::<L, 2>(lanes, gemm, last, out, step),
+            _ => self.write_rows::<L, 3>(lanes, gemm, last, out, step),
         }
     }
 
@@ -62,31 +65,43 @@ impl Corrections<'_> {
         first: usize,
         out: &mut [Panel],
         step: usize,
-    ) -> usize {
+    ) {
         let mut sums = [[lanes.splat(0.0); 2]; ROWS];
         for (sums, &correction) in sums.iter_mut().zip(&self.rows[first..][..ROWS]) {
             for (sum, column) in sums.iter_mut().zip(self.columns) {
                 *sum = lanes.add_integers(lanes.splat(correction), lanes.load(column));
             }
         }
-        // The next panel's weights follow these. Each group of rows fetches an eighth of them.
-        let ahead = gemm.slabs.len() * LANES + first / 4 % LANES;
-        for (index, slab) in gemm.slabs.iter().enumerate() {
-            let rows = &gemm.rows[index * gemm.stride + first..][..ROWS];
-            lanes.prefetch(slab.as_ptr().wrapping_add(ahead).cast());
-            for (pair, [even, odd]) in slab.as_chunks().0.iter().enumerate() {
-                let c = [lanes.load(&even[0]), lanes.load(&even[1])];
-                let d = [lanes.load(&odd[0]), lanes.load(&odd[1])];
-                for row in 0..ROWS {
-                    let (a, b) = (lanes.splat(rows[row].0[2 * pair]), lanes.splat(rows[row].0[2 * pair + 1]));
-                    for half in 0..2 {
-                        let (left, right) = (lanes.add_pairs(a, d[half]), lanes.add_pairs(b, c[half]));
-                        sums[row][half] = lanes.add_pair_products(left, right, sums[row][half]);
-                    }
+        let tile = &gemm.rows[first * gemm.slabs.len()..].as_chunks().0[..gemm.slabs.len()];
+        // The next panel's weights follow these. Each tile fetches an eighth of them.
+        let ahead = size_of_val(gemm.slabs) + first / TILE % LANES * size_of::<Panel>();
+        match sums.as_mut_slice().try_into() {
+            Ok(whole_tile) => lanes.add_tile_products(tile, gemm.slabs, ahead, whole_tile),
+            Err(_) => add_products(lanes, tile, gemm.slabs, &mut sums),
+        }
+        gemm.store::<L, true, ROWS>(lanes, sums, first, out, step);
+    }
+}
+
+/// Adds `(a + d) * (b + c)` to the sums of a tile's first rows.
+#[inline(always)]
+pub fn add_products<L: Lanes, const ROWS: usize>(
+    lanes: L,
+    tile: &[TileSlab],
+    slabs: &[Slab],
+    sums: &mut [[L::Vector; 2]; ROWS],
+) {
+    for (rows, slab) in tile.iter().zip(slabs) {
+        for (pair, [even, odd]) in slab.as_chunks().0.iter().enumerate() {
+            let c = [lanes.load(&even[0]), lanes.load(&even[1])];
+            let d = [lanes.load(&odd[0]), lanes.load(&odd[1])];
+            for row in 0..ROWS {
+                let (a, b) = (lanes.splat(rows[row].0[2 * pair]), lanes.splat(rows[row].0[2 * pair + 1]));
+                for half in 0..2 {
+                    let (left, right) = (lanes.add_pairs(a, d[half]), lanes.add_pairs(b, c[half]));
+                    sums[row][half] = lanes.add_pair_products(left, right, sums[row][half]);
                 }
             }
         }
-        gemm.store::<L, true, ROWS>(lanes, sums, first, out, step);
-        ROWS
     }
 }

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use super::gemm::{Gemm, PANEL, ROW_LENGTH, pack};
-use super::inner_product::{Corrections, LARGEST, column_corrections, row_correction};
+use super::inner_product::{Corrections, LARGEST, TILE, column_corrections, row_correction};
 use super::model::{Inputs, METADATA, Model, Outputs, PLANES};
 use super::simd::{F32x8, Lanes, Portable, ROUNDER};
 use super::testing::{compressed, file, model, transformer_file};
@@ -108,8 +108,13 @@ fn assert_inner_products_are_exact(lanes: impl Lanes) {
         let gemm = Gemm { rows: &rows, stride: count, row_scales, slabs: words.as_chunks().0, scales };
         let [mut plain, mut corrected] = [(); 2].map(|()| vec![[F32x8::default(); 2]; count]);
         gemm.write::<_, true>(lanes, &mut plain, 1);
+        let mut tiles = vec![F32x8::default(); 3 * count.next_multiple_of(TILE)];
+        for (index, &words) in rows.iter().enumerate() {
+            let (slab, row) = (index / count, index % count);
+            tiles[(row / TILE * 3 + slab) * TILE + row % TILE] = words;
+        }
         let rows = &(0..count).map(correction).collect::<Vec<_>>();
-        Corrections { rows, columns }.write(lanes, &gemm, &mut corrected, 1);
+        Corrections { rows, columns }.write(lanes, &Gemm { rows: &tiles, ..gemm }, &mut corrected, 1);
         assert_eq!(plain, corrected, "{count} rows");
     }
 }

@@ -6,9 +6,9 @@ use std::ops::{Add, Div, Mul, Sub};
 use bytemuck::cast;
 
 use super::avx512::Avx512;
-use super::{F32x8, LANES, Lanes};
-use crate::nn::gemm::{Gemm, Panel};
-use crate::nn::inner_product::Corrections;
+use super::{F32x8, LANES, Lanes, avx2_tile};
+use crate::nn::gemm::{Gemm, Panel, Slab};
+use crate::nn::inner_product::{TILE, TileSlab};
 use crate::platform::{Feature, Simd};
 
 #[derive(Clone, Copy)]
@@ -133,6 +133,14 @@ impl Lanes for Avx2 {
     }
 
     #[inline(always)]
+    fn add_tile_products(self, tile: &[TileSlab], slabs: &[Slab], ahead: usize, sums: &mut [[Vector; 2]; TILE]) {
+        let mut registers = sums.map(|row| row.map(|sum| sum.0));
+        // SAFETY: `self` is the proof of AVX2.
+        unsafe { avx2_tile::add_products(tile, slabs, ahead, &mut registers) };
+        *sums = registers.map(|row| row.map(Vector));
+    }
+
+    #[inline(always)]
     fn add_integers(self, a: Vector, b: Vector) -> Vector {
         vector!(cast(_mm256_add_epi32(a.bits(), b.bits())))
     }
@@ -161,13 +169,9 @@ impl Lanes for Avx2 {
         }
     }
 
-    #[inline(always)]
-    fn write_corrected_gemm(self, gemm: &Gemm, corrections: &Corrections, out: &mut [Panel], step: usize) {
-        match self.wider {
-            // It multiplies and adds in one instruction, so it has nothing to gain by more additions.
-            Some(wider) => wider.write::<true>(gemm, out, step),
-            None => corrections.write(self, gemm, out, step),
-        }
+    /// AVX-512 multiplies and adds in one instruction, so it has nothing to gain by more additions.
+    fn prefers_additions(self) -> bool {
+        self.wider.is_none()
     }
 }
 

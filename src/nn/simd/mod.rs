@@ -3,6 +3,8 @@
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 #[cfg(target_arch = "x86_64")]
+mod avx2_tile;
+#[cfg(target_arch = "x86_64")]
 mod avx512;
 
 use std::ops::{Add, Div, Mul, Sub};
@@ -11,8 +13,8 @@ use std::ops::{Add, Div, Mul, Sub};
 pub use avx2::Avx2;
 use bytemuck::{Pod, Zeroable};
 
-use super::gemm::{Gemm, Panel};
-use super::inner_product::Corrections;
+use super::gemm::{Gemm, Panel, Slab};
+use super::inner_product::{TILE, TileSlab, add_products};
 
 pub const LANES: usize = 8;
 
@@ -70,16 +72,21 @@ pub trait Lanes: Copy + Send + Sync {
     /// Says that this memory will soon be read. The address need not be valid.
     fn prefetch(self, _: *const F32x8) {}
 
+    /// Does what [`add_products`] does for a whole tile. Memory so many bytes beyond each slab will soon be read.
+    #[inline(always)]
+    fn add_tile_products(self, tile: &[TileSlab], slabs: &[Slab], _ahead: usize, sums: &mut [[Self::Vector; 2]; TILE]) {
+        add_products(self, tile, slabs, sums);
+    }
+
     /// Does what [`Gemm::write`] does, with the widest registers that there are.
     #[inline(always)]
     fn write_gemm<const QUANTISED: bool>(self, gemm: &Gemm, out: &mut [Panel], step: usize) {
         gemm.write::<Self, QUANTISED>(self, out, step);
     }
 
-    /// The same for quantised numbers that come with their corrections, by whichever way is faster.
-    #[inline(always)]
-    fn write_corrected_gemm(self, gemm: &Gemm, corrections: &Corrections, out: &mut [Panel], step: usize) {
-        corrections.write(self, gemm, out, step);
+    /// Whether [Winograd's inner product](super::inner_product) is faster than the plain one.
+    fn prefers_additions(self) -> bool {
+        false
     }
 
     /// `factor * a + b`

@@ -5,12 +5,13 @@ use std::ops::Range;
 
 use super::matrix::Matrix;
 use super::model::Attention;
-use super::rows::Divisor;
+use super::rows::{Divisor, Rows};
 use super::weights::{Packer, Source, Weights};
-use super::{Pass, Workspace, add, all_outputs, chunks, normed_inputs};
+use super::{CHUNK, Pass, Workspace, add, all_outputs, chunks, normed_inputs};
 use crate::grid::Size;
 use crate::nn::activation::{EXACT, ROUGH, exp2};
 use crate::nn::gemm::{PANEL, Panel};
+use crate::nn::inner_product::TILE;
 use crate::nn::model::Dense;
 use crate::nn::simd::{F32x8, LANES, Lanes};
 
@@ -112,8 +113,7 @@ impl<L: Lanes, const QUANTISED: bool> Pass<'_, '_, L, QUANTISED> {
             for (head, chunk) in group.flat_map(|head| chunks(own.len()).map(move |chunk| (head, chunk))) {
                 let query = queries.part(chunk.clone(), head * key_panels..(head + 1) * key_panels);
                 rows.fill::<L, QUANTISED>(lanes, query, Divisor::One).product::<L, QUANTISED>(lanes, keys, products);
-                exponentiate::<L, QUANTISED>(lanes, products, chunk.len(), area);
-                rows.fill::<L, QUANTISED>(lanes, products.whole(), Divisor::Sum);
+                softmax::<L, QUANTISED>(lanes, products, (chunk.len(), area), rows);
                 rows.multiply::<L, QUANTISED>(lanes, values, attended, (chunk.start, head * value_panels));
             }
         }
@@ -166,34 +166,43 @@ fn turned<L: Lanes>(lanes: L, [a, b]: &Panel, [cos, sin]: &Panel) -> Panel {
     [lanes.store(a * cos - b * sin), lanes.store(lanes.mul_add(a, sin, b * cos))]
 }
 
-/// Softmax but for its division: each of a row's first `keys` scores becomes a power of two, the largest being 1.
-fn exponentiate<L: Lanes, const QUANTISED: bool>(lanes: L, scores: &mut Matrix, rows: usize, keys: usize) {
+/// Fills `rows` with the softmax, in powers of two, of so many queries' scores for so many keys.
+fn softmax<L: Lanes, const QUANTISED: bool>(
+    lanes: L,
+    scores: &mut Matrix,
+    (queries, keys): (usize, usize),
+    rows: &mut Rows,
+) {
     let used = keys.div_ceil(LANES);
     let beyond_keys = F32x8(std::array::from_fn(|lane| if (used - 1) * LANES + lane < keys { 0.0 } else { -1e30 }));
+    let mut largest = [0.0; CHUNK + TILE];
     lanes.run(
         #[inline(always)]
         || {
-            for first in (0..rows).step_by(LANES) {
-                let group = first..rows.min(first + LANES);
-                let mut largest = [0.0; LANES];
-                for (row, largest) in group.clone().zip(&mut largest) {
-                    let (others, last) = scores.row_mut(row).as_flattened_mut().split_at_mut(used - 1);
-                    let mut most = lanes.load(&last[0]) + lanes.load(&beyond_keys);
-                    last[0] = lanes.store(most);
-                    last[1..].iter_mut().take(1).for_each(|padding| *padding = F32x8::default());
-                    for score in others {
-                        most = lanes.max(most, lanes.load(score));
-                    }
-                    let most = lanes.store(lanes.max(most, lanes.swap_neighbours(most))).0;
-                    *largest = most[0].max(most[2]).max(most[4].max(most[6]));
+            for (row, largest) in largest[..queries].iter_mut().enumerate() {
+                let (others, last) = scores.row_mut(row).as_flattened_mut().split_at_mut(used - 1);
+                let mut most = lanes.load(&last[0]) + lanes.load(&beyond_keys);
+                last[0] = lanes.store(most);
+                for score in others {
+                    most = lanes.max(most, lanes.load(score));
                 }
-                for (row, largest) in group.zip(largest) {
-                    for score in &mut scores.row_mut(row).as_flattened_mut()[..used] {
-                        // The bound keeps the squares of these powers from being denormal, and so slow.
-                        let x = lanes.max(lanes.load(score) - lanes.splat(largest), lanes.splat(-50.0));
-                        *score = lanes.store(exp2(lanes, x, if QUANTISED { ROUGH } else { EXACT }));
-                    }
-                }
+                let most = lanes.store(lanes.max(most, lanes.swap_neighbours(most))).0;
+                let larger = |a: f32, b: f32| if a > b { a } else { b };
+                *largest = larger(larger(most[0], most[2]), larger(most[4], most[6]));
+            }
+        },
+    );
+    rows.fill_with::<L, QUANTISED>(
+        lanes,
+        (queries, keys.div_ceil(PANEL)),
+        Divisor::Sum,
+        #[inline(always)]
+        |row, powers| {
+            powers[powers.len() - 1] = F32x8::default();
+            for (power, score) in powers.iter_mut().zip(&scores.row(row).as_flattened()[..used]) {
+                // The bound keeps the squares of these powers from being denormal, and so slow.
+                let x = lanes.max(lanes.load(score) - lanes.splat(largest[row]), lanes.splat(-50.0));
+                *power = lanes.store(exp2(lanes, x, if QUANTISED { ROUGH } else { EXACT }));
             }
         },
     );

@@ -51,10 +51,6 @@ impl Matrix {
     pub fn some_rows(&self, rows: Range<usize>) -> Part<'_> {
         self.part(rows, 0..self.panels)
     }
-
-    pub fn whole(&self) -> Part<'_> {
-        self.some_rows(0..self.rows)
-    }
 }
 
 /// A rectangle of a matrix.

@@ -18,6 +18,7 @@ use weights::{Packer, Source, Weights};
 
 use super::activation::{EXACT, ROUGH, activate, silu};
 use super::gemm::{PANEL, Panel};
+use super::inner_product::TILE;
 use super::model::{Activation, BatchNorm, Dense};
 use super::planes::{Layout, Planes};
 use super::simd::{F32x8, LANES, Lanes};
@@ -66,7 +67,6 @@ struct Projection {
 pub struct Workspace {
     rows: Rows,
     products: Matrix,
-    hidden: Matrix,
     queries: Matrix,
     keys_and_values: Matrix,
     /// One head's keys and values.
@@ -179,10 +179,10 @@ fn all_outputs(layer: &Dense) -> Vec<Source<'_>> {
     (0..layer.outputs()).map(|output| Some((layer, output))).collect()
 }
 
-/// Divides rows about evenly, at multiples of the four that a product takes at once.
+/// Divides rows about evenly, at whole tiles. No chunk exceeds [`CHUNK`] by a tile.
 fn chunks(rows: usize) -> impl Iterator<Item = Range<usize>> {
     let count = rows.div_ceil(CHUNK);
-    let start = move |chunk: usize| if chunk == count { rows } else { rows * chunk / count / 4 * 4 };
+    let start = move |chunk: usize| if chunk == count { rows } else { rows * chunk / count / TILE * TILE };
     (0..count).map(move |chunk| start(chunk)..start(chunk + 1))
 }
 
@@ -236,24 +236,22 @@ impl<L: Lanes, const QUANTISED: bool> Pass<'_, '_, L, QUANTISED> {
 
     fn feed_forward(&mut self, layer: &PackedFeedForward, trunk: &mut Matrix, chunk: Range<usize>) {
         let lanes = self.lanes;
-        let Workspace { rows, products, hidden, .. } = self.work;
+        let Workspace { rows, products, .. } = self.work;
         rows.fill::<L, QUANTISED>(lanes, trunk.some_rows(chunk.clone()), layer.divisor);
         rows.product::<L, QUANTISED>(lanes, layer.first_and_gate.within(self.words), products);
-        hidden.shaped(chunk.len(), layer.first_and_gate.panels.div_ceil(2));
-        lanes.run(
+        rows.fill_with::<L, QUANTISED>(
+            lanes,
+            (chunk.len(), layer.first_and_gate.panels.div_ceil(2)),
+            Divisor::One,
             #[inline(always)]
-            || {
-                for row in 0..chunk.len() {
-                    let hidden = hidden.rows_mut(row..row + 1);
-                    hidden[hidden.len() - 1] = F32x8::default();
-                    for (hidden, [x, gate]) in hidden.iter_mut().zip(products.row(row)) {
-                        let x = silu(lanes, lanes.load(x), if QUANTISED { ROUGH } else { EXACT });
-                        *hidden = lanes.store(x * lanes.load(gate));
-                    }
+            |row, hidden| {
+                hidden[hidden.len() - 1] = F32x8::default();
+                for (hidden, [x, gate]) in hidden.iter_mut().zip(products.row(row)) {
+                    let x = silu(lanes, lanes.load(x), if QUANTISED { ROUGH } else { EXACT });
+                    *hidden = lanes.store(x * lanes.load(gate));
                 }
             },
         );
-        rows.fill::<L, QUANTISED>(lanes, hidden.whole(), Divisor::One);
         add(lanes, rows.product::<L, QUANTISED>(lanes, layer.second.within(self.words), products), trunk, chunk);
     }
 
@@ -261,20 +259,19 @@ impl<L: Lanes, const QUANTISED: bool> Pass<'_, '_, L, QUANTISED> {
     fn activate(&mut self, projection: &Projection, trunk: &Matrix, chunk: Range<usize>) {
         let lanes = self.lanes;
         let Projection { scales, shifts, activation, .. } = projection;
-        let hidden = self.work.hidden.shaped(chunk.len(), scales.len() / 2);
-        lanes.run(
+        self.work.rows.fill_with::<L, QUANTISED>(
+            lanes,
+            (chunk.len(), scales.len() / 2),
+            Divisor::One,
             #[inline(always)]
-            || {
-                for (to, from) in chunk.enumerate() {
-                    let inputs = trunk.row(from).as_flattened().iter().zip(scales.iter().zip(shifts));
-                    for (hidden, (x, (scale, shift))) in hidden.rows_mut(to..to + 1).iter_mut().zip(inputs) {
-                        let x = lanes.mul_add(lanes.load(x), lanes.load(scale), lanes.load(shift));
-                        *hidden = lanes.store(activate(lanes, *activation, x));
-                    }
+            |row, active| {
+                let inputs = trunk.row(chunk.start + row).as_flattened().iter().zip(scales.iter().zip(shifts));
+                for (active, (x, (scale, shift))) in active.iter_mut().zip(inputs) {
+                    let x = lanes.mul_add(lanes.load(x), lanes.load(scale), lanes.load(shift));
+                    *active = lanes.store(activate(lanes, *activation, x));
                 }
             },
         );
-        self.work.rows.fill::<L, QUANTISED>(lanes, hidden.whole(), Divisor::One);
     }
 }
 

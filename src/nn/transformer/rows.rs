@@ -4,7 +4,7 @@ use super::matrix::{Matrix, Part};
 use super::weights::{Packed, Packer, Weights};
 use crate::nn::convolution::at_least;
 use crate::nn::gemm::{Gemm, PANEL, Panel};
-use crate::nn::inner_product::{Corrections, LARGEST, row_correction};
+use crate::nn::inner_product::{Corrections, LARGEST, TILE, row_correction};
 use crate::nn::simd::{F32x8, LANES, Lanes, ROUNDER};
 
 /// What each row is divided by.
@@ -19,63 +19,113 @@ pub enum Divisor {
 /// Rows are taken eight at a time, and the last one is repeated to make up the number.
 #[derive(Default)]
 pub struct Rows {
-    /// By slab and row.
     words: Vec<F32x8>,
+    order: Order,
     count: usize,
     slabs: usize,
-    /// What each row was multiplied by, and what its products must be.
-    factors: Vec<f32>,
+    /// What each row's products must be multiplied by.
     scales: Vec<f32>,
     corrections: Vec<f32>,
+    /// Eight rows on their way in, which stay in the first-level cache.
+    staged: Matrix,
+}
+
+/// Where the words of a row lie: by tile for Winograd's inner product, and otherwise by slab.
+#[derive(Clone, Copy, Default)]
+struct Order {
+    is_tiled: bool,
+    tile_step: usize,
+    slab_step: usize,
+}
+
+impl Order {
+    fn new(is_tiled: bool, rows: usize, slabs: usize) -> Order {
+        // An odd distance between slabs keeps a row from falling into one set of the cache.
+        let (tile_step, slab_step) = if is_tiled { (slabs * TILE, TILE) } else { (TILE, rows + 1) };
+        Order { is_tiled, tile_step, slab_step }
+    }
+
+    #[inline(always)]
+    fn place(self, row: usize, slab: usize) -> usize {
+        row / TILE * self.tile_step + slab * self.slab_step + row % TILE
+    }
 }
 
 type Group<'a> = [&'a [Panel]; LANES];
 
 impl Rows {
-    /// An odd distance between slabs keeps a row from falling into one set of the cache.
-    fn stride(&self) -> usize {
-        self.count.next_multiple_of(LANES) + 1
-    }
-
     pub fn fill<L: Lanes, const QUANTISED: bool>(&mut self, lanes: L, part: Part, divisor: Divisor) -> &Rows {
-        (self.count, self.slabs) = (part.rows, part.panels * if QUANTISED { 1 } else { 2 });
-        let stride = self.stride();
-        let words = at_least(&mut self.words, stride * self.slabs);
-        let [factors, scales, corrections] = [&mut self.factors, &mut self.scales, &mut self.corrections]
-            .map(|numbers| at_least(numbers, part.rows.next_multiple_of(PANEL)).as_chunks_mut::<LANES>().0);
-        let firsts = (0..part.rows).step_by(LANES);
+        self.shape(part.rows, part.panels, QUANTISED, lanes);
         lanes.run(
             #[inline(always)]
             || {
-                // Roots and divisions take long to finish, so all are begun before any is needed.
-                for ((first, factors), scales) in firsts.clone().zip(factors.iter_mut()).zip(scales) {
-                    let squares = totals::<L, true>(lanes, group(part, first));
-                    let divisors = match divisor {
-                        Divisor::One => lanes.splat(1.0),
-                        Divisor::Rms(epsilon, width) => {
-                            lanes.sqrt(lanes.scale_add(1.0 / width as f32, squares, lanes.splat(epsilon)))
-                        }
-                        Divisor::Sum => totals::<L, false>(lanes, group(part, first)),
-                    };
-                    let units = if QUANTISED { lanes.sqrt(squares) * lanes.splat(1.0 / LARGEST) } else { divisors };
-                    *factors = lanes.store(lanes.splat(1.0) / units).0;
-                    *scales = lanes.store(units / divisors).0;
-                }
-                for ((first, factors), corrections) in firsts.zip(factors.iter()).zip(corrections) {
-                    let (group, words) = (group(part, first), &mut words[first..]);
-                    if QUANTISED {
-                        *corrections = quantise(lanes, group, factors, words, stride);
-                    } else {
-                        for (offset, (row, &factor)) in group.iter().zip(factors).enumerate() {
-                            for (slab, x) in row.as_flattened().iter().enumerate() {
-                                words[slab * stride + offset] = lanes.store(lanes.load(x) * lanes.splat(factor));
-                            }
-                        }
-                    }
+                for first in (0..part.rows).step_by(LANES) {
+                    self.fill_group::<L, QUANTISED>(lanes, first, group(part, first), divisor);
                 }
             },
         );
         self
+    }
+
+    /// The same for so many rows and panels that no matrix holds: `make` writes the row that it is asked for.
+    pub fn fill_with<L: Lanes, const QUANTISED: bool>(
+        &mut self,
+        lanes: L,
+        (rows, panels): (usize, usize),
+        divisor: Divisor,
+        mut make: impl FnMut(usize, &mut [F32x8]),
+    ) {
+        self.shape(rows, panels, QUANTISED, lanes);
+        let mut staged = std::mem::take(&mut self.staged);
+        staged.shaped(LANES, panels);
+        lanes.run(
+            #[inline(always)]
+            || {
+                for first in (0..rows).step_by(LANES) {
+                    let count = LANES.min(rows - first);
+                    for row in 0..count {
+                        make(first + row, staged.row_mut(row).as_flattened_mut());
+                    }
+                    self.fill_group::<L, QUANTISED>(lanes, first, group(staged.some_rows(0..count), 0), divisor);
+                }
+            },
+        );
+        self.staged = staged;
+    }
+
+    fn shape(&mut self, rows: usize, panels: usize, quantised: bool, lanes: impl Lanes) {
+        (self.count, self.slabs) = (rows, if quantised { panels } else { 2 * panels });
+        let rows = rows.next_multiple_of(PANEL);
+        self.order = Order::new(quantised && lanes.prefers_additions(), rows, self.slabs);
+        at_least(&mut self.words, (rows + 1) * self.slabs);
+        at_least(&mut self.scales, rows);
+        at_least(&mut self.corrections, rows);
+    }
+
+    /// Fills eight rows from `first` on, which share the slow roots and divisions.
+    #[inline(always)]
+    fn fill_group<L: Lanes, const QUANTISED: bool>(&mut self, lanes: L, first: usize, group: Group, divisor: Divisor) {
+        let squares = totals::<L, true>(lanes, group);
+        let divisors = match divisor {
+            Divisor::One => lanes.splat(1.0),
+            Divisor::Rms(epsilon, width) => {
+                lanes.sqrt(lanes.scale_add(1.0 / width as f32, squares, lanes.splat(epsilon)))
+            }
+            Divisor::Sum => totals::<L, false>(lanes, group),
+        };
+        let units = if QUANTISED { lanes.sqrt(squares) * lanes.splat(1.0 / LARGEST) } else { divisors };
+        self.scales[first..][..LANES].copy_from_slice(&lanes.store(units / divisors).0);
+        let factors = lanes.store(lanes.splat(1.0) / units).0;
+        let (order, words) = (self.order, &mut self.words[self.order.place(first, 0)..]);
+        if QUANTISED {
+            self.corrections[first..][..LANES].copy_from_slice(&quantise(lanes, group, &factors, words, order));
+        } else {
+            for (row, factor) in factors.into_iter().enumerate() {
+                for (slab, x) in group[row].as_flattened().iter().enumerate() {
+                    words[order.place(row, slab)] = lanes.store(lanes.load(x) * lanes.splat(factor));
+                }
+            }
+        }
     }
 
     /// Writes the product to `out`, from this row and panel on.
@@ -87,17 +137,17 @@ impl Rows {
         (row, panel): (usize, usize),
     ) {
         let (out, step) = out.tail_mut(row, panel);
-        let (rows, stride, row_scales) = (&self.words[..], self.stride(), &self.scales[..self.count]);
+        let (rows, stride, row_scales) = (&self.words[..], self.order.slab_step, &self.scales[..self.count]);
         lanes.run(
             #[inline(always)]
             || {
                 for (panel, (scales, columns, slabs)) in weights.panels().enumerate() {
                     let gemm = Gemm { rows, stride, row_scales, slabs, scales };
-                    if QUANTISED {
+                    if QUANTISED && self.order.is_tiled {
                         let corrections = Corrections { rows: &self.corrections[..self.count], columns };
-                        lanes.write_corrected_gemm(&gemm, &corrections, &mut out[panel..], step);
+                        corrections.write(lanes, &gemm, &mut out[panel..], step);
                     } else {
-                        lanes.write_gemm::<false>(&gemm, &mut out[panel..], step);
+                        lanes.write_gemm::<QUANTISED>(&gemm, &mut out[panel..], step);
                     }
                 }
             },
@@ -121,9 +171,10 @@ impl Rows {
             for numbers in [&self.scales, &self.corrections] {
                 packed.push(bytemuck::cast(numbers.as_chunks::<PANEL>().0[panel]));
             }
-            for rows in self.words.chunks(self.stride()).take(self.slabs) {
+            for slab in 0..self.slabs {
                 let mut words = [[0.0; PANEL]; LANES];
-                for (output, row) in rows[panel * PANEL..self.count].iter().take(PANEL).enumerate() {
+                for (output, row) in (panel * PANEL..self.count).take(PANEL).enumerate() {
+                    let row = self.words[self.order.place(row, slab)];
                     words.iter_mut().zip(row.0).for_each(|(words, word)| words[output] = word);
                 }
                 packed.extend(words.map(bytemuck::cast::<_, Panel>));
@@ -163,18 +214,18 @@ fn quantise<L: Lanes>(
     group: Group,
     factors: &[f32; LANES],
     words: &mut [F32x8],
-    stride: usize,
+    order: Order,
 ) -> [f32; LANES] {
     let mut products = [lanes.splat(0.0); LANES];
     for slab in 0..group[0].len() {
-        let words = &mut words[slab * stride..][..LANES];
+        let words = &mut words[order.place(0, slab)..][..order.tile_step + TILE];
         for row in 0..LANES {
             let [low, high] = &group[row][slab];
             let low = lanes.scale_add(factors[row], lanes.load(low), lanes.splat(ROUNDER));
             let high = lanes.scale_add(factors[row], lanes.load(high), lanes.splat(ROUNDER));
             let pairs = lanes.pair(low, high);
             products[row] = lanes.add_pair_products(pairs, lanes.swap_neighbours(pairs), products[row]);
-            words[row] = lanes.store(pairs);
+            words[order.place(row, 0)] = lanes.store(pairs);
         }
     }
     let mut corrections = [0.0; LANES];
@@ -182,4 +233,49 @@ fn quantise<L: Lanes>(
         *correction = row_correction(lanes.store(products));
     }
     corrections
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::nn::simd::Portable;
+    use crate::random::Random;
+
+    fn assert_quantised_products_are_near(lanes: impl Lanes) {
+        let mut random = Random::new(1);
+        let mut filled = |rows: usize, panels: usize| {
+            let mut matrix = Matrix::default();
+            let numbers = matrix.shaped(rows, panels).rows_mut(0..rows).iter_mut().flat_map(|x| &mut x.0);
+            numbers.for_each(|x| *x = random.below(201) as f32 / 100.0 - 1.0);
+            matrix
+        };
+        for count in [1, 6, 16, 19] {
+            let (left, right) = (filled(count, 3), filled(PANEL, 3));
+            let (mut rows, mut packer, mut product) = (Rows::default(), Packer::default(), Matrix::default());
+            let weights =
+                rows.fill::<_, true>(lanes, right.some_rows(0..PANEL), Divisor::One).pack_transposed(&mut packer);
+            rows.fill::<_, true>(lanes, left.some_rows(0..count), Divisor::One);
+            rows.product::<_, true>(lanes, weights.within(packer.words()), &mut product);
+            let numbers = |matrix: &Matrix, row| bytemuck::cast_slice::<_, f32>(matrix.row(row)).to_vec();
+            for row in 0..count {
+                for (output, found) in numbers(&product, row).into_iter().enumerate() {
+                    let exact: f32 = numbers(&left, row).iter().zip(numbers(&right, output)).map(|(a, b)| a * b).sum();
+                    assert!((found - exact).abs() < 0.003, "{found} for {exact}");
+                }
+            }
+        }
+    }
+
+    /// The portable lanes take the order that AVX-512 takes.
+    #[test]
+    fn both_orders_of_the_words_give_the_product() {
+        assert_quantised_products_are_near(Portable);
+        #[cfg(target_arch = "x86_64")]
+        {
+            use crate::platform::{Feature, Simd};
+            crate::nn::simd::Avx2::within(Simd::up_to(Feature::Avx2))
+                .into_iter()
+                .for_each(assert_quantised_products_are_near);
+        }
+    }
 }
