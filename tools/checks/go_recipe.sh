@@ -7,9 +7,10 @@ shift 4
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 
-"$python" "$(dirname "$0")/../go_net/pack.py" --papan "$papan" --transformer "$teacher" --data "$data" --out "$folder/all.tar.xz"
+"$python" "$(dirname "$0")/../go_net/pack.py" --papan "$papan" --transformer "$teacher" --data "$data" \
+    --share 0.001 --out "$folder/all.tar.gz"
 cd "$folder"
-tar -xf all.tar.xz
+tar -xf all.tar.gz
 steps=1
 until "$python" tools/go_net/rounds.py --recipe gpu --transformer transformer.bin.gz --data data --out best.bin.gz \
     --scale 0.0002 --fit "--points 2000 --measure 20" --move-limit 20 --seconds 60 "$@" 2>log; do

@@ -7,7 +7,6 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any
 
 import layers
 import numpy as np
@@ -16,8 +15,8 @@ import teacher
 import torch
 from model import Network, Shape
 from network_file import restore
-from numpy.typing import NDArray
 from relabel import labels
+from torch import Tensor
 
 HERE = Path(__file__).resolve().parent
 EMBEDDED = HERE.parent.parent / "weights" / "go.bin.gz"
@@ -63,10 +62,13 @@ def bf16_equals_pytorch() -> None:
 
 def a_stream_gives_each_sample_once_in_an_epoch(folder: Path) -> None:
     (board,) = samples.load([folder])
+    from_disk = board.read(board.fitted)
+    board.move_to("cpu")
+    assert board.read(board.fitted).equal(from_disk)
     stream = samples.Stream([board], board.area, 2 * len(board.fitted), seed=1)
-    drawn = [stream[number]["values"].numpy().tobytes() for number in range(2 * len(board.fitted))]
+    drawn = [stream[number][1].numpy().tobytes() for number in range(2 * len(board.fitted))]
     stored = np.concatenate([samples.File.read(path).samples for path in samples.paths(folder)])
-    wanted = sorted(values.tobytes() for values in stored["values"][stored["held_out"] == 0])
+    wanted = sorted(sample.tobytes() for sample in stored[stored["held_out"] == 0])
     assert sorted(drawn[: len(wanted)]) == sorted(drawn[len(wanted) :]) == wanted
 
 
@@ -87,14 +89,15 @@ def fit(games: Path, folder: Path, flags: str) -> Network:
 
 
 @torch.no_grad()
-def largest_error(network: teacher.Teacher, rows: NDArray[Any]) -> float:
+def largest_error(network: teacher.Teacher, rows: Tensor, size: samples.Size) -> float:
     """In tolerances. papan labels each position under a random symmetry, so the best of them counts."""
     errors = []
-    for view in range(len(samples.symmetries(rows["planes"].shape[1:]))):
-        fields = samples.packed(rows, view)
-        batch = samples.unpacked(fields, "cpu")
+    for view in range(len(samples.symmetries(size))):
+        batch = samples.batch(rows, size, torch.full([len(rows)], view))
         ours = labels(network(batch.planes, batch.globals), batch)
-        parts = [abs(ours[name].float() - fields[name]).numpy() / allowed for name, allowed in TOLERANCES.items()]
+        values = torch.cat([batch.outcome, batch.points], 1)
+        theirs = {"values": values, "policy": -16 * batch.log_policy, "ownership": (127 * batch.ownership).round()}
+        parts = [abs(ours[name].float() - theirs[name]).numpy() / allowed for name, allowed in TOLERANCES.items()]
         errors.append(np.concatenate(parts, 1).max(1))
     return float(np.min(errors, 0).max())
 
@@ -105,7 +108,7 @@ def agrees(papan: str, file: Path, networks: list[teacher.Teacher], sizes: list[
         with tempfile.TemporaryDirectory() as folder:
             (board,) = samples.load([label(papan, file, size, 3, Path(folder))])
             rows = board.read(np.random.default_rng(0).permutation(board.ends[-1])[:24])
-        worst = max(largest_error(network, rows) for network in [read, *networks])
+        worst = max(largest_error(network, rows, board.size) for network in [read, *networks])
         print(f"With {name} on {board}, papan differs from PyTorch by {worst:.2f} of the tolerance")
         assert worst <= 1
 

@@ -3,6 +3,7 @@
 PyTorch's own takes no convolutions, and always works in bf16, which is slow on a processor that lacks it.
 """
 
+import itertools
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -11,8 +12,11 @@ from layers import has_amx
 from torch import Tensor
 
 MOMENTUM = 0.93
-# So many matrices of one shape are taken together, which spares a GPU most of its calls.
-STACK = 6
+# So many matrices of one shape are taken together. A GPU wants few calls, and a processor some for each thread.
+STACK = {"cuda": 64, "cpu": 6}
+
+Spread = Callable[..., Iterable[Any]]
+"""A `map`, which may use threads."""
 
 
 def orthogonalised(x: Tensor) -> Tensor:
@@ -26,12 +30,11 @@ def orthogonalised(x: Tensor) -> Tensor:
 
 
 class Muon(torch.optim.Optimizer):
-    def __init__(self, parameters: list[Tensor], decay: float, spread: Callable[..., Iterable[Any]] = map) -> None:
-        """`spread` is a `map`, which may use threads."""
+    def __init__(self, parameters: list[Tensor], decay: float, spread: Spread = map) -> None:
         super().__init__(parameters, {"lr": 0.0})
         self.decay, self.spread = decay, spread
         alike = [[p for p in parameters if p.shape == shape] for shape in dict.fromkeys(p.shape for p in parameters)]
-        self.stacks = [same[first : first + STACK] for same in alike for first in range(0, len(same), STACK)]
+        self.stacks = [list(stack) for same in alike for stack in itertools.batched(same, STACK[same[0].device.type])]
         for stack in self.stacks:
             self.state[stack[0]]["momentum"] = stack[0].new_zeros(len(stack), len(stack[0]), stack[0][0].numel())
 
@@ -43,5 +46,5 @@ class Muon(torch.optim.Optimizer):
         rate, momentum = self.param_groups[0]["lr"], self.state[weights[0]]["momentum"]
         gradients = torch.stack([weight.grad for weight in weights if weight.grad is not None]).flatten(2)
         steps = orthogonalised(gradients.lerp(momentum.lerp_(gradients, 1 - MOMENTUM), MOMENTUM))
-        for weight, step in zip(weights, steps, strict=True):
-            weight.mul_(1 - rate * self.decay).sub_(step.view(weight.shape), alpha=rate)
+        torch._foreach_mul_(weights, 1 - rate * self.decay)
+        torch._foreach_sub_(weights, steps.view(-1, *weights[0].shape).unbind(), alpha=rate)

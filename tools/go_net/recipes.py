@@ -1,7 +1,6 @@
 """What each round of training labels and fits. `rounds.py` carries it out.
 
-In the flags, {large} is b10c128, {transformer} b10c384, {student} the last round's network, and {samples} and {raw} the
-folders that earlier lines have filled.
+In the flags, {large} is b10c128, {embedded} the network in weights/, and {round_1} the network of that round.
 """
 
 from dataclasses import dataclass, field
@@ -14,11 +13,11 @@ class Round:
     label: dict[str, str] = field(default_factory=dict)
     """Folders of samples, and the flags of `papan train label` that fill them."""
     raw: dict[str, str] = field(default_factory=dict)
-    """The same, for samples that are only there to be labelled again. They must need no round's network."""
-    relabel: dict[str, str] = field(default_factory=dict)
-    """Folders of samples, and the arguments of relabel.py that fill them."""
+    """The same, for samples that the transformer labels again. A round's network can find those of later rounds."""
     repeats: dict[str, int] = field(default_factory=dict)
     """The folders that count more than once in this round's fit."""
+    due: float = 1
+    """Under --finish-in, the share of the time by which this round's fit ends."""
 
 
 RECORDS = "--records {records} --except {counted}"
@@ -56,21 +55,14 @@ CPU = [
 ]
 
 
-def gpu_round(number: int, fit: str) -> Round:
-    """The embedded network finds the positions, on the processor, and the transformer labels them."""
-    embedded = "--net {embedded} --precision bf16"
-    raw = games(number, embedded, {"19-varied": 1200, "19-handicap": 400, "19-fights": 600, "13-varied": 800})
-    raw |= games(number, embedded, {"9-varied": 6000, "9-fights": 2000, **odd_boards(200)})
-    raw[f"records-{number}"] = f"{embedded} {RECORDS} --positions 16 --seed {number}"
-    raw[f"problems-{number}"] = f"{embedded} {PROBLEMS} --player {{embedded}} --shard {number}/3"
-    return Round(
-        f"--points 370000 {fit}", raw=raw, relabel={name: f"{{raw}}/{name} --net {{transformer}}" for name in raw}
-    )
-
-
+QUICK = "--net {embedded} --precision bf16"
 GPU = [
-    gpu_round(1, f"{SHAPE} --steps 5000 --rate 0.012 --cooling 0.3"),
-    gpu_round(2, "--steps 8000 --rate 0.01 --cooling 0.3"),
-    gpu_round(3, "--steps 12000 --rate 0.008 --cooling 0.9"),
+    Round(
+        f"{SHAPE} --points 370000 --steps 5000",
+        raw={
+            "records-1": f"{QUICK} {RECORDS} --positions 4 --seed 1",
+            **games(1, QUICK, {"19-varied": 700, "9-varied": 1400, "13x9-varied": 100}),
+        },
+    ),
 ]
 RECIPES = {"cpu": CPU, "gpu": GPU}

@@ -5,9 +5,10 @@ A sample holds the inputs that papan made, so nothing here knows the rules of Go
 """
 
 import argparse
+import itertools
 import math
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -41,27 +42,52 @@ def labels(outputs: Outputs, batch: Batch) -> dict[str, Tensor]:
     }
 
 
-@torch.no_grad()
-def in_batches(rows: NDArray[Any], device: str, work: Callable[[Batch], dict[str, Tensor]]) -> dict[str, NDArray[Any]]:
-    parts = np.array_split(rows, min(len(rows), math.ceil(rows["ownership"].size / POINTS[device])))
-    results = [work(samples.batch(part, device)) for part in parts]
-    return {name: torch.cat([result[name] for result in results]).cpu().numpy() for name in results[0]}
+class Relabeller:
+    def __init__(self, net: Path, eager: bool = False) -> None:
+        self.device = "cuda" if torch.cuda.is_available() else "cpu"
+        self.name, self.network = teacher.read(net, self.device, compiles=self.device == "cuda" and not eager)
+        self.student: teacher.Teacher | None = None
+        self.percent, self.note = 100.0, f",relabelled={self.name}"
 
+    def keep_to_worst(self, student: Path, percent: float) -> None:
+        """Keeps only the samples on whose present labels the student errs most."""
+        self.student, self.percent = restore(student.read_bytes()).to(self.device), percent
+        self.note = f",worst={percent:g}{self.note}"
 
-def worst(rows: NDArray[Any], student: teacher.Teacher, percent: float, device: str) -> NDArray[Any]:
-    """The samples on whose present labels the student errs most."""
-    found = in_batches(rows, device, lambda batch: {"loss": total(losses(student(batch.planes, batch.globals), batch))})
-    return rows[np.sort(np.argsort(-found["loss"])[: math.ceil(len(rows) * percent / 100)])]
+    @torch.no_grad()
+    def in_batches(self, rows: NDArray[Any], work: Callable[[Batch], dict[str, Tensor]]) -> dict[str, NDArray[Any]]:
+        count = min(len(rows), math.ceil(rows["ownership"].size / POINTS[self.device]))
+        parts = samples.as_rows(rows).to(self.device).tensor_split(count)
+        results = [work(samples.batch(part, rows["planes"].shape[1:])) for part in parts]
+        return {name: torch.cat([result[name] for result in results]).cpu().numpy() for name in results[0]}
 
+    def relabelled(self, rows: NDArray[Any]) -> NDArray[Any]:
+        if student := self.student:
+            loss = self.in_batches(rows, lambda batch: {"": total(losses(student(batch.planes, batch.globals), batch))})
+            rows = rows[np.sort(np.argsort(-loss[""])[: math.ceil(len(rows) * self.percent / 100)])]
+        found = self.in_batches(rows, lambda batch: labels(self.network(batch.planes, batch.globals), batch))
+        if not np.isfinite(found["values"]).all():
+            raise SystemExit("the teacher's values are not finite")
+        rows = rows.view(np.uint8).copy().view(rows.dtype)
+        for name, field in found.items():
+            rows[name] = field
+        return rows
 
-def relabelled(rows: NDArray[Any], network: teacher.Teacher, device: str) -> NDArray[Any]:
-    found = in_batches(rows, device, lambda batch: labels(network(batch.planes, batch.globals), batch))
-    if not np.isfinite(found["values"]).all():
-        raise SystemExit("the teacher's values are not finite")
-    rows = rows.copy()
-    for name, field in found.items():
-        rows[name] = field
-    return rows
+    def files(self, folder: Path, out: Path) -> Iterator[int]:
+        """Makes the files that `out` lacks, and yields how many samples each has."""
+        torch.set_flush_denormal(True)
+        for source in samples.paths(folder):
+            file, target = File.read(source), out / source.relative_to(folder)
+            if target.exists():
+                done = File.read(target)
+                if done.recipe != file.recipe + self.note:
+                    raise SystemExit(f"{target} is of another run: {done.recipe}")
+                if done.games == file.games:
+                    continue
+            rows = self.relabelled(file.samples) if len(file.samples) else file.samples
+            target.parent.mkdir(parents=True, exist_ok=True)
+            write_whole(target, File(file.games, file.recipe + self.note, rows).encode())
+            yield len(rows)
 
 
 def main() -> None:
@@ -71,31 +97,17 @@ def main() -> None:
     parser.add_argument("--out", type=Path, required=True, help="the folder for the new samples")
     parser.add_argument("--student", type=Path, help="a fit's go.bin.gz: keep only the samples where it errs most")
     parser.add_argument("--worst", type=float, default=5, metavar="PERCENT", help="how many of them [default: 5]")
+    parser.add_argument("--eager", action="store_true", help="on a GPU, do not compile the teacher")
     parser.add_argument("--threads", type=int, default=torch.get_num_threads())
     arguments = parser.parse_args()
     if not 0 < arguments.worst <= 100:
         parser.error("--worst must be above 0, and at most 100")
     torch.set_num_threads(arguments.threads)
-    torch.set_flush_denormal(True)
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    name, network = teacher.read(arguments.net, device)
-    student = restore(arguments.student.read_bytes()).to(device) if arguments.student else None
-    note = f",worst={arguments.worst:g}" * bool(student) + f",relabelled={name}"
-    sources = samples.paths(arguments.samples)
-    for number, source in enumerate(sources, 1):
-        file, target = File.read(source), arguments.out / source.relative_to(arguments.samples)
-        if target.exists():
-            done = File.read(target)
-            if done.recipe != file.recipe + note:
-                raise SystemExit(f"{target} is of another run: {done.recipe}")
-            if done.games == file.games:
-                continue
-        rows = file.samples
-        if len(rows):
-            rows = relabelled(worst(rows, student, arguments.worst, device) if student else rows, network, device)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        write_whole(target, File(file.games, file.recipe + note, rows).encode())
-        print(f"{number}/{len(sources)} batches", file=sys.stderr, flush=True)
+    relabeller = Relabeller(arguments.net, arguments.eager)
+    if arguments.student:
+        relabeller.keep_to_worst(arguments.student, arguments.worst)
+    for count in itertools.accumulate(relabeller.files(arguments.samples, arguments.out)):
+        print(f"{count} samples", file=sys.stderr, flush=True)
 
 
 if __name__ == "__main__":

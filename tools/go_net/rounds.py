@@ -1,11 +1,12 @@
 #!/usr/bin/env python3
 """Trains weights/go.bin.gz by one of the recipes in recipes.py. The same command run again resumes.
 
-Each round labels more samples, fits the last round's network to all samples so far, and promotes it if it wins a match.
+Each round labels more samples, and fits the network to all so far. The last one is promoted if it wins a match.
 """
 
 import argparse
 import csv
+import functools
 import json
 import math
 import os
@@ -14,24 +15,28 @@ import shlex
 import shutil
 import subprocess
 import sys
-import tarfile
 import time
-from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 from files import write_whole
 from recipes import RECIPES, Round
+from relabel import Relabeller
 
 HERE = Path(__file__).resolve().parent
 REPO = HERE.parent.parent
 EMBEDDED = REPO / "weights" / "go.bin.gz"
 # The boards of a promotion match, and the games on each.
 TRIALS = {9: 100, 19: 20}
+TRIAL_TIME = ["--move-time", "0.03"]
 PROBLEMS = 6000
 # Without these, glibc hands every large tensor back to the system, which costs a tenth of the time.
 MEMORY = {"MALLOC_TRIM_THRESHOLD_": "4000000000", "MALLOC_MMAP_THRESHOLD_": "33000000", "MALLOC_ARENA_MAX": "1"}
 UNFINISHED = 3
+# So many runs of papan find positions at once, since the last batches of each leave cores idle.
+FINDERS = 3
+# They must not keep the GPU waiting for Python.
+POLITELY = ["nice", "-n", "19"] if shutil.which("nice") else []
 
 
 def counted_games(data: Path) -> set[str]:
@@ -39,45 +44,41 @@ def counted_games(data: Path) -> set[str]:
         return {row["file"] for row in csv.DictReader(table, delimiter="\t")}
 
 
-def some_records(archive: tarfile.TarFile, unseen: set[str], share: float) -> Iterator[tarfile.TarInfo]:
-    """An even share of the archive, and the games that must stay unseen, whose copies are thereby known."""
-    for number, member in enumerate(archive):
-        if member.isfile() and (number * share % 1 < share or Path(member.name).name in unseen):
-            yield member
-
-
-def unpack(data: Path, work: Path, scale: float) -> dict[str, Path]:
+def unpack(data: Path, work: Path) -> None:
     """The records, and apart from them those that test the count and so must stay unseen."""
-    records, counted = work / "cwi-games", work / "counted"
-    if not counted.exists():
-        unseen = counted_games(data)
+    if not (work / "counted").exists():
         partial = work / "counted.partial"
         partial.mkdir(exist_ok=True)
-        with tarfile.open(data / "cwi-pro-games.tar.xz") as archive:
-            archive.extractall(work, some_records(archive, unseen, scale), filter="data")
-        for name in unseen:
-            shutil.copy(records / name, partial)
-        partial.rename(counted)
-    return {"records": records, "counted": counted}
+        subprocess.run(["tar", "-xf", data / "cwi-pro-games.tar.xz", "-C", work], check=True)
+        for name in counted_games(data):
+            shutil.copy(work / "cwi-games" / name, partial)
+        partial.rename(work / "counted")
 
 
 class Training:
     def __init__(self, arguments: argparse.Namespace) -> None:
         self.arguments, self.work = arguments, arguments.work
-        self.deadline = time.monotonic() + arguments.seconds
+        self.start = time.monotonic()
+        self.deadline = self.start + arguments.seconds
         self.threads = ["--threads", str(arguments.threads)]
         self.work.mkdir(parents=True, exist_ok=True)
+        self.files = {"large": arguments.large, "transformer": arguments.transformer}
+        self.files |= {name: self.work / name for name in ["samples", "raw", "problems", "counted"]}
+        self.files |= {"records": self.work / "cwi-games", "embedded": self.work / "embedded.bin.gz"}
+        self.files |= {f"round_{number}": self.network(number) for number in range(len(RECIPES[arguments.recipe]) + 1)}
         # A promotion replaces the embedded network, and samples must not change their player when a run resumes.
-        embedded, problems = self.work / "embedded.bin.gz", self.work / "problems"
-        if not embedded.exists():
-            write_whole(embedded, EMBEDDED.read_bytes())
-        if not problems.exists():
-            partial = problems.with_suffix(".partial")
+        if not self.files["embedded"].exists():
+            write_whole(self.files["embedded"], EMBEDDED.read_bytes())
+        if arguments.start:
+            self.network(arguments.first - 1).parent.mkdir(exist_ok=True)
+            write_whole(self.network(arguments.first - 1), arguments.start.read_bytes())
+        unpack(arguments.data, self.work)
+
+    def make_problems(self) -> None:
+        if not self.files["problems"].exists():
+            partial = self.files["problems"].with_suffix(".partial")
             self.run(sys.executable, HERE.parent / "checks" / "make_problems.py", partial, str(self.scaled(PROBLEMS)))
-            partial.rename(problems)
-        self.files = {"embedded": embedded, "problems": problems, **unpack(arguments.data, self.work, arguments.scale)}
-        self.files |= {"large": arguments.large, "transformer": arguments.transformer}
-        self.files |= {name: self.work / name for name in ["samples", "raw"]}
+            partial.rename(self.files["problems"])
 
     def scaled(self, count: int) -> int:
         return math.ceil(count * float(self.arguments.scale))
@@ -86,49 +87,69 @@ class Training:
         path: Path = self.work / f"round-{number}" / "go.bin.gz"
         return path
 
+    def time_left(self) -> float:
+        if (left := self.deadline - time.monotonic()) <= 0:
+            raise subprocess.TimeoutExpired("", 0)
+        return float(left)
+
+    def say(self, news: str) -> None:
+        print(f"At {time.monotonic() - self.start:.0f} s: {news}", flush=True)
+
     def run(self, *command: str | Path) -> None:
         """Every command here resumes, so one that is killed loses little."""
-        left = self.deadline - time.monotonic()
-        if left <= 0:
-            raise subprocess.TimeoutExpired(command, 0)
+        left = self.time_left()
         subprocess.run(command, check=True, env=os.environ | MEMORY, timeout=left if left < math.inf else None)
 
     def words(self, flags: str) -> list[str]:
-        flags = re.sub(r"(?<=--games |--steps )\d+", lambda count: str(self.scaled(int(count[0]))), flags)
+        flags = re.sub(r"(--games|--steps|--positions) (\d+)", lambda n: f"{n[1]} {self.scaled(int(n[2]))}", flags)
         return [word.format_map(self.files) for word in flags.split()]
 
     def label(self, flags: str, out: Path) -> None:
-        self.run(self.arguments.papan, "train", "label", *self.words(flags), *self.threads, "--out", out)
+        """Waits for any network or problems that are still being made."""
+        while not all(self.files[name].exists() for name in re.findall(r"{(round_\d+|problems)}", flags)):
+            time.sleep(min(1, self.time_left()))
+        self.run(*POLITELY, self.arguments.papan, "train", "label", *self.words(flags), *self.threads, "--out", out)
+        self.say(f"{out.name} is found")
 
-    def script(self, name: str, *arguments: str | Path) -> None:
-        self.run(sys.executable, HERE / name, *arguments, *self.threads)
+    @functools.cached_property
+    def relabeller(self) -> Relabeller:
+        return Relabeller(self.files["transformer"], self.arguments.eager)
 
-    def fit(self, number: int, plan: Round, raw: dict[str, Future[None]]) -> None:
-        samples = self.files["samples"]
-        start = self.network(number - 1) if number > self.arguments.first else self.arguments.start
-        self.files["student"] = start
-        for name, flags in plan.label.items():
-            self.label(flags, samples / name)
-        for name, flags in plan.relabel.items():
-            if name in raw:
-                raw[name].result()
-            self.script("relabel.py", *self.words(flags), "--out", samples / name)
-        so_far = [name for past in RECIPES[self.arguments.recipe][:number] for name in past.label | past.relabel]
+    def relabel(self, name: str, raw: Future[None]) -> None:
+        relabeller = self.relabeller
+        raw.result()
+        count, start = 0, time.monotonic()
+        for more in relabeller.files(self.files["raw"] / name, self.files["samples"] / name):
+            count += more
+            self.time_left()
+        self.say(f"{name} has {count} new labels, made in {time.monotonic() - start:.0f} s")
+
+    def fit(self, number: int, plan: Round) -> None:
+        samples, plans = self.files["samples"], RECIPES[self.arguments.recipe]
+        so_far = [name for past in plans[:number] for name in past.label | past.raw]
         # A machine that was given only the last round's network lacks the earlier samples.
         present = [name for name in dict.fromkeys(so_far) if any((samples / name).glob("*.samples"))]
         folders = [samples / name for name in present for _ in range(plan.repeats.get(name, 1))]
-        shape = [*self.words(plan.fit), "--seed", str(number), *(["--start", start] if start else [])]
-        self.script("fit.py", *folders, *shape, *shlex.split(self.arguments.fit), "--out", self.network(number).parent)
+        words = [*self.words(plan.fit), "--seed", str(number), *self.threads, *["--eager"] * self.arguments.eager]
+        if self.network(number - 1).exists():
+            words += ["--start", str(self.network(number - 1))]
+        words += ["--seconds", str(self.start + plan.due * self.arguments.hurry - time.monotonic())]
+        words += [*shlex.split(self.arguments.fit), "--out", str(self.network(number).parent)]
+        self.run(sys.executable, HERE / "fit.py", *folders, *words)
+        self.say(f"round {number} is fitted")
 
     def trial(self, candidate: Path, best: Path) -> float:
         """The candidate's share of the points at equal time."""
         engines, winners = [], []
         for name, net in [("candidate", candidate), ("best", best)]:
-            engines += ["--engine", shlex.join([self.arguments.papan, "--net", str(net), "--threads", "1"])]
-            engines += ["--name", name, "--unclocked"]
+            engines += [
+                "--engine",
+                shlex.join([self.arguments.papan, "--net", str(net), "--threads", "1", *TRIAL_TIME]),
+            ]
+            engines += ["--name", name]
         for size, games in TRIALS.items():
             folder = candidate.parent / f"trial-{size}"
-            match = f"--size {size} --komi 7 --games {self.scaled(games)} --move-time 0.03 --random-openings 2 --seed 1"
+            match = f"--size {size} --komi 7 --games {self.scaled(games)} --random-openings 2 --seed 1"
             # A network that has learnt little may never pass.
             match += f" --move-limit {self.arguments.move_limit or 2 * size * size}"
             places: list[str | Path] = ["--concurrency", self.threads[1], "--out", folder]
@@ -139,22 +160,36 @@ class Training:
 
     def rounds(self) -> None:
         plans = list(enumerate(RECIPES[self.arguments.recipe][: self.arguments.rounds], 1))[self.arguments.first - 1 :]
-        best, name = self.files["embedded"], "the embedded network"
-        # The processor finds positions for the next rounds while the GPU works.
-        with ThreadPoolExecutor(1) as background:
-            wanted = [line for number, plan in plans if not self.network(number).exists() for line in plan.raw.items()]
-            raw = {name: background.submit(self.label, flags, self.files["raw"] / name) for name, flags in wanted}
+        to_fit = {number: plan for number, plan in plans if not self.network(number).exists()}
+        # While one round is fitted, the processor finds positions for the next ones, and the teacher labels them.
+        with ThreadPoolExecutor(1) as maker, ThreadPoolExecutor(FINDERS) as finders, ThreadPoolExecutor(1) as teacher:
             try:
-                for number, plan in plans:
-                    if not self.network(number).exists():
-                        self.fit(number, plan, raw)
-                    score = self.trial(self.network(number), best)
-                    print(f"Round {number} scores {score:.1%} against {name}", flush=True)
-                    if score > 0.5:
-                        best, name = self.network(number), f"round {number}"
-                        shutil.copy(best, self.arguments.out)
+                maker.submit(self.make_problems).add_done_callback(self.stop_if_failed)
+                labelled = {}
+                for plan in to_fit.values():
+                    for name, flags in plan.label.items():
+                        labelled[name] = finders.submit(self.label, flags, self.files["samples"] / name)
+                    for name, flags in plan.raw.items():
+                        raw = finders.submit(self.label, flags, self.files["raw"] / name)
+                        labelled[name] = teacher.submit(self.relabel, name, raw)
+                for number, plan in to_fit.items():
+                    for name in plan.label | plan.raw:
+                        labelled[name].result()
+                    self.fit(number, plan)
+                self.promote(plans[-1][0])
             finally:
-                background.shutdown(cancel_futures=True)
+                self.deadline = 0
+
+    def stop_if_failed(self, task: Future[None]) -> None:
+        if failure := task.exception():
+            self.say(str(failure))
+            self.deadline = 0
+
+    def promote(self, number: int) -> None:
+        score = self.trial(self.network(number), self.files["embedded"])
+        self.say(f"round {number} scores {score:.1%} against the embedded network")
+        if score > 0.5:
+            shutil.copy(self.network(number), self.arguments.out)
 
 
 def main() -> None:
@@ -166,11 +201,20 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True, help="has cwi-pro-games.tar.xz and counted-games.tsv")
     parser.add_argument("--start", type=Path, metavar="FILE", help="go on from this network, and not from nothing")
     parser.add_argument("--first", type=int, default=1, metavar="ROUND", help="begin there, from --start")
-    parser.add_argument("--scale", type=float, default=1, help="the factor of the games and steps")
+    parser.add_argument("--scale", type=float, default=1, help="the factor of the games, positions and steps")
     parser.add_argument("--fit", default="", metavar="FLAGS", help="flags of fit.py that override the recipe's")
     parser.add_argument("--move-limit", type=int, help="of a promotion game [default: twice the board's points]")
     parser.add_argument("--rounds", type=int, help="stop after so many")
     parser.add_argument("--seconds", type=float, default=math.inf, help=f"stop then, with the status {UNFINISHED}")
+    parser.add_argument(
+        "--finish-in",
+        dest="hurry",
+        type=float,
+        default=math.inf,
+        metavar="SECONDS",
+        help="skip steps of the fits as needed, to have the last network by then",
+    )
+    parser.add_argument("--eager", action="store_true", help="on a GPU, do not compile the networks")
     parser.add_argument("--papan", default=str(REPO / "target" / "release" / "papan"))
     parser.add_argument("--work", type=Path, default=REPO / "runs" / "go")
     parser.add_argument("--out", type=Path, default=EMBEDDED, help="where a network that wins is copied to")

@@ -1,6 +1,6 @@
 """The samples that `papan train label` writes. Their layout is described in src/train/go/samples.rs.
 
-They stay on disk. Memory holds only a number for each, and a batch reads its own.
+For a processor they stay on disk, and a batch reads its own. A GPU would wait for that, so it keeps them in its memory.
 """
 
 import functools
@@ -18,7 +18,8 @@ from torch import Tensor
 PLANES = 22
 GLOBALS = 19
 ILLEGAL = 255
-NOT_PLAYED = 65535
+NOT_PLAYED = -1
+READERS = 8
 
 Size = tuple[int, int]
 """A height and a width."""
@@ -50,51 +51,51 @@ def layout(size: Size) -> np.dtype[Any]:
             ("values", "<f4", 6),
             ("policy", "u1", area + 1),
             ("ownership", "i1", area),
-            ("played", "<u2"),
+            ("played", "<i2"),
             ("held_out", "u1"),
         ]
     )
 
 
 @functools.cache
-def symmetries(size: Size) -> NDArray[Any]:
-    """Each lists the points in its order."""
-    grid = np.arange(size[0] * size[1]).reshape(size)
-    turns = [grid, grid[::-1], grid[:, ::-1], grid[::-1, ::-1]]
-    return np.array([turn.ravel() for turn in turns + [turn.T for turn in turns] * (size[0] == size[1])])
+def symmetries(size: Size, device: str | torch.device = "cpu") -> Tensor:
+    """Each lists the points in its order, and then the pass."""
+    grid = torch.arange(size[0] * size[1]).view(size)
+    turns = [grid, grid.flip(0), grid.flip(1), grid.flip(0, 1)]
+    orders = torch.stack([turn.flatten() for turn in turns + [turn.T for turn in turns] * (size[0] == size[1])])
+    return torch.nn.functional.pad(orders, [0, 1], value=grid.numel()).to(device)
 
 
-def packed(samples: NDArray[Any], views: NDArray[Any] | int = 0) -> dict[str, Tensor]:
-    """Each position is turned by the symmetry of its number in `views`, but its played move is not."""
-    count, height, width = samples["planes"].shape
-    orders = symmetries((height, width))[np.broadcast_to(views, count)]
-    fields = {name: samples[name].copy() for name in ["planes", "globals", "values", "policy", "ownership"]}
-    for name in ["planes", "policy", "ownership"]:
-        points = fields[name].reshape(count, -1)[:, : height * width]
-        points[:] = np.take_along_axis(points, orders, axis=1)
-    fields["played"] = samples["played"].astype(np.int64)
-    return {name: torch.from_numpy(field) for name, field in fields.items()}
+def as_rows(samples: NDArray[Any]) -> Tensor:
+    """A row of bytes for each."""
+    return torch.from_numpy(samples.view(np.uint8).reshape(-1, samples.itemsize).copy())
 
 
-def unpacked(fields: dict[str, Tensor], device: str, kind: torch.dtype = torch.float32) -> Batch:
-    """The floats are twenty times as large, so they are made on the device. `kind` is that of the planes."""
-    fields = {name: field.to(device, non_blocking=True) for name, field in fields.items()}
-    bits = torch.arange(256, device=device)[:, None] >> torch.arange(8, device=device) & 1
-    planes = torch.nn.functional.embedding(fields["planes"].view(torch.uint8).int(), bits.to(kind))
+def batch(rows: Tensor, size: Size, views: Tensor | None = None, kind: torch.dtype = torch.float32) -> Batch:
+    """Each position is turned by the symmetry of its number in `views`, but its played move is not.
+
+    The floats are twenty times as large as the rows, so they are made on the same device. `kind` is that of the planes.
+    """
+    orders = symmetries(size, rows.device)
+    orders = orders[0].expand(len(rows), -1) if views is None else orders[views]
+
+    def field(name: str, number: torch.dtype) -> Tensor:
+        part, start, *_ = (layout(size).fields or {})[name]
+        return rows[:, start : start + part.itemsize].flatten().clone().view(number).view(len(rows), -1)
+
+    planes = field("planes", torch.int32).gather(1, orders[:, :-1]).view(torch.uint8)
+    bits = 1 << torch.arange(8, dtype=torch.uint8, device=rows.device)
+    policy, values = field("policy", torch.uint8).gather(1, orders), field("values", torch.float32)
     return Batch(
-        planes=planes.view(*fields["planes"].shape, 32),
-        globals=fields["globals"],
-        outcome=fields["values"][:, :3],
-        points=fields["values"][:, 3:],
-        log_policy=fields["policy"] / -16,
-        legal=fields["policy"] != ILLEGAL,
-        ownership=fields["ownership"] / 127,
-        played=fields["played"],
+        planes=(planes[..., None] & bits != 0).to(kind).view(len(rows), *size, 32),
+        globals=field("globals", torch.float32),
+        outcome=values[:, :3],
+        points=values[:, 3:],
+        log_policy=policy / -16,
+        legal=policy != ILLEGAL,
+        ownership=field("ownership", torch.int8).gather(1, orders[:, :-1]) / 127,
+        played=field("played", torch.int16).flatten(),
     )
-
-
-def batch(samples: NDArray[Any], device: str, views: NDArray[Any] | int = 0) -> Batch:
-    return unpacked(packed(samples, views), device)
 
 
 @dataclass
@@ -115,7 +116,7 @@ class File:
         return File(words[3], words[4], np.frombuffer(body, layout((height, width))))
 
     def encode(self) -> bytes:
-        (_, height, width), body = self.samples["planes"].shape, self.samples.tobytes()
+        (_, height, width), body = self.samples["planes"].shape, self.samples.view(np.uint8).tobytes()
         return f"papan-samples 1 {width}x{height} {self.games} {self.recipe} {zlib.crc32(body):08x}\n".encode() + body
 
 
@@ -129,18 +130,27 @@ class Board:
         self.ends = np.cumsum([len(held_out) for _, held_out in files])
         is_held_out = np.concatenate([held_out for _, held_out in files])
         self.fitted, self.held_out = np.flatnonzero(~is_held_out), np.flatnonzero(is_held_out)
+        self.resident: Tensor | None = None
 
     def __str__(self) -> str:
         return f"{self.size[1]}x{self.size[0]}"
 
-    def read(self, numbers: NDArray[Any]) -> NDArray[Any]:
+    def move_to(self, device: str) -> None:
+        self.resident = torch.empty(self.ends[-1], layout(self.size).itemsize, dtype=torch.uint8, device=device)
+        parts = self.resident.tensor_split(self.ends[:-1].tolist())
+        with ThreadPoolExecutor(READERS) as pool:
+            list(pool.map(lambda path, part: part.copy_(as_rows(File.read(path).samples)), self.paths, parts))
+
+    def read(self, numbers: NDArray[Any]) -> Tensor:
+        if self.resident is not None:
+            return self.resident[torch.from_numpy(numbers).to(self.resident.device, non_blocking=True)]
         length, rows = layout(self.size).itemsize, []
         files = np.searchsorted(self.ends, numbers, side="right")
         for index, from_end in zip(files.tolist(), (numbers - self.ends[files]).tolist(), strict=True):
             with self.paths[index].open("rb", buffering=0) as file:
                 file.seek(from_end * length, 2)
                 rows.append(file.read(length))
-        return np.frombuffer(b"".join(rows), layout(self.size))
+        return as_rows(np.frombuffer(b"".join(rows), layout(self.size)))
 
 
 def paths(folder: Path) -> list[Path]:
@@ -159,13 +169,13 @@ def load(folders: list[Path]) -> list[Board]:
 
     found = [path for folder in folders for path in paths(folder)]
     files: dict[Size, list[tuple[Path, NDArray[Any]]]] = {}
-    with ThreadPoolExecutor(8) as pool:
+    with ThreadPoolExecutor(READERS) as pool:
         for path, (size, held_out) in zip(found, pool.map(survey, found), strict=True):
             files.setdefault(size, []).append((path, held_out))
     return [Board(size, files[size]) for size in sorted(files)]
 
 
-class Stream(torch.utils.data.Dataset[dict[str, Tensor]]):
+class Stream:
     """Batches of about so many points, each of one size and under random symmetries.
 
     No sample comes again before all of its size have come. A batch depends only on its number and the seed.
@@ -176,6 +186,7 @@ class Stream(torch.utils.data.Dataset[dict[str, Tensor]]):
         shares = np.array([len(board.fitted) * board.area for board in boards], float)
         if not shares.any():
             raise SystemExit("there are no samples to fit: all are held out")
+        self.shares = {board.size: share / shares.sum() for board, share in zip(boards, shares, strict=True)}
         self.choices = np.random.default_rng(seed).choice(len(boards), batches, p=shares / shares.sum())
         self.ranks = np.zeros(batches, int)
         for choice in range(len(boards)):
@@ -188,11 +199,12 @@ class Stream(torch.utils.data.Dataset[dict[str, Tensor]]):
             self.orders[choice] = epoch, chance.permutation(self.boards[choice].fitted)
         return self.orders[choice][1]
 
-    def __getitem__(self, number: int) -> dict[str, Tensor]:
+    def __getitem__(self, number: int) -> tuple[Size, Tensor, Tensor]:
+        """The size, the rows and their views."""
         choice = int(self.choices[number])
         board = self.boards[choice]
         count = max(1, self.points // board.area)
         epochs, places = np.divmod(self.ranks[number] * count + np.arange(count), len(board.fitted))
         numbers = np.concatenate([self.order(choice, epoch)[places[epochs == epoch]] for epoch in np.unique(epochs)])
         views = np.random.default_rng([self.seed, number]).integers(len(symmetries(board.size)), size=count)
-        return packed(board.read(numbers), views)
+        return board.size, board.read(numbers), torch.from_numpy(views)

@@ -38,9 +38,20 @@ def chain(*layers: Function) -> Function:
     return through
 
 
+def compiled(block: Function) -> Function:
+    """Blocks of one kind share their code, for any number and size of boards, so the compiler runs only once."""
+    fast = torch.compile(block)
+
+    def run(x: Tensor) -> Tensor:
+        torch._dynamo.maybe_mark_dynamic(x, [0, 1, 2])
+        return fast(x)
+
+    return run
+
+
 class Reader:
-    def __init__(self, content: bytes, device: str) -> None:
-        self.content, self.offset, self.device = content, 0, device
+    def __init__(self, content: bytes, device: str, compiles: bool) -> None:
+        self.content, self.offset, self.device, self.compiles = content, 0, device, compiles
         self.name, self.format = self.word(), int(self.word())
 
     def word(self) -> str:
@@ -106,9 +117,9 @@ class Reader:
         scale, shift, over = self.array(width), self.array(width), (1, 2, 3) if whole_board else (3,)
         return chain(lambda x: x * (x.square().mean(over, True) + epsilon).rsqrt() * scale + shift, self.activation())
 
-    def blocks(self, count: int) -> Function:
+    def blocks(self, count: int, wrap: Callable[[Function], Function] = chain) -> Function:
         """The sums stay in f32 under autocast."""
-        return chain(Tensor.float, *(self.block() for _ in range(count)))
+        return chain(lambda x: x.float(), *(wrap(self.block()) for _ in range(count)))
 
     def block(self) -> Function:
         branches = {
@@ -155,14 +166,15 @@ class Reader:
         def attend(x: Tensor) -> Tensor:
             rows, columns = (torch.arange(side, device=x.device)[:, None, None] for side in x.shape[1:3])
             angles = columns * frequencies[..., 0] + rows[:, None] * frequencies[..., 1]
-            turns = torch.polar(torch.ones_like(angles), angles)[:, :, :, None]
+            cosine, sine = angles.cos()[:, :, :, None, :, None], angles.sin()[:, :, :, None]
+            sines = torch.stack([-sine, sine], -1)
 
             def rotated(y: Tensor) -> Tensor:
-                pairs = torch.view_as_complex(y.float().view(*y.shape[:3], shared, -1, width // 2, 2))
-                return torch.view_as_real(pairs * turns).flatten(3).to(y.dtype)
+                pairs = y.view(*y.shape[:3], shared, -1, width // 2, 2)
+                return (pairs * cosine + pairs.flip(-1) * sines).flatten(3).to(y.dtype)
 
             def by_head(y: Tensor, count: int) -> Tensor:
-                y = y.view(len(y), -1, count, y.shape[3] // count).transpose(1, 2)
+                y = y.view(y.shape[0], -1, count, y.shape[3] // count).transpose(1, 2)
                 return y if count == heads else y.repeat_interleave(heads // count, 1)
 
             parts = by_head(rotated(query(x)), heads), by_head(rotated(key(x)), shared), by_head(value(x), shared)
@@ -178,7 +190,8 @@ class Reader:
         count = self.header(6)[0]
         has_rms_tip = self.format >= 15 and self.counts(6)[0]
         stem, from_globals = self.convolution(), self.matrix()
-        trunk = chain(self.blocks(count), self.rms_tip() if has_rms_tip else self.norm())
+        blocks = self.blocks(count, compiled if self.compiles else chain)
+        trunk = chain(blocks, self.rms_tip() if has_rms_tip else self.norm())
 
         self.header(4 * (self.format >= 17))
         moves, summary, to_bias = self.convolution(), chain(self.convolution(), self.norm(), pool), self.matrix()
@@ -206,10 +219,12 @@ class Reader:
         return forward
 
 
-def read(path: Path, device: str) -> tuple[str, Teacher]:
+def read(path: Path, device: str, compiles: bool = False) -> tuple[str, Teacher]:
     """The name and the network in a gzipped file."""
+    # cuDNN's attention would make a new plan for each number of boards.
+    torch.backends.cuda.enable_cudnn_sdp(False)
     try:
-        reader = Reader(gzip.decompress(path.read_bytes()), device)
+        reader = Reader(gzip.decompress(path.read_bytes()), device, compiles)
         return reader.name, reader.network()
     except (OSError, EOFError, ValueError, KeyError) as error:
         raise SystemExit(f"cannot read {path} as a KataGo network: {error}") from None
