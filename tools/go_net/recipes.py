@@ -23,7 +23,7 @@ class Round:
 RECORDS = "--records {records} --except {counted}"
 PROBLEMS = "--size 9 --records {problems}/9 --problems"
 ODD_BOARDS = ["5", "6", "7", "8", "11", "12x7", "13x9", "7x10"]
-SHAPE = "--blocks 10 --width 64"
+SHAPE = "--blocks 16 --width 64"
 
 LARGE = "--net {large} --precision bf16"
 BATCH = "--points 46208 --parts 4"
@@ -40,7 +40,7 @@ def games(number: int, source: str, counts: dict[str, int]) -> dict[str, str]:
 
 
 def odd_boards(count: int) -> dict[str, int]:
-    return {f"{size}-varied": count for size in ODD_BOARDS} | {"23-varied": count // 10}
+    return {f"{size}-varied": count for size in ODD_BOARDS}
 
 
 CPU = [
@@ -49,20 +49,49 @@ CPU = [
         label={
             "records-1": f"{LARGE} {RECORDS} --positions 12 --seed 1 --shard 1/2",
             **games(1, LARGE, {"19-varied": 200, "19-handicap": 100, "19-fights": 100, "13-varied": 300}),
-            **games(1, LARGE, {"9-varied": 3000, "9-fights": 1000, **odd_boards(100)}),
+            **games(1, LARGE, {"9-varied": 3000, "9-fights": 1000, "23-varied": 10, **odd_boards(100)}),
         },
     ),
 ]
 
 
+# These only find positions, so their own labels matter little.
 QUICK = "--net {embedded} --precision bf16"
+HALF = f"{QUICK} --player {{embedded}} --share 50"
+OWN = "--net {round_1} --precision bf16"
+DISPUTES = f"{OWN} --player {{embedded}} --endings"
 GPU = [
     Round(
-        f"{SHAPE} --points 370000 --steps 5000",
+        f"{SHAPE} --points 370000 --steps 15000 --rate 0.008 --cooling 0.3",
         raw={
-            "records-1": f"{QUICK} {RECORDS} --positions 4 --seed 1",
-            **games(1, QUICK, {"19-varied": 700, "9-varied": 1400, "13x9-varied": 100}),
+            "records-1": f"{QUICK} {RECORDS} --positions 6 --seed 1",
+            **games(1, QUICK, {"19-varied": 700, "9-varied": 5000, "13-varied": 700, **odd_boards(200)}),
         },
+        # The transformer misjudges boards beyond 19x19 by tens of points.
+        label=games(1, QUICK, {"23-varied": 50}),
+        due=0.35,
+    ),
+    Round(
+        "--points 370000 --steps 25000 --rate 0.006 --cooling 0.1",
+        raw={
+            "records-2": f"{QUICK} {RECORDS} --positions 12 --seed 2",
+            **games(2, QUICK, {"9-varied": 12000, "9-fights": 5000, "13-varied": 1400, "13-fights": 700}),
+            **games(2, HALF, {"19-varied": 2100, "19-handicap": 1400, "19-fights": 1400}),
+            **games(2, QUICK, odd_boards(600)),
+        },
+        due=0.62,
+    ),
+    Round(
+        "--points 370000 --steps 50000 --rate 0.005 --cooling 1",
+        raw={
+            "records-3": f"{QUICK} {RECORDS} --positions 12 --seed 3",
+            "problems": f"{QUICK} {PROBLEMS} --player {{embedded}}",
+            **games(3, OWN, {"19-varied": 1400, "19-handicap": 700, "19-fights": 700}),
+            **games(3, OWN, {"9-varied": 12000, "13-varied": 1400, **odd_boards(300)}),
+            "endings-19": f"{DISPUTES} {RECORDS} --shard 1/2",
+            "endings-9": f"{DISPUTES} --size 9 --style fights --games 8000 --seed 4",
+        },
+        repeats={"problems": 2, "endings-19": 2, "endings-9": 2},
     ),
 ]
 RECIPES = {"cpu": CPU, "gpu": GPU}
