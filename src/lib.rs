@@ -1,7 +1,8 @@
 //! One engine for Go, Othello, Gomoku, Renju and tic-tac-toe, over the Go Text Protocol.
 //!
-//! The library offers the rules of every game through [`Game`], the whole engine through [`serve_gtp`], and the
-//! program itself through [`run_cli`]. `docs/architecture.md` is the guide to the rest of the source.
+//! The library offers the rules of every game through [`Game`], records through [`Record`], searches through
+//! [`Engine`], with an [`Evaluation`] of your own if you like, and matches through [`Match`]. [`serve_gtp`] is the whole
+//! engine, and [`run_cli`] the program itself. `docs/architecture.md` is the guide to the rest of the source.
 //!
 //! # The rules
 //!
@@ -40,10 +41,12 @@
 
 mod analyzer;
 mod cli;
+mod drawing;
 mod engine;
 #[cfg(fuzzing)]
 pub mod fuzz;
 mod grid;
+mod library;
 mod nn;
 mod platform;
 mod protocol;
@@ -61,9 +64,13 @@ mod train;
 use std::io::{self, Read, Write};
 
 pub use cli::run as run_cli;
+pub use engine::Method;
+pub use engine::evaluation::{Evaluation, View};
 pub use grid::{Color, Move, NotationError, Point, Size};
+pub use library::{Analysis, Candidate, Engine, Error, Match, MatchResult, Record, Solution};
 pub use rules::go::RuleSet;
 pub use rules::{Game, IllegalMove, Outcome, Rules, RulesError, Turn, Variant};
+pub use search::Value;
 
 /// Answers the GTP commands of `input` on `output`, until `quit` or the end of the input.
 ///

@@ -13,6 +13,7 @@ mod referee;
 mod review;
 mod serve;
 mod train;
+mod tree;
 
 use std::env;
 use std::io::{self, Write};
@@ -22,11 +23,11 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, anyhow};
 use clap::{Arg, ArgAction, ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use crate::drawing;
 use crate::engine::Options;
 use crate::engine::options::{Form, SETTINGS, Setting};
 use crate::platform::Simd;
 use crate::record::output::Output;
-use crate::record::stamp::Stamp;
 use crate::referee::settings::Protocol;
 use crate::search::on_search_thread;
 use crate::text::printable;
@@ -64,6 +65,8 @@ enum Command {
     Merge(referee::MergeArgs),
     /// Run several methods on the same positions
     Compare(compare::Compare),
+    /// Run a textbook search on a tree that is typed as nested lists
+    Tree(tree::TreeArgs),
     /// Time the boards and the searches
     Bench(bench::Bench),
     /// Train an evaluation by self-play
@@ -111,12 +114,17 @@ impl<const RULES_ONLY: bool> EngineFlags<RULES_ONLY> {
         self.applied_to(Options::from_environment()?)
     }
 
-    fn applied_to(&self, mut options: Options) -> Result<Options> {
-        for (name, value) in &self.0 {
-            options.set(name, value).map_err(|why| anyhow!("--{why}"))?;
-        }
+    fn applied_to(&self, options: Options) -> Result<Options> {
+        let options = self.for_any_method(options)?;
         if let Some(why) = options.unused_net().filter(|_| self.has("net")) {
             return Err(anyhow!("--net: {why}"));
+        }
+        options.unused_evaluation(options.rules.game).map_or(Ok(options), |why| Err(anyhow!("--terms: {why}")))
+    }
+
+    fn for_any_method(&self, mut options: Options) -> Result<Options> {
+        for (name, value) in &self.0 {
+            options.set(name, value).map_err(|why| anyhow!("--{why}"))?;
         }
         options.unwinnable().map_or(Ok(options), |why| Err(anyhow!("--line: {why}")))
     }
@@ -164,7 +172,7 @@ fn set_flags(options: &mut Options, flags: &[(&str, &Option<String>)]) -> Result
 /// Fails if `--tree` names a file that may not be written, such as one of the command's others.
 fn check_tree(options: &Options, others: &[&Path]) -> Result<()> {
     options.search.tree.iter().try_for_each(|path| {
-        let is_ours = &|old: &[u8]| Stamp::Dot.is_intact(old);
+        let is_ours = &drawing::is_unedited;
         let tree = Output { path: Path::new(path), inputs: others, overwrite: options.overwrite, is_ours };
         tree.check().with_context(|| format!("--tree: cannot write {path}"))
     })
@@ -201,6 +209,7 @@ fn execute(cli: Cli, matches: &ArgMatches) -> Result<()> {
         Some(Command::Match(arguments)) => arguments.run(matches.subcommand().map_or(matches, |(_, own)| own)),
         Some(Command::Merge(arguments)) => arguments.run(),
         Some(Command::Compare(compare)) => compare.run(),
+        Some(Command::Tree(tree)) => tree.run(),
         Some(Command::Convert(convert)) => convert.run(),
         Some(Command::Play(play)) => play.run(),
         Some(Command::Review(review)) => review.run(),

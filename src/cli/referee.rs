@@ -15,7 +15,7 @@ use crate::referee::folder::Folder;
 use crate::referee::guard::Guard;
 use crate::referee::openings::Openings;
 use crate::referee::report::{self, Summary};
-use crate::referee::settings::{EngineSettings, MOST_GAMES, Protocol, Settings, Shard, TimeControl};
+use crate::referee::settings::{EngineSettings, MOST_GAMES, Protocol, Settings, Shard, TimeControl, usual_move_limit};
 use crate::referee::standings::Standings;
 use crate::referee::statistics::{Model, Sprt};
 use crate::referee::{Match, folder};
@@ -158,7 +158,7 @@ impl MatchArgs {
             margin: self.margin,
             startup_time: self.startup_time,
             hang_time: self.hang_time,
-            move_limit: self.move_limit.unwrap_or(10 * rules.size().area() + 100),
+            move_limit: self.move_limit.unwrap_or(usual_move_limit(rules.size())),
             openings: openings.digest(),
             random_openings: self.random_openings.into(),
             seed: self.seed,

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use super::evaluation::{OwnEvaluation, TermFile};
 use super::level::Skill;
 use super::tuning::Tuning;
 use crate::grid::{ByColor, Color, Move, PointSet, Size, Symmetry};
@@ -41,7 +42,7 @@ pub struct Job {
 }
 
 /// Switches that some methods heed, and the others ignore.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Aids {
     /// Whether Othello plays from its opening book.
     pub book: bool,
@@ -49,13 +50,19 @@ pub struct Aids {
     pub filter: Option<bool>,
     /// Whether `greedy` uses Go's whole evaluation.
     pub strategy: bool,
-    /// Whether a textbook search draws its tree.
-    pub traced: bool,
+    /// Whether a textbook search orders its moves, or tries them row by row.
+    pub ordering: bool,
+    /// How many plies of a textbook search's tree are drawn, if any.
+    pub traced: Option<u32>,
+    /// Other weights for the terms of the textbook evaluation.
+    pub terms: Option<TermFile>,
+    /// A caller's evaluation in its place.
+    pub evaluation: Option<OwnEvaluation>,
 }
 
 impl Default for Aids {
     fn default() -> Aids {
-        Aids { book: true, filter: None, strategy: false, traced: false }
+        Aids { book: true, filter: None, strategy: false, ordering: true, traced: None, terms: None, evaluation: None }
     }
 }
 

@@ -5,6 +5,7 @@
 
 pub mod bench;
 pub mod catalogue;
+pub mod evaluation;
 pub mod go;
 mod job;
 mod level;
@@ -26,4 +27,5 @@ pub use level::{Level, Skill};
 pub use method::{Method, MethodError};
 pub use options::{Options, Resources, SearchSettings};
 pub use registry::Registry;
+pub use textbook::search_exercise;
 pub use tuning::{Profile, Tuning};

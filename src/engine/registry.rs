@@ -108,7 +108,7 @@ fn useful(bytes: usize, rules: Rules) -> usize {
 
 impl Method {
     /// An engine that has all the resources to itself, and knows nothing from any other.
-    pub fn engine(self, rules: Rules, resources: &Resources) -> Box<dyn Engine> {
+    pub(crate) fn engine(self, rules: Rules, resources: &Resources) -> Box<dyn Engine> {
         Registry::new(resources.clone(), 1).engine(self, rules)
     }
 }

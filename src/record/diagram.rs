@@ -13,7 +13,7 @@ pub fn symbol(stone: Option<Color>) -> char {
 }
 
 /// Whether the game's players draw row 1 at the top of the board, rather than at the bottom.
-pub(super) fn row_1_is_at_top(rules: Rules) -> bool {
+pub fn row_1_is_at_top(rules: Rules) -> bool {
     match rules.family() {
         Family::Othello => true,
         Family::Go(_) | Family::Line(_) => false,

@@ -39,6 +39,7 @@ mod wthor;
 
 pub use collection::Collection;
 pub use columns::columns;
+pub use decode::decode;
 pub use game_record::{Info, Record, Stage};
 pub use input::{Input, InputError};
 pub use save::{Origin, save};

@@ -19,7 +19,7 @@ fn digest(part: &str) -> u64 {
 }
 
 impl Origin {
-    pub(super) fn new(path: &Path, collection: &Collection, index: usize) -> Origin {
+    pub fn new(path: &Path, collection: &Collection, index: usize) -> Origin {
         Origin { path: output::real_path(path), index, digest: collection.sgf_text(index).map(digest) }
     }
 

@@ -12,6 +12,7 @@ pub enum Stamp {
     Svg,
     Html,
     Dot,
+    Json,
 }
 
 impl Stamp {
@@ -22,6 +23,7 @@ impl Stamp {
             Stamp::Svg => ["<!-- papan drawing ", " -->"],
             Stamp::Html => ["<!-- papan page ", " -->"],
             Stamp::Dot => ["/* papan tree ", " */"],
+            Stamp::Json => [",\"checksum\":\"", "\""],
         }
     }
 
@@ -30,7 +32,7 @@ impl Stamp {
         let place = match self {
             Stamp::Sgf => text.find("AP[papan:").and_then(|start| Some(start + text[start..].find(']')? + 1)),
             Stamp::Svg | Stamp::Html => text.rfind("</"),
-            Stamp::Dot => text.rfind('}'),
+            Stamp::Dot | Stamp::Json => text.rfind('}'),
         };
         let ((before, after), [open, close]) = (text.split_at(place.unwrap_or(0)), self.frame());
         format!("{before}{open}{:016x}{close}{after}", keys::digest(text.as_bytes()))

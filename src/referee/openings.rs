@@ -94,20 +94,22 @@ impl Openings {
         for turn in self.0.get(round as usize % self.0.len().max(1)).into_iter().flatten() {
             game.force(turn.color, turn.mv);
         }
-        let mut random = Random::new(keys::mix(settings.opening_seed) ^ round);
-        for _ in 0..settings.random_openings {
-            let mut moves = game.legal_moves();
-            random.shuffle(&mut moves);
-            moves.sort_by_key(|&mv| !is_plausible(rules, mv));
-            // An opening must leave a game to play.
-            let goes_on = |mv: &Move| {
-                game.play(game.to_move(), *mv).is_ok() && (game.outcome().is_none() || game.undo().is_none())
-            };
-            if !moves.iter().filter(|&&mv| mv != Move::Pass).any(goes_on) {
-                break;
-            }
-        }
+        play_at_random(&mut game, settings.random_openings, &mut Random::new(keys::mix(settings.opening_seed) ^ round));
         game
+    }
+}
+
+/// Plays up to so many moves of an opening, which must leave a game to play.
+pub fn play_at_random(game: &mut Game, count: usize, random: &mut Random) {
+    for _ in 0..count {
+        let mut moves = game.legal_moves();
+        random.shuffle(&mut moves);
+        moves.sort_by_key(|&mv| !is_plausible(game.rules(), mv));
+        let goes_on =
+            |mv: &Move| game.play(game.to_move(), *mv).is_ok() && (game.outcome().is_none() || game.undo().is_none());
+        if !moves.iter().filter(|&&mv| mv != Move::Pass).any(goes_on) {
+            break;
+        }
     }
 }
 

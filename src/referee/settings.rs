@@ -9,11 +9,16 @@ use serde_json::Value;
 use super::statistics::Sprt;
 use crate::engine::Options;
 use crate::engine::options::OptionError;
-use crate::grid::quoted;
+use crate::grid::{Size, quoted};
 use crate::rules::{GameKind, Rules, RulesError};
 
 /// The games of a match that only its SPRT will end.
 pub const MOST_GAMES: u64 = 100_000_000;
+
+/// A game that reaches so many moves is drawn.
+pub fn usual_move_limit(size: Size) -> usize {
+    10 * size.area() + 100
+}
 
 /// Why no match can be played with these settings.
 #[derive(Debug, thiserror::Error)]

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::Life;
 use super::score::{self, Score};
+use super::textbook::Tree;
 use crate::grid::{Color, Move};
 use crate::nn::Uncertainty;
 use crate::rules::{Count, Outcome};
@@ -30,7 +31,15 @@ impl Purpose {
 }
 
 /// What a move is worth to the player who makes it. Each kind keeps its unit until it is printed.
+///
+/// ```
+/// use papan::Value;
+///
+/// assert_eq!(Value::Lead(2.5).to_string(), "2.50");
+/// assert_eq!(Value::WinIn(3).to_string(), "29997 win in 3");
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Value {
     /// The search had no time to look, or does not evaluate.
     Unknown,
@@ -42,14 +51,15 @@ pub enum Value {
     Exact(f64),
     /// The chance of winning, from 0 to 1.
     WinRate(f32),
-    /// A forced win in this many plies, this move included.
+    /// A forced win in this many plies, this move included. It is 0 if the search did not count them.
     WinIn(i32),
+    /// Likewise a forced loss.
     LossIn(i32),
 }
 
 impl Value {
     /// A forced result if the score is one, and otherwise evaluator's units.
-    pub fn from_score(score: Score) -> Value {
+    pub(crate) fn from_score(score: Score) -> Value {
         match score::is_decisive(score) {
             true if score > 0 => Value::WinIn(score::WIN - score),
             true => Value::LossIn(score::WIN + score),
@@ -58,6 +68,10 @@ impl Value {
     }
 
     /// The chance of winning. For an evaluation this is only a rough guide, by a fixed curve.
+    ///
+    /// ```
+    /// assert_eq!(papan::Value::Exact(-2.0).win_rate(), 0.0);
+    /// ```
     pub fn win_rate(self) -> f32 {
         let curve = |x: f32| 1.0 / (1.0 + (-x).exp());
         match self {
@@ -72,7 +86,7 @@ impl Value {
     }
 
     /// The result of the game, if this value settles it.
-    pub fn outcome(self, mover: Color) -> Option<Outcome> {
+    pub(crate) fn outcome(self, mover: Color) -> Option<Outcome> {
         match self {
             Value::Exact(margin) => Some(Outcome::from_margin(margin * f64::from(mover.sign()))),
             Value::WinIn(_) => Some(Outcome::Win(mover)),
@@ -91,6 +105,8 @@ impl fmt::Display for Value {
             Value::Lead(lead) => format!("{:.2}", lead + 0.0),
             Value::Exact(margin) => format!("{} exact", margin as f32 + 0.0),
             Value::WinRate(rate) => format!("{rate:.3}"),
+            Value::WinIn(0) => format!("{} win", score::WIN),
+            Value::LossIn(0) => format!("{} loss", -score::WIN),
             Value::WinIn(plies) => format!("{} win in {plies}", score::win_in(plies)),
             Value::LossIn(plies) => format!("{} loss in {plies}", -score::win_in(plies)),
         })
@@ -213,8 +229,8 @@ pub struct Analysis {
     pub count: Option<Box<Count>>,
     /// The fate of a group in Go, if that was asked for.
     pub life: Option<Box<Life>>,
-    /// The search tree in Graphviz's DOT language, if it was asked for.
-    pub tree: Option<String>,
+    /// A textbook search's tree, or one for each round, if that was asked for.
+    pub trees: Vec<Tree>,
 }
 
 impl Analysis {

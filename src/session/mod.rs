@@ -134,8 +134,11 @@ impl Session {
 
     /// Writes a file that is not the record, and never over the record.
     pub fn write(&self, path: &Path, contents: &str, is_ours: &dyn Fn(&[u8]) -> bool) -> io::Result<()> {
-        let inputs: Vec<&Path> = self.origins.iter().map(|origin| &*origin.path).collect();
-        Output { path, inputs: &inputs, overwrite: self.options.overwrite, is_ours }.write(contents)
+        Output { path, inputs: &self.inputs(), overwrite: self.options.overwrite, is_ours }.write(contents)
+    }
+
+    fn inputs(&self) -> Vec<&Path> {
+        self.origins.iter().map(|origin| &*origin.path).collect()
     }
 
     /// Changes the options. Another game or size starts afresh; other changes of rules keep the moves, and fail if

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use super::Session;
 use crate::analyzer::{Answer, Query, QueryError, Question};
+use crate::drawing::Drawing;
 use crate::engine::SearchSettings;
 use crate::grid::{Color, Move};
-use crate::record::stamp::Stamp;
 use crate::search::{Allowance, Analysis};
 
 /// The name of a player who had none when the engine moved for them.
@@ -61,8 +61,9 @@ impl Session {
     pub fn conclude(&mut self, answer: Answer) -> Analysis {
         let Answer { analysis, method, time, .. } = &answer;
         log::debug!("{method} searched {} nodes to depth {} in {time:.3?}", analysis.nodes, analysis.depth);
-        if let Some((path, tree)) = self.options.search.tree.as_ref().zip(analysis.tree.as_ref()) {
-            let written = self.write(path.as_ref(), &Stamp::Dot.on(tree), &|old| Stamp::Dot.is_intact(old));
+        if let Some(path) = self.options.search.tree.as_ref().filter(|_| !analysis.trees.is_empty()) {
+            let picture = Drawing { method: *method, game: Some(self.game()), trees: &analysis.trees };
+            let written = picture.write(path.as_ref(), &self.inputs(), self.options.overwrite);
             written.unwrap_or_else(|cause| log::warn!("cannot write {path}: {cause}"));
         }
         self.last_answer = answer;

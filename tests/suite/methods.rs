@@ -1,4 +1,4 @@
-//! The textbook methods from the outside: `papan-explain`, `papan compare` and the tree file.
+//! The textbook methods from the outside: `papan-explain`, `papan compare`, the order of moves and the terms' weights.
 
 use std::fs;
 
@@ -55,26 +55,72 @@ fn compare_prints_a_row_for_each_position_and_method() {
 }
 
 #[test]
-fn every_textbook_search_can_draw_its_tree() {
+fn compare_runs_over_depths_and_gives_branching_factors_means_and_a_chart() {
     let folder = tempfile::tempdir().unwrap();
-    for (method, cuts) in [
-        ("minimax", false),
-        ("negamax", false),
-        ("alphabeta", true),
-        ("bnb", true),
-        ("ida", true),
-        ("mcts", false),
-        ("greedy", false),
-    ] {
-        let flags = format!("--game tictactoe --method {method} --depth 3 --nodes 500 --seed 1 --tree {method}.dot");
-        run(papan(&flags).current_dir(&folder), "play b a1\nplay w b1\ngenmove b\n");
-        let dot = fs::read_to_string(folder.path().join(format!("{method}.dot"))).unwrap();
-        assert!(dot.starts_with("digraph search {") && dot.matches("n0 -> ").count() > 0, "{dot}");
-        assert_eq!(dot.contains("style=dashed"), cuts, "{method}");
-    }
-    let output = run(
-        papan("--game tictactoe --method minimax --depth 1 --tree missing/tree.dot").current_dir(&folder),
-        "genmove b\n",
+    let flags = "compare --game tictactoe --methods minimax --depths 1-2 --moves a1 --moves a1,b1 --csv --chart c.svg";
+    let csv = text(&run(papan(flags).current_dir(&folder), "").stdout);
+    let cells = csv.lines().map(|line| line.split(',').collect::<Vec<_>>());
+    assert_eq!(
+        Vec::from_iter(cells.map(|row| [row[0], row[5], row[7], row[8]].join(" "))),
+        [
+            "position nodes limit branching",
+            "1 9 1 8.00",
+            "1 65 2 7.52",
+            "2 8 1 7.00",
+            "2 50 2 6.52",
+            "mean 8 1 7.50",
+            "mean 58 2 7.02"
+        ]
     );
-    assert!(text(&output.stdout).starts_with("= ") && text(&output.stderr).contains("cannot write missing/tree.dot"));
+    let chart = fs::read_to_string(folder.path().join("c.svg")).unwrap();
+    assert!(chart.matches("<polyline").count() == 3 && !chart.contains("NaN"), "{chart}");
+    assert!(text(&run(&mut papan("compare --depths 3-2"), "").stderr).contains("from 3 to 1000"));
+}
+
+#[test]
+fn without_ordering_the_searches_visit_the_textbooks_nodes_whatever_the_seed() {
+    for (method, seed, nodes) in [("alphabeta", 1, 18_297), ("alphabeta", 2, 18_297), ("minimax", 3, 549_946)] {
+        let mut engine = Engine::start(&mut papan(&format!(
+            "--game tictactoe --method {method} --depth 9 --ordering off --seed {seed}"
+        )));
+        assert_eq!(engine.ask("genmove b"), "A3");
+        assert!(engine.ask("papan-stats").contains(&format!("\nnodes {nodes}\n")), "{method}");
+    }
+}
+
+#[test]
+fn a_file_weighs_the_terms_and_their_shares_add_up() {
+    let folder = tempfile::tempdir().unwrap();
+    let explain = |flags: &str, terms: &[u8]| {
+        fs::write(folder.path().join("t.txt"), terms).unwrap();
+        let output = run(
+            papan(&format!("{flags} --depth 1 --ordering off --terms t.txt")).current_dir(&folder),
+            "papan-explain\n",
+        );
+        text(&[output.stdout, output.stderr].concat()).lines().next().unwrap().to_owned()
+    };
+    let utf_16: Vec<u8> = "\u{feff}discs 1.5\r\nothers 0".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for typed in
+        [&b"discs 1.5\nothers 0\n"[..], b"\xef\xbb\xbf# mine\r\n\r\nOthers: 0;\r\n Discs = 1,5 # more\r\n", &utf_16]
+    {
+        assert_eq!(explain("--game othello --method alphabeta", typed), "= D3 4.50 discs 4.5 nodes 1");
+    }
+    for (flags, terms) in [
+        ("--game othello --method greedy", "mobility 3\nfrontier -1"),
+        ("--game gomoku --method bnb", "other-lack-more -7"),
+        ("--size 7 --method negamax", "territory 2\nconnect 0"),
+    ] {
+        let [usual, weighted] = ["", terms].map(|terms| explain(flags, terms.as_bytes()));
+        let numbers: Vec<f32> = weighted.split(' ').filter_map(|word| word.parse().ok()).collect();
+        let sum: f32 = numbers[1..numbers.len() - 1].iter().sum();
+        assert!(usual != weighted && numbers.len() > 8 && (numbers[0] - sum).abs() < 0.06, "{weighted}");
+    }
+    for (flags, terms, cause) in [
+        ("--game othello --method bnb", "\nlife 2", "line 2: 'life' is not a term of this game; these are: mobility,"),
+        ("--method bnb", "life 1,000", "line 1 is not a name and a number"),
+        ("--method bnb", "life 1\nlife 2", "line 2: life is given twice"),
+        ("--method best", "life 2", "only the textbook methods"),
+    ] {
+        assert!(explain(flags, terms.as_bytes()).contains(cause), "{cause}");
+    }
 }

@@ -10,7 +10,9 @@ use std::{env, thread};
 
 pub use table::{Form, OptionError, SETTINGS, Setting};
 
+use super::evaluation::{OwnEvaluation, TermFile};
 use super::net::Net;
+use super::textbook::usual_terms;
 use super::{Aids, Level, Method, Skill, Tuning, go};
 use crate::grid::{Color, Size};
 use crate::nn::{Network, Precision};
@@ -73,8 +75,12 @@ pub struct SearchSettings {
     pub book: bool,
     pub filter: Option<bool>,
     pub strategy: bool,
+    pub ordering: bool,
+    pub terms: Option<TermFile>,
+    pub evaluation: Option<OwnEvaluation>,
     /// The file to which a textbook search's tree is written.
     pub tree: Option<String>,
+    pub tree_depth: Option<u32>,
     /// The most of the process's threads that it may use.
     pub most_threads: Option<usize>,
     pub tuning: Tuning,
@@ -123,7 +129,7 @@ impl Default for Resources {
 
 impl Default for SearchSettings {
     fn default() -> SearchSettings {
-        let Aids { book, filter, strategy, .. } = Aids::default();
+        let Aids { book, filter, strategy, ordering, terms, evaluation, .. } = Aids::default();
         SearchSettings {
             method: Method::Best,
             level: Level::TOP,
@@ -138,7 +144,11 @@ impl Default for SearchSettings {
             book,
             filter,
             strategy,
+            ordering,
+            terms,
+            evaluation,
             tree: None,
+            tree_depth: None,
             most_threads: None,
             tuning: Tuning::default(),
         }
@@ -203,6 +213,16 @@ impl Options {
             .then(|| format!("only the method best uses it, and not {method}"))
     }
 
+    /// Says so if the evaluation has been changed, and a search of this game would not heed that.
+    pub fn unused_evaluation(&self, game: GameKind) -> Option<String> {
+        let SearchSettings { method, terms, evaluation, .. } = &self.search;
+        if (terms.is_some() || evaluation.is_some()) && !method.is_textbook() {
+            return Some(format!("only the textbook methods use it, such as alphabeta, and not {method}"));
+        }
+        let file = terms.as_ref().filter(|file| !file.is_for(usual_terms(game.family())))?;
+        Some(format!("{} has no terms of {}", file.name, game.title()))
+    }
+
     /// Changes to a game on its usual board. A method that does not play it gives way to `best`.
     pub fn choose_game(&mut self, game: GameKind) {
         self.rules.game = game;
@@ -210,6 +230,9 @@ impl Options {
         if !self.search.method.fits(game) {
             log::warn!("{} does not play {}, so the method is now best", self.search.method, game.title());
             self.search.method = Method::Best;
+        }
+        if let Some(file) = self.search.terms.take_if(|file| !file.is_for(usual_terms(game.family()))) {
+            log::warn!("{} has no terms of {}, so it is no longer used", file.name, game.title());
         }
     }
 
@@ -251,6 +274,8 @@ impl SearchSettings {
     }
 
     pub fn aids(&self) -> Aids {
-        Aids { book: self.book, filter: self.filter, strategy: self.strategy, traced: self.tree.is_some() }
+        let SearchSettings { book, filter, strategy, ordering, terms, evaluation, tree, tree_depth, .. } = self.clone();
+        let traced = tree.map(|_| tree_depth.unwrap_or(u32::MAX));
+        Aids { book, filter, strategy, ordering, traced, terms, evaluation }
     }
 }

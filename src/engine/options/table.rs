@@ -3,7 +3,9 @@
 use std::fmt::Display;
 
 use super::{Options, RuleOptions, THREADS};
+use crate::engine::evaluation::{TermFile, TermsError};
 use crate::engine::net::{Net, NetError};
+use crate::engine::textbook::usual_terms;
 use crate::engine::{Level, Method, MethodError};
 use crate::grid::{NotationError, Size, quoted};
 use crate::nn::Precision;
@@ -34,6 +36,8 @@ pub enum Refusal {
     Method(#[from] MethodError),
     #[error(transparent)]
     Net(#[from] NetError),
+    #[error(transparent)]
+    Terms(#[from] TermsError),
     #[error("{} has only one rule set", .0.title())]
     OneRuleSet(GameKind),
     #[error("that is not a human-style network")]
@@ -273,9 +277,36 @@ pub static SETTINGS: &[Setting] = &[
         set: |options, text| assign(&mut options.search.strategy, switch(text)),
     },
     Setting {
+        name: "ordering",
+        value: "on|off",
+        help: "Off, a textbook search tries moves row by row from the top left, and all wins are equal [default: on]",
+        form: Form::Switch,
+        get: |options| u8::from(options.search.ordering).to_string(),
+        set: |options, text| assign(&mut options.search.ordering, switch(text)),
+    },
+    Setting {
+        name: "terms",
+        value: "FILE",
+        help: "Weights for the terms of the textbook evaluation: a name and a number on each line",
+        form: Form::Text,
+        get: |options| or_none(options.search.terms.as_ref().map(|file| &file.name)),
+        set: |options, text| {
+            let usual = usual_terms(options.rules.game.family());
+            assign(&mut options.search.terms, optional(text, |name| TermFile::read(name, usual)))
+        },
+    },
+    Setting {
+        name: "tree-depth",
+        value: "PLIES",
+        help: "Draw no more of a tree than this [default: as much as fits in 2000 nodes]",
+        form: Form::Text,
+        get: |options| or_none(options.search.tree_depth),
+        set: |options, text| assign(&mut options.search.tree_depth, optional(text, |text| number(text, 1..=1000))),
+    },
+    Setting {
         name: "tree",
         value: "FILE",
-        help: "Write each textbook search's tree to this file, as Graphviz DOT",
+        help: "Write each textbook search's tree to this file: as SVG or JSON by its name, or else as Graphviz DOT",
         form: Form::Text,
         get: |options| or_none(options.search.tree.as_ref()),
         set: |options, text| assign(&mut options.search.tree, optional(text, verbatim)),

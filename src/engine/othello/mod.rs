@@ -18,14 +18,14 @@ mod tests;
 use std::sync::Arc;
 
 use book::Book;
-use evaluation::{Evaluator, TermEvaluator, below_wipe_out};
+use evaluation::{Evaluator, TermEvaluator};
 pub use model::{Model, Weights};
 use probcut::{Deviations, EXACT};
 use search::{Search, Shared};
 use terms::Landmarks;
 
 use super::{Engine, Job};
-use crate::grid::{Bits, Size, Wide};
+use crate::grid::{Size, Wide};
 use crate::platform::Simd;
 use crate::rules::Position;
 use crate::rules::othello::{self, Discs, Geometry, Large, Small, with_geometry, with_kernel};
@@ -36,25 +36,18 @@ use crate::search::{Analysis, Purpose, Report, Score, TranspositionTable};
 /// Scores count in parts of a disc.
 pub const DISC: Score = 32;
 
-/// The score of the side to move on boards of one size.
-pub type Evaluation = Box<dyn Fn(&othello::Board) -> Score>;
+/// The terms of the side to move on boards of one size.
+pub type TermReader = Box<dyn Fn(&othello::Board) -> [Score; terms::TERMS]>;
 
-/// The terms with their heuristic weights, which is what the textbook searches evaluate by.
-pub fn heuristic_evaluation(size: Size) -> Evaluation {
+/// What the textbook searches evaluate by.
+pub fn term_reader(size: Size) -> TermReader {
     with_geometry!(size, Simd::SCALAR, geometry => {
         let landmarks = Landmarks::new(geometry.layout());
         Box::new(move |board: &othello::Board| {
-            let layout = geometry.layout();
             let discs = board.discs();
             let moves = Discs { own: geometry.moves(discs), other: geometry.moves(discs.passed()) };
-            match (moves.own | moves.other).any() {
-                true => {
-                    let terms = terms::terms(layout, &landmarks, discs, moves);
-                    below_wipe_out(layout, terms::weigh(terms, &terms::HEURISTIC))
-                }
-                false => discs.margin(layout.squares()) * DISC,
-            }
-        }) as Evaluation
+            terms::terms(geometry.layout(), &landmarks, discs, moves)
+        }) as TermReader
     })
 }
 

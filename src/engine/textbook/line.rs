@@ -4,6 +4,7 @@
 
 use std::cmp::Reverse;
 
+use crate::engine::evaluation::Term;
 use crate::grid::{ByColor, Cell, Color, Move, Point, Step};
 use crate::rules::line::Board;
 use crate::rules::{Outcome, Position};
@@ -13,13 +14,23 @@ use crate::search::textbook::ida::Target;
 use crate::search::textbook::{Evaluator, MoveFilter, Walk};
 use crate::search::{Score, Value};
 
-/// A window's worth by the stones that it lacks, to the side to move and to the other. Any emptier is worth 1.
-const WORTH_TO_MOVER: [Score; 4] = [0, 5000, 120, 12];
-const WORTH_TO_OTHER: [Score; 4] = [0, 250, 40, 6];
+/// Each counts the windows of the side to move, or of the other, that lack so many stones. The emptier windows count
+/// once for each stone that they have.
+pub const TERMS: [Term; 8] = [
+    ("own-lack-1", 5000.0),
+    ("own-lack-2", 120.0),
+    ("own-lack-3", 12.0),
+    ("own-lack-more", 1.0),
+    ("other-lack-1", -250.0),
+    ("other-lack-2", -40.0),
+    ("other-lack-3", -6.0),
+    ("other-lack-more", -1.0),
+];
 /// How many moves count as plausible on a board that has more.
 const PLAUSIBLE: usize = 12;
 
-pub struct LineKnowledge;
+/// With a weight for each of the [`TERMS`].
+pub struct LineKnowledge(pub [f32; TERMS.len()]);
 
 #[derive(Clone, Copy)]
 struct Window {
@@ -56,21 +67,37 @@ fn windows_through(board: &Board, point: Point) -> impl Iterator<Item = Window> 
     })
 }
 
-fn worth(table: [Score; 4], missing: usize, length: usize) -> Score {
-    if missing == length { 0 } else { table.get(missing).copied().unwrap_or((length - missing) as Score) }
+/// The term of a window of the side to move, and how often it counts there.
+fn term(missing: usize, length: usize) -> (usize, Score) {
+    match missing {
+        _ if missing == 0 || missing == length => (0, 0),
+        1..=3 => (missing - 1, 1),
+        _ => (3, (length - missing) as Score),
+    }
+}
+
+impl LineKnowledge {
+    fn weighted(&self, board: &Board) -> impl Iterator<Item = f32> {
+        let mut counts = [0; TERMS.len()];
+        for window in all_windows(board) {
+            for (color, first) in [(board.to_move(), 0), (!board.to_move(), TERMS.len() / 2)] {
+                if let Some(missing) = window.missing(board, color) {
+                    let (index, count) = term(missing, board.goal().length);
+                    counts[first + index] += count;
+                }
+            }
+        }
+        counts.into_iter().zip(self.0).map(|(count, weight)| count as f32 * weight)
+    }
 }
 
 impl Evaluator<Board> for LineKnowledge {
     fn evaluate(&self, board: &Board) -> Score {
-        let mover = board.to_move();
-        let length = board.goal().length;
-        let of = |window: Window, color, table| {
-            window.missing(board, color).map_or(0, |missing| worth(table, missing, length))
-        };
-        let sum: Score = all_windows(board)
-            .map(|window| of(window, mover, WORTH_TO_MOVER) - of(window, !mover, WORTH_TO_OTHER))
-            .sum();
-        sum.clamp(-MAX_EVAL / 2, MAX_EVAL / 2)
+        (self.weighted(board).sum::<f32>().round() as Score).clamp(-MAX_EVAL / 2, MAX_EVAL / 2)
+    }
+
+    fn shares(&self, board: &Board) -> Vec<(&'static str, f32)> {
+        TERMS.iter().map(|term| term.0).zip(self.weighted(board).map(|share| -share)).collect()
     }
 }
 
@@ -81,9 +108,8 @@ impl MoveFilter<Board> for LineKnowledge {
         let centre = board.size().centre();
         let interest = |point: Point| {
             let of = |window: Window| {
-                Color::BOTH.map(|color| {
-                    window.missing(board, color).map_or(0, |missing| worth(WORTH_TO_MOVER, missing, length))
-                })
+                let worth = |(index, count): (usize, Score)| TERMS[index].1 as Score * count;
+                Color::BOTH.map(|color| window.missing(board, color).map_or(0, |missing| worth(term(missing, length))))
             };
             (Reverse(windows_through(board, point).flat_map(of).sum::<Score>()), point.distance(centre))
         };

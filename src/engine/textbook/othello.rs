@@ -1,6 +1,8 @@
 //! What the textbook methods know about Othello.
 
-use crate::engine::othello::{DISC, Evaluation, heuristic_evaluation};
+use crate::engine::evaluation::Term;
+use crate::engine::othello::terms::{self, HEURISTIC};
+use crate::engine::othello::{DISC, TermReader, term_reader};
 use crate::grid::{Color, Move, Point, Size};
 use crate::rules::othello::Board;
 use crate::rules::{Outcome, Position};
@@ -9,18 +11,59 @@ use crate::search::textbook::ida::Target;
 use crate::search::textbook::{Evaluator, MoveFilter, Walk};
 use crate::search::{Score, Value};
 
+/// In discs, and in the order of [`terms::terms`].
+pub const TERMS: [Term; terms::TERMS] = {
+    let names = [
+        "mobility",
+        "corner-moves",
+        "corner-threats",
+        "parity",
+        "corners",
+        "x-squares",
+        "c-squares",
+        "stable",
+        "edges",
+        "liberties",
+        "frontier",
+        "second-ring",
+        "discs",
+        "safe-moves",
+        "edge-moves",
+        "tempo",
+    ];
+    // The mobility is a score already, and the others are counts.
+    let (mut named, mut index) = ([(names[0], HEURISTIC[0] * DISC as f32); terms::TERMS], 1);
+    while index < named.len() {
+        named[index] = (names[index], HEURISTIC[index]);
+        index += 1;
+    }
+    named
+};
+
 /// A heuristic evaluation. Every legal move is plausible, since there are so few.
-pub struct OthelloKnowledge(Evaluation);
+pub struct OthelloKnowledge {
+    read: TermReader,
+    weights: [f32; terms::TERMS],
+}
 
 impl OthelloKnowledge {
-    pub fn new(size: Size) -> Self {
-        Self(heuristic_evaluation(size))
+    pub fn new(size: Size, mut weights: [f32; terms::TERMS]) -> Self {
+        weights[0] /= DISC as f32;
+        Self { read: term_reader(size), weights }
     }
 }
 
 impl Evaluator<Board> for OthelloKnowledge {
+    /// An estimate never outranks a wipe-out.
     fn evaluate(&self, board: &Board) -> Score {
-        self.0(board)
+        let most = (board.size().area() as Score - 1) * DISC;
+        terms::weigh((self.read)(board), &self.weights).clamp(-most, most)
+    }
+
+    fn shares(&self, board: &Board) -> Vec<(&'static str, f32)> {
+        let counts = (self.read)(board);
+        let used = (0..TERMS.len()).filter(|&index| self.weights[index] != 0.0);
+        used.map(|index| (TERMS[index].0, -counts[index] as f32 * self.weights[index])).collect()
     }
 
     fn final_score(&self, board: &Board, outcome: Outcome, _: i32) -> Score {

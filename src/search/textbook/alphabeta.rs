@@ -5,8 +5,8 @@
 //! that of minimax. The sooner the best move is tried the more is cut off, so moves go in the order of their
 //! evaluation after one ply.
 
-use super::Walk;
 use super::deepening::{Scored, each_move};
+use super::{Order, Walk};
 use crate::grid::Move;
 use crate::rules::Position;
 use crate::search::Score;
@@ -14,6 +14,7 @@ use crate::search::score::INFINITY;
 
 /// Finds the best move. The others get only a bound: they are shown to be no better.
 pub fn search_root<P: Position>(walk: &mut Walk<P>, moves: &[Move], depth: u32) -> Vec<Scored> {
+    walk.note(|notes| notes.window = Some([-INFINITY, INFINITY]));
     each_move(walk, moves, |walk, best| -alphabeta(walk, depth - 1, -INFINITY, -best))
 }
 
@@ -23,12 +24,13 @@ pub fn search_multi_pv<P: Position>(walk: &mut Walk<P>, moves: &[Move], depth: u
 }
 
 fn alphabeta<P: Position>(walk: &mut Walk<P>, depth: u32, alpha: Score, beta: Score) -> Score {
+    walk.note(|notes| notes.window = Some([alpha, beta]));
     if let Some(score) = walk.leaf(depth) {
         return score;
     }
     let mut moves = walk.moves();
     // On the last ply, ordering would evaluate the very leaves that a cut-off saves.
-    if depth > 1 {
+    if depth > 1 && walk.manner.order == Order::Own {
         walk.order_greedily(&mut moves);
     }
     let mut best = -INFINITY;
@@ -38,7 +40,7 @@ fn alphabeta<P: Position>(walk: &mut Walk<P>, depth: u32, alpha: Score, beta: Sc
         walk.undo(score);
         best = best.max(score);
         if best >= beta || walk.meter.stopped() {
-            walk.skip(&moves[index + 1..]);
+            walk.skip(moves[index + 1..].iter().copied());
             break;
         }
     }

@@ -7,9 +7,9 @@
 
 use std::collections::BinaryHeap;
 
-use super::Walk;
-use super::deepening::{Scored, each_move};
-use super::trace::Trace;
+use super::deepening::Scored;
+use super::trace::Place;
+use super::{Queued, Relation, Step, Walk};
 use crate::grid::Move;
 use crate::rules::Position;
 use crate::search::Score;
@@ -17,6 +17,9 @@ use crate::search::score::INFINITY;
 
 /// The depth that iterations deepen towards when none is given.
 pub const HORIZON: u32 = 10;
+/// How much of the queue's story a tree tells.
+const STEPS_SHOWN: usize = 60;
+const TASKS_SHOWN: usize = 5;
 
 struct Node {
     mv: Move,
@@ -25,7 +28,7 @@ struct Node {
     has_next_sibling: bool,
     /// Once a node is solved, whatever waits in the queue below it is dropped.
     solved: bool,
-    traced: usize,
+    traced: Place,
 }
 
 /// An entry of the queue: the highest bound first, and of equal bounds the newest, which keeps the search leftmost.
@@ -46,12 +49,7 @@ pub fn search_root<P: Position>(walk: &mut Walk<P>, moves: &[Move], depth: u32, 
 
 /// MultiPV: finds the value of every move, by a search of its own for each.
 pub fn search_multi_pv<P: Position>(walk: &mut Walk<P>, moves: &[Move], depth: u32, bytes: usize) -> Vec<Scored> {
-    each_move(walk, moves, |walk, _| {
-        -walk.leaf(depth - 1).unwrap_or_else(|| {
-            let replies = walk.moves();
-            Search::new(walk, depth - 1, bytes).run(&replies).map_or(0, |(_, score)| score)
-        })
-    })
+    moves.iter().map_while(|&mv| search_root(walk, &[mv], depth, bytes).pop()).collect()
 }
 
 struct Search<'w, 'a, P> {
@@ -84,15 +82,16 @@ impl<'w, 'a, P: Position> Search<'w, 'a, P> {
         self.branch(0, moves, INFINITY);
         let mut best = None;
         while best.is_none() && !self.walk.meter.stopped() {
+            self.note_queue();
             let Task { bound, node, solved, .. } = self.queue.pop()?;
-            if self.ancestors(node).skip(1).any(|ancestor| self.nodes[ancestor].solved) {
+            if self.is_dropped(node) {
                 continue;
             } else if !solved {
                 self.extend(node, bound);
                 continue;
             }
-            let Node { mv, parent, ply, has_next_sibling, traced, .. } = self.nodes[node];
-            self.walk.trace.label(traced, bound);
+            let Node { mv, parent, ply, has_next_sibling, .. } = self.nodes[node];
+            self.note_solved(node, bound);
             if parent == 0 {
                 best = Some((mv, bound));
             } else if ply % 2 == 0 && has_next_sibling {
@@ -105,6 +104,7 @@ impl<'w, 'a, P: Position> Search<'w, 'a, P> {
             }
         }
         self.go_to(0);
+        self.note_rivals();
         best
     }
 
@@ -114,7 +114,7 @@ impl<'w, 'a, P: Position> Search<'w, 'a, P> {
         match self.walk.leaf(self.depth - ply) {
             Some(score) => self.push(node, bound.min(if ply.is_multiple_of(2) { score } else { -score }), true),
             None => {
-                self.walk.trace.label(self.nodes[node].traced, format_args!("at most {bound}"));
+                self.walk.note(|notes| notes.bound = Some(bound));
                 let moves = self.walk.moves();
                 self.branch(node, &moves, bound);
             }
@@ -141,6 +141,10 @@ impl<'w, 'a, P: Position> Search<'w, 'a, P> {
         self.queue.push(Task { bound, serial: self.serial, node, solved });
     }
 
+    fn is_dropped(&self, node: usize) -> bool {
+        self.ancestors(node).skip(1).any(|ancestor| self.nodes[ancestor].solved)
+    }
+
     /// The node and those above it, without the root.
     fn ancestors(&self, node: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(node), |&node| Some(self.nodes[node].parent)).take_while(|&node| node != 0)
@@ -152,7 +156,49 @@ impl<'w, 'a, P: Position> Search<'w, 'a, P> {
         wanted.reverse();
         let shared = wanted.iter().zip(&self.path).take_while(|(wanted, played)| wanted == played).count();
         self.path[shared..].iter().for_each(|_| self.walk.ascend());
-        wanted[shared..].iter().for_each(|&next| self.walk.descend(self.nodes[next].mv, Trace::NOWHERE));
+        wanted[shared..].iter().for_each(|&next| self.walk.descend(self.nodes[next].mv, self.nodes[next].traced));
         self.path = wanted;
+    }
+}
+
+/// What the tree shows. None of it affects the search.
+impl<P: Position> Search<'_, '_, P> {
+    /// The tasks that still count, the next one first.
+    fn waiting(&self) -> Vec<&Task> {
+        let mut tasks: Vec<&Task> = self.queue.iter().filter(|task| !self.is_dropped(task.node)).collect();
+        tasks.sort_by(|a, b| b.cmp(a));
+        tasks
+    }
+
+    fn note_queue(&mut self) {
+        let has_room = self.walk.trace.is_on() && self.walk.trace.steps.len() < STEPS_SHOWN;
+        if has_room && self.queue.peek().is_some_and(|next| !self.is_dropped(next.node)) {
+            let queued = |task: &&Task| {
+                let mut line: Vec<Move> = self.ancestors(task.node).map(|node| self.nodes[node].mv).collect();
+                line.reverse();
+                Queued { line, bound: task.bound, is_solved: task.solved }
+            };
+            let waiting = self.waiting();
+            let step = Step { queue: waiting.iter().take(TASKS_SHOWN).map(queued).collect(), length: waiting.len() };
+            self.walk.trace.steps.push(step);
+        }
+    }
+
+    /// A node that keeps the bound that it was entered with is only known to be worth as much.
+    fn note_solved(&mut self, node: usize, bound: Score) {
+        let sign = if self.nodes[node].ply.is_multiple_of(2) { 1 } else { -1 };
+        self.walk.trace.note(self.nodes[node].traced, |notes| {
+            let relation = if notes.bound == Some(bound) { Relation::AtLeast } else { Relation::Equal };
+            notes.score.get_or_insert((relation.times(sign), sign * bound));
+        });
+    }
+
+    /// Each other root move is worth at most the highest bound that waits below it.
+    fn note_rivals(&mut self) {
+        let waiting = if self.walk.trace.is_on() { self.waiting() } else { Vec::new() };
+        let rival = |task: &Task| Some((self.nodes[self.ancestors(task.node).last()?].traced, task.bound));
+        for (place, bound) in Vec::from_iter(waiting.into_iter().filter_map(rival)) {
+            self.walk.trace.note(place, |notes| _ = notes.score.get_or_insert((Relation::AtLeast, -bound)));
+        }
     }
 }

@@ -3,8 +3,7 @@
 
 use std::cmp::Reverse;
 
-use super::Walk;
-use super::trace::Trace;
+use super::{Relation, Walk};
 use crate::grid::Move;
 use crate::rules::Position;
 use crate::search::score::{INFINITY, is_decisive};
@@ -54,7 +53,7 @@ pub fn deepen<P: Position>(
     let mut analysis = Analysis::default();
     for depth in depths {
         walk.guessed = filtered_at_root;
-        let mut scored = if walk.meter.visit() { search_root(walk, &moves, depth) } else { Vec::new() };
+        let mut scored = if walk.visit() { search_root(walk, &moves, depth) } else { Vec::new() };
         let finished = !walk.meter.stopped();
         if !finished && analysis.depth > 0 {
             break;
@@ -62,14 +61,17 @@ pub fn deepen<P: Position>(
         scored.sort_by_key(|&(_, score, _)| Reverse(score));
         let settled = !walk.guessed || scored.iter().all(|&(_, score, _)| is_decisive(score));
         let won = scored.first().is_some_and(|&(_, score, _)| score > 0 && is_decisive(score));
-        scored.iter().take(1).for_each(|(_, score, _)| walk.trace.label(Trace::ROOT, score));
+        let best = scored.first().copied();
+        let relation = if finished { Relation::Equal } else { Relation::AtLeast };
+        walk.note(|notes| notes.score = best.map(|(_, score, _)| (relation, score)));
+        let title = || format!("depth {depth}{}", if finished { "" } else { ", unfinished" });
+        let trees = Vec::from_iter(walk.take_tree(title, &moves, best.map(|(mv, ..)| mv).as_slice()));
         let exact = finished && !walk.guessed;
         let candidate =
             |(mv, score, nodes): Scored| Candidate { nodes, ..Candidate::new(mv, walk.knowledge.value(score, exact)) };
         let candidates = scored.into_iter().map(candidate).collect();
         let depth = if finished { depth } else { 0 };
-        let tree = walk.trace.restart().to_dot();
-        analysis = Analysis { candidates, depth, nodes: walk.meter.nodes(), tree, ..Analysis::default() };
+        analysis = Analysis { candidates, depth, nodes: walk.meter.nodes(), trees, ..Analysis::default() };
         report(&analysis);
         if !finished || settled || won || budget.could_save_time_after(0.3) {
             break;

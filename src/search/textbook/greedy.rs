@@ -5,7 +5,7 @@
 use std::cmp::Reverse;
 
 use super::Walk;
-use super::trace::Trace;
+use super::trace::Place;
 use crate::grid::Move;
 use crate::rules::Position;
 use crate::search::{Analysis, Candidate, Score, Value};
@@ -26,20 +26,24 @@ pub fn choose<P: Position>(
     rate: impl Fn(&mut Walk<P>, Move) -> Option<Rating>,
 ) -> Analysis {
     walk.meter.add(1);
+    walk.trace.visit(Place::ROOT);
     let mut rated = Vec::new();
     for &mv in moves {
         if !walk.meter.visit() && !rated.is_empty() {
             break;
         } else if let Some(rating) = rate(walk, mv) {
-            let node = walk.trace.add(Trace::ROOT, mv);
-            walk.trace.label(node, rating.value);
+            let node = walk.trace.add(Place::ROOT, mv);
+            walk.trace.visit(node);
+            walk.trace.note(node, |notes| notes.verdict = Some(rating.value.into()));
             rated.push((mv, rating));
         }
     }
     rated.sort_by_key(|(_, rating)| Reverse(rating.merit));
+    let best = rated.first().map(|&(mv, _)| mv);
+    let trees = Vec::from_iter(walk.take_tree(|| "one move".to_owned(), moves, best.as_slice()));
     let candidate = |(mv, Rating { value, detail, .. })| Candidate { nodes: 1, detail, ..Candidate::new(mv, value) };
     let candidates = rated.into_iter().map(candidate).collect();
-    Analysis { candidates, depth: 1, nodes: walk.meter.nodes(), tree: walk.trace.to_dot(), ..Analysis::default() }
+    Analysis { candidates, depth: 1, nodes: walk.meter.nodes(), trees, ..Analysis::default() }
 }
 
 /// The rating that any game has: the evaluation after the move.

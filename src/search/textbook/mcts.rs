@@ -6,8 +6,8 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::Walk;
-use super::trace::Trace;
+use super::trace::Place;
+use super::{Figure, Order, Walk};
 use crate::grid::{Color, Move};
 use crate::random::Random;
 use crate::rules::Position;
@@ -21,17 +21,26 @@ struct Node {
     /// For the player who made the move. A draw is half a win.
     wins: f64,
     children: Range<usize>,
+    /// The simulation that first came here, from 1.
+    first_visit: u64,
 }
 
 impl Node {
-    /// UCB1: the win rate, and a bonus that grows while the move is neglected.
+    fn new(mv: Move) -> Node {
+        Node { mv, visits: 0, wins: 0.0, children: 0..0, first_visit: 0 }
+    }
+
+    fn mean(&self) -> f64 {
+        self.wins / self.visits as f64
+    }
+
+    /// It grows while the move is neglected.
+    fn bonus(&self, parent_visits: u64) -> f64 {
+        EXPLORATION * ((parent_visits as f64).ln() / self.visits as f64).sqrt()
+    }
+
     fn ucb1(&self, parent_visits: u64) -> f64 {
-        let visits = self.visits as f64;
-        if self.visits == 0 {
-            f64::INFINITY
-        } else {
-            self.wins / visits + EXPLORATION * ((parent_visits as f64).ln() / visits).sqrt()
-        }
+        if self.visits == 0 { f64::INFINITY } else { self.mean() + self.bonus(parent_visits) }
     }
 }
 
@@ -41,12 +50,14 @@ pub struct Mcts<'w, 'a, P> {
     nodes: Vec<Node>,
     /// When this many nodes exist, the tree stops growing and the playouts go on.
     room: usize,
+    /// Whether a playout is cut short, and given to the player whom the evaluation favours.
+    evaluates: bool,
 }
 
 impl<'w, 'a, P: Position> Mcts<'w, 'a, P> {
-    pub fn new(walk: &'w mut Walk<'a, P>, moves: Vec<Move>, bytes: usize, seed: u64) -> Self {
-        let root = Node { mv: Move::Pass, visits: 0, wins: 0.0, children: 0..0 };
-        let mut search = Mcts { walk, random: Random::new(seed), nodes: vec![root], room: bytes / size_of::<Node>() };
+    pub fn new(walk: &'w mut Walk<'a, P>, moves: Vec<Move>, bytes: usize, seed: u64, evaluates: bool) -> Self {
+        let (nodes, room) = (vec![Node::new(Move::Pass)], bytes / size_of::<Node>());
+        let mut search = Mcts { walk, random: Random::new(seed), nodes, room, evaluates };
         search.expand(0, moves);
         search
     }
@@ -61,8 +72,12 @@ impl<'w, 'a, P: Position> Mcts<'w, 'a, P> {
                 report(&self.analysis());
             }
         }
-        self.draw(0, Trace::ROOT);
-        Analysis { tree: self.walk.trace.to_dot(), ..self.analysis() }
+        let analysis = self.analysis();
+        self.draw(0, Place::ROOT, None);
+        self.walk.trace.visits = analysis.nodes;
+        let best: Vec<Move> = analysis.best().into_iter().flat_map(Candidate::line).collect();
+        let tree = self.walk.take_tree(|| "each node numbered by its first playout".to_owned(), &[], &best);
+        Analysis { trees: Vec::from_iter(tree), ..analysis }
     }
 
     fn simulate(&mut self) {
@@ -71,7 +86,7 @@ impl<'w, 'a, P: Position> Mcts<'w, 'a, P> {
         let mut path = Vec::new();
         while let Some(child) = self.select_child(node) {
             path.push((child, self.walk.position.to_move()));
-            self.walk.descend(self.nodes[child].mv, Trace::NOWHERE);
+            self.walk.descend(self.nodes[child].mv, Place::NOWHERE);
             node = child;
             // Expand a leaf that is reached for the second time.
             if self.nodes[node].visits > 0 && self.nodes[node].children.is_empty() && self.nodes.len() < self.room {
@@ -86,6 +101,9 @@ impl<'w, 'a, P: Position> Mcts<'w, 'a, P> {
         let Some(winner) = result else { return };
         self.nodes[0].visits += 1;
         for (node, mover) in path {
+            if self.nodes[node].visits == 0 {
+                self.nodes[node].first_visit = self.nodes[0].visits;
+            }
             self.nodes[node].visits += 1;
             self.nodes[node].wins += winner.map_or(0.5, |winner| f64::from(winner == mover));
         }
@@ -97,9 +115,14 @@ impl<'w, 'a, P: Position> Mcts<'w, 'a, P> {
     }
 
     fn expand(&mut self, node: usize, mut moves: Vec<Move>) {
-        self.random.shuffle(&mut moves);
+        // Of equal children the last is selected.
+        if self.walk.manner.order == Order::Own {
+            self.random.shuffle(&mut moves)
+        } else {
+            moves.reverse()
+        }
         self.nodes[node].children = self.nodes.len()..self.nodes.len() + moves.len();
-        self.nodes.extend(moves.into_iter().map(|mv| Node { mv, visits: 0, wins: 0.0, children: 0..0 }));
+        self.nodes.extend(moves.into_iter().map(Node::new));
     }
 
     /// The winner of a random game, if it has one; `None` if the time ran out first. A game that goes round in
@@ -107,14 +130,22 @@ impl<'w, 'a, P: Position> Mcts<'w, 'a, P> {
     fn play_out(&mut self) -> Option<Option<Color>> {
         let walk = &mut *self.walk;
         let mut length = 0;
-        while length < 3 * walk.position.size().area()
+        let longest = if self.evaluates { 0 } else { 3 * walk.position.size().area() };
+        while length < longest
             && (length % 16 < 15 || !walk.meter.is_spent())
             && let Some(mv) = walk.knowledge.random_move(&walk.position, &mut self.random)
         {
             walk.position.play(mv);
             length += 1;
         }
-        let winner = walk.position.outcome().and_then(|outcome| outcome.winner());
+        let winner = match walk.position.outcome() {
+            Some(outcome) => outcome.winner(),
+            None if self.evaluates => {
+                let (score, mover) = (walk.knowledge.evaluate(&walk.position), walk.position.to_move());
+                (score != 0).then_some(if score > 0 { mover } else { !mover })
+            }
+            None => None,
+        };
         (0..length).for_each(|_| walk.position.undo());
         (!walk.meter.stopped()).then_some(winner)
     }
@@ -131,7 +162,7 @@ impl<'w, 'a, P: Position> Mcts<'w, 'a, P> {
         let most_visited = |node: &&Node| self.ranked(node).first().copied().filter(|child| child.visits > 0);
         let value = |child: &Node| match child.visits {
             0 => Value::Unknown,
-            visits => Value::WinRate((child.wins / visits as f64) as f32),
+            _ => Value::WinRate(child.mean() as f32),
         };
         let candidate = |child: &Node| Candidate {
             nodes: child.visits,
@@ -144,13 +175,23 @@ impl<'w, 'a, P: Position> Mcts<'w, 'a, P> {
         Analysis { candidates, depth, nodes: root.visits, ..Analysis::default() }
     }
 
-    fn draw(&mut self, node: usize, traced: usize) {
-        for child in self.nodes[node].children.clone() {
-            let Node { mv, visits, wins, .. } = self.nodes[child];
-            let traced = if visits > 0 { self.walk.trace.add(traced, mv) } else { Trace::NOWHERE };
-            if traced != Trace::NOWHERE {
-                self.walk.trace.label(traced, format_args!("{wins}/{visits}"));
-                self.draw(child, traced);
+    /// Below the root's own moves, only those that were tried are drawn.
+    fn draw(&mut self, index: usize, place: Place, parent_visits: Option<u64>) {
+        let node = &self.nodes[index];
+        self.walk.trace.note(place, |notes| {
+            notes.visit = (node.visits > 0 || index == 0).then_some(node.first_visit);
+            notes.figures.push(("visits", Figure::of(node.visits as f64)));
+            if let Some(parent_visits) = parent_visits.filter(|_| node.visits > 0) {
+                let figures = [("mean", node.mean()), ("bonus", node.bonus(parent_visits))];
+                notes.figures.extend(figures.map(|(name, number)| (name, Figure::rounded(number))));
+            }
+        });
+        let visits = node.visits;
+        for child in node.children.clone().rev() {
+            let Node { mv, visits: own, .. } = self.nodes[child];
+            let below = if own > 0 || index == 0 { self.walk.trace.add(place, mv) } else { Place::NOWHERE };
+            if below != Place::NOWHERE {
+                self.draw(child, below, Some(visits));
             }
         }
     }

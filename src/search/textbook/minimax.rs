@@ -41,7 +41,7 @@ fn min<P: Position>(walk: &mut Walk<P>, depth: u32) -> Score {
     for mv in walk.moves() {
         walk.play(mv);
         let score = max(walk, depth - 1);
-        walk.undo(score);
+        walk.undo(-score);
         lowest = lowest.min(score);
         if walk.meter.stopped() {
             break;

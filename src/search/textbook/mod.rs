@@ -6,6 +6,7 @@
 pub mod alphabeta;
 pub mod bnb;
 mod deepening;
+pub mod exercise;
 pub mod greedy;
 pub mod ida;
 pub mod mcts;
@@ -14,10 +15,13 @@ pub mod negamax;
 #[cfg(test)]
 mod tests;
 mod trace;
+mod tree;
 mod walk;
 
 pub use deepening::{Schedule, deepen};
-pub use walk::Walk;
+pub use trace::MOST_NODES;
+pub use tree::{Figure, Node, Queued, Relation, Step, Tree, View};
+pub use walk::{Manner, Order, Walk};
 
 use super::score::win_in;
 use super::{Score, Value};
@@ -31,7 +35,7 @@ pub trait Evaluator<P: Position> {
 
     /// How good a finished game is for the side to move, `ply` moves below the root.
     fn final_score(&self, position: &P, outcome: Outcome, ply: i32) -> Score {
-        outcome.margin_for(position.to_move()) as Score * win_in(ply)
+        outcome.winner().map_or(0, |winner| winner.sign() * position.to_move().sign() * win_in(ply))
     }
 
     /// What a score means. It is `exact` if the search that found it saw every line to its end.
@@ -39,9 +43,14 @@ pub trait Evaluator<P: Position> {
         if exact && score == 0 { Value::Exact(0.0) } else { Value::from_score(score) }
     }
 
-    /// The parts of the evaluation, in words and numbers, for the player who has just moved.
-    fn explain(&self, _: &P) -> String {
-        String::new()
+    /// The same, as a tree shows it.
+    fn figure(&self, score: Score, exact: bool) -> Figure {
+        self.value(score, exact).into()
+    }
+
+    /// What each named term adds to the evaluation, for the player who has just moved.
+    fn shares(&self, _: &P) -> Vec<(&'static str, f32)> {
+        Vec::new()
     }
 }
 

@@ -9,11 +9,12 @@ mod tests;
 
 use std::cmp::Reverse;
 
+pub use terms::TERMS;
 use terms::{POINT, Terms};
 
 use crate::engine::go::board::Board;
 use crate::engine::go::playout::add_priors;
-use crate::grid::{Cell, Move, Point, PointMap};
+use crate::grid::{Cell, Color, Move, Point, PointMap};
 use crate::random::Random;
 use crate::rules::go::{self, regions};
 use crate::rules::{Outcome, Position};
@@ -28,11 +29,18 @@ const PLAUSIBLE: usize = 8;
 /// On a larger board, evaluating every root move would take longer than a quick move may.
 const EVALUATE_ROOT_UP_TO: usize = 121;
 
-pub struct GoKnowledge;
+/// With a weight for each of the [`TERMS`].
+pub struct GoKnowledge(pub [f32; TERMS.len()]);
+
+impl GoKnowledge {
+    fn weighted(&self, position: &go::Board, player: Color) -> impl Iterator<Item = f32> {
+        Terms::of(position, player).scores().into_iter().zip(self.0).map(|(score, weight)| score as f32 * weight)
+    }
+}
 
 impl Evaluator<go::Board> for GoKnowledge {
     fn evaluate(&self, position: &go::Board) -> Score {
-        Terms::of(position, position.to_move()).total().clamp(-MAX_EVAL, MAX_EVAL)
+        (self.weighted(position, position.to_move()).sum::<f32>().round() as Score).clamp(-MAX_EVAL, MAX_EVAL)
     }
 
     /// Where dead stones are removed by agreement, the evaluation is a better count than one that leaves them on.
@@ -45,8 +53,9 @@ impl Evaluator<go::Board> for GoKnowledge {
         Value::Lead(score as f32 / POINT as f32)
     }
 
-    fn explain(&self, position: &go::Board) -> String {
-        Terms::of(position, !position.to_move()).to_string()
+    fn shares(&self, position: &go::Board) -> Vec<(&'static str, f32)> {
+        let points = self.weighted(position, !position.to_move()).map(|score| score / POINT as f32);
+        TERMS.iter().map(|term| term.0).zip(points).collect()
     }
 }
 

@@ -2,9 +2,8 @@
 //!
 //! The study names the terms and gives no numbers. The weights here are a player's judgement, and are not tuned.
 
-use std::fmt;
-
 use super::static_analysis::{Chain, FAR, StaticAnalysis, TacticalStatus};
+use crate::engine::evaluation::Term;
 use crate::engine::go::playout::area_komi;
 use crate::grid::{Color, Point, Step};
 use crate::rules::{Position, go};
@@ -25,6 +24,21 @@ const REDUCE: Score = 2;
 const TWO_EYES: Score = 20;
 const SENTE: Score = 6;
 const SEKI_STONE: Score = 2;
+
+/// Each is in points already.
+pub const TERMS: [Term; 11] = [
+    ("territory", 1.0),
+    ("connect", 1.0),
+    ("cut", 1.0),
+    ("invade", 1.0),
+    ("reduce", 1.0),
+    ("life", 1.0),
+    ("atari", 1.0),
+    ("ladder", 1.0),
+    ("seki", 1.0),
+    ("sente", 1.0),
+    ("sacrifice", 1.0),
+];
 
 /// Each term is one player's worth less the other's.
 #[derive(Debug, Default, PartialEq)]
@@ -95,32 +109,10 @@ impl Terms {
         }
     }
 
-    fn named(&self) -> [(&'static str, Score); 11] {
+    /// In the order of [`TERMS`].
+    pub fn scores(&self) -> [Score; TERMS.len()] {
         let Terms { territory, connect, cut, invade, reduce, life, atari, ladder, seki, sente, sacrifice } = *self;
-        [
-            ("territory", territory),
-            ("connect", connect),
-            ("cut", cut),
-            ("invade", invade),
-            ("reduce", reduce),
-            ("life", life),
-            ("atari", atari),
-            ("ladder", ladder),
-            ("seki", seki),
-            ("sente", sente),
-            ("sacrifice", sacrifice),
-        ]
-    }
-
-    pub fn total(&self) -> Score {
-        self.named().iter().map(|(_, score)| score).sum()
-    }
-}
-
-/// In points.
-impl fmt::Display for Terms {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.named().map(|(name, score)| format!("{name} {}", score as f32 / POINT as f32)).join(" "))
+        [territory, connect, cut, invade, reduce, life, atari, ladder, seki, sente, sacrifice]
     }
 }
 

@@ -90,6 +90,6 @@ fn chains_in_seki_are_neither_caught_nor_dying() {
 fn the_two_players_views_are_opposite() {
     for seed in 0..40 {
         let position = position(&random_game(rules(["chinese 9", "japanese 5x7"][seed % 2]), 3 * seed, seed as u64));
-        assert_eq!(Terms::of(&position, Black).total(), -Terms::of(&position, White).total());
+        assert_eq!(Terms::of(&position, Black).scores(), Terms::of(&position, White).scores().map(|score| -score));
     }
 }
