@@ -8,7 +8,7 @@ use papan::{Color, Engine, Match, Method, Point, Rules, Variant, View};
 /// How good the position is for the side to move: corners count most, and then the choice of moves.
 fn evaluate(view: &View) -> i32 {
     let last = view.size().width() - 1;
-    let is_corner = |point: &Point| point.column() % last == 0 && point.row() % last == 0;
+    let is_corner = |point: &Point| [0, last].contains(&point.column()) && [0, last].contains(&point.row());
     let worth = |player: Color| 25 * view.stones(player).filter(is_corner).count() + 3 * view.moves(player).len();
     worth(view.to_move()) as i32 - worth(!view.to_move()) as i32
 }

@@ -12,8 +12,8 @@ import subprocess
 import sys
 
 # These are passed on, since they only set up the game or ask about it.
-PASSED_ON = """set_game list_games boardsize rectangular_boardsize clear_board komi play undo showboard papan-set
-fixed_handicap set_free_handicap loadsgf printsgf final_score final_status_list""".split()
+PASSED_ON = ["set_game", "list_games", "boardsize", "rectangular_boardsize", "clear_board", "komi", "papan-set"]
+PASSED_ON += ["play", "undo", "showboard", "fixed_handicap", "set_free_handicap", "final_score", "final_status_list"]
 COMMANDS = ["protocol_version", "name", "version", "known_command", "list_commands", "genmove", "quit", *PASSED_ON]
 
 
@@ -60,7 +60,13 @@ def answer(papan: Papan, command: str, arguments: list[str]) -> str:
         return move
     if command in PASSED_ON:
         return papan.ask(" ".join([command, *arguments]))
-    replies = {"protocol_version": "2", "name": "starter", "version": "1", "list_commands": "\n".join(COMMANDS), "quit": ""}
+    replies = {
+        "protocol_version": "2",
+        "name": "starter",
+        "version": "1",
+        "list_commands": "\n".join(COMMANDS),
+        "quit": "",
+    }
     replies["known_command"] = str("".join(arguments) in COMMANDS).lower()
     if command not in replies:
         raise ValueError("unknown command")

@@ -4,10 +4,12 @@ use std::time::Duration;
 
 use crate::analyzer::Query;
 use crate::engine::Options;
+use crate::engine::{Method, search_exercise};
 use crate::protocol::gtp::{Gtp, syntax};
 use crate::protocol::{Next, Protocol, lines};
 use crate::record::{self, Collection, Context, diagram, ggf, pgn, psq, sgf, svg};
 use crate::rules::{GameKind, Rules};
+use crate::search::textbook::exercise::{Exercise, Leaves};
 use crate::session::Session;
 use crate::time::TimeSource;
 
@@ -90,5 +92,14 @@ pub fn record(signature: &[u8], input: &[u8]) {
             record.variations().pop().into_iter().for_each(|(node, _)| _ = record.enter(node));
         }
         record::read(sgf::write(&record).as_bytes(), context).unwrap();
+    }
+}
+
+/// A typed tree, which every method must search.
+pub fn exercise(input: &[u8]) {
+    let Ok(exercise) = String::from_utf8_lossy(input).parse::<Exercise>() else { return };
+    for method in Method::ALL {
+        let analysis = search_exercise(method, &exercise, &Leaves::of(&exercise), 20);
+        assert!(analysis.is_none_or(|analysis| analysis.best().is_some() && analysis.trees.len() == 1));
     }
 }

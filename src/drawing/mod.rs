@@ -84,7 +84,8 @@ impl Drawing<'_> {
         };
         let key =
             format!("{view} #N is the order of visits, dashes were never visited, and the thick line is the best.");
-        let heading = format!("{}, {}: {} visits", self.method, tree.title, tree.visits);
+        let player = self.game.map(|_| format!(". MAX is {}", tree.mover)).unwrap_or_default();
+        let heading = format!("{}, {}: {} visits{player}", self.method, tree.title, tree.visits);
         [heading, key].into_iter().chain(tree.cut_at.map(cut)).collect()
     }
 
@@ -150,6 +151,9 @@ fn is_max(tree: &Tree, ply: u32) -> bool {
 fn value_text(node: &Node) -> Option<String> {
     let (relation, figure) = node.value.as_ref()?;
     let sign = match relation {
+        // Nothing lies beyond these.
+        Relation::AtLeast if figure.text == "win" => "",
+        Relation::AtMost if figure.text == "loss" => "",
         Relation::Equal => "",
         Relation::AtLeast => "≥ ",
         Relation::AtMost => "≤ ",

@@ -11,7 +11,7 @@ const STYLE: &str = "text{font:12px sans-serif;text-anchor:middle;fill:#222}.lef
     .best{stroke:#1664c0;stroke-width:3}.cut{stroke:#c0392b;stroke-dasharray:4 3}.card.cut{fill:#fdf3f1}";
 const LINE: f32 = 15.0;
 /// No letter is much wider, on average.
-const LETTER: f32 = 6.8;
+const LETTER: f32 = 7.4;
 const MARGIN: f32 = 16.0;
 const LEVEL_NAMES: f32 = 52.0;
 const BETWEEN_CARDS: f32 = 8.0;

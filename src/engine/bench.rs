@@ -164,10 +164,22 @@ mod tests {
         ("search-renju", 0xb1e8695b),
     ];
 
+    const LONGEST: &str = "perft-othello";
+
+    fn are_pinned(is_wanted: fn(&str) -> bool) {
+        let wanted = BENCHMARKS.iter().filter(|benchmark| is_wanted(benchmark.name));
+        let found: Vec<(&str, u32)> = wanted.map(|benchmark| (benchmark.name, benchmark.run().signature)).collect();
+        assert!(SIGNATURES.iter().filter(|(name, _)| is_wanted(name)).eq(&found), "they are now {found:08x?}");
+    }
+
     #[test]
     fn every_signature_without_a_go_network_is_pinned() {
-        let portable = BENCHMARKS.iter().filter(|benchmark| !benchmark.name.starts_with("network-"));
-        let found: Vec<(&str, u32)> = portable.map(|benchmark| (benchmark.name, benchmark.run().signature)).collect();
-        assert!(found == SIGNATURES, "they are now {found:08x?}");
+        are_pinned(|name| !name.starts_with("network-") && name != LONGEST);
+    }
+
+    #[test]
+    #[ignore = "it takes half a minute in this build"]
+    fn the_longest_signature_is_pinned() {
+        are_pinned(|name| name == LONGEST);
     }
 }

@@ -80,7 +80,7 @@ def batch(rows: Tensor, size: Size, views: Tensor | None = None, kind: torch.dty
     orders = orders[0].expand(len(rows), -1) if views is None else orders[views]
 
     def field(name: str, number: torch.dtype) -> Tensor:
-        part, start, *_ = (layout(size).fields or {})[name]
+        part, start, *_ = dict(layout(size).fields or {})[name]
         return rows[:, start : start + part.itemsize].flatten().clone().view(number).view(len(rows), -1)
 
     planes = field("planes", torch.int32).gather(1, orders[:, :-1]).view(torch.uint8)

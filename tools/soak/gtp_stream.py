@@ -22,7 +22,9 @@ VALUES = {
     "hash": "1 1 2 3 0",
     "seed": "none none none 0 1 18446744073709551615",
     "net": "none missing.bin cut.sgf",
-    "tree": "none none none none none none none tree.dot missing/tree.dot",
+    "tree": "none none none none none none none tree.dot tree.svg tree.json missing/tree.dot",
+    "tree-depth": "none none 1 2 1000 0",
+    "terms": "none missing.txt cut.sgf",
     "gtp-name": "papan é",
     "gtp-version": "0.17 2",
 }

@@ -169,10 +169,14 @@ impl Evaluator<Exercise> for Leaves {
         0
     }
 
-    fn final_score(&self, exercise: &Exercise, outcome: Outcome, _: i32) -> Score {
+    fn final_score(&self, exercise: &Exercise, _: Outcome, _: i32) -> Score {
         self.seen.borrow_mut().push(exercise.here());
-        let value = outcome.margin_for(exercise.to_move);
-        self.magnitudes.partition_point(|&less| less < value.abs()) as Score * value.signum() as Score
+        self.given(exercise).unwrap_or_default()
+    }
+
+    fn given(&self, exercise: &Exercise) -> Option<Score> {
+        let value = exercise.outcome()?.margin_for(exercise.to_move);
+        Some(self.magnitudes.partition_point(|&less| less < value.abs()) as Score * value.signum() as Score)
     }
 
     fn figure(&self, score: Score, _: bool) -> Figure {

@@ -194,12 +194,14 @@ impl<P: Position> Ida<'_, '_, P> {
         }
         let moves = self.walk.moves();
         let mut least = NEVER;
-        for (h, mv) in self.target.estimates(&self.walk.position, self.player, &moves).into_iter().zip(moves) {
+        let mut moves = self.target.estimates(&self.walk.position, self.player, &moves).into_iter().zip(moves);
+        while least > bound
+            && !self.walk.meter.stopped()
+            && let Some((h, mv)) = moves.next()
+        {
             least = least.min(self.own_move(mv, h, g, horizon, bound));
-            if least <= bound || self.walk.meter.stopped() {
-                break;
-            }
         }
+        moves.for_each(|(h, mv)| self.leave_out(mv, g, h, "not needed"));
         least
     }
 }

@@ -48,6 +48,11 @@ pub trait Evaluator<P: Position> {
         self.value(score, exact).into()
     }
 
+    /// A score that is known without a search, which a tree shows even where it was cut off.
+    fn given(&self, _: &P) -> Option<Score> {
+        None
+    }
+
     /// What each named term adds to the evaluation, for the player who has just moved.
     fn shares(&self, _: &P) -> Vec<(&'static str, f32)> {
         Vec::new()

@@ -109,6 +109,8 @@ pub struct Queued<Bound> {
 pub struct Tree {
     /// Which iteration or round it is.
     pub title: String,
+    /// The side to move at the root.
+    pub mover: Color,
     pub view: View,
     /// Level by level, so that each comes after its parent.
     pub nodes: Vec<Node>,
@@ -144,19 +146,19 @@ impl<P: Position> Painter<'_, P> {
                 };
                 let is_on_best_line = ply == 0 || on_line.is_none() && above.is_some_and(follows);
                 on_line = if is_on_best_line { Some((nodes.len(), score)) } else { on_line };
-                let (value, figures) = self.figures(&entry.notes, ply);
+                let (value, figures) = (self.value(&entry.notes, ply), self.figures(&entry.notes, ply));
                 let (mv, visit) = (parent.map(|_| entry.mv), entry.notes.visit);
                 nodes.push(Node { parent, mv, ply, visit, is_on_best_line, value, figures, stones: Vec::new() });
             }
             first_above = first;
         }
-        (0..nodes.len()).for_each(|index| nodes[index].stones = self.stones(&nodes, index));
+        (0..nodes.len()).for_each(|index| self.look_at(&mut nodes, index));
         let queued = |Queued { line, bound, is_solved }| Queued { line, bound: self.said(bound, 0, false), is_solved };
         let step =
             |Step { queue, length }: Step<Score>| Step { queue: queue.into_iter().map(queued).collect(), length };
         let (steps, cut_at) =
             (trace.steps.into_iter().map(step).collect(), trace.is_cut_short.then_some(trace.deepest));
-        Tree { title, view: self.view, nodes, visits: trace.visits, cut_at, steps }
+        Tree { title, mover: self.position.to_move(), view: self.view, nodes, visits: trace.visits, cut_at, steps }
     }
 
     fn sign(&self, ply: u32) -> Score {
@@ -174,25 +176,30 @@ impl<P: Position> Painter<'_, P> {
         }
     }
 
-    fn figures(&self, notes: &Notes, ply: u32) -> (Option<(Relation, Figure)>, Vec<(&'static str, Figure)>) {
-        let sign = self.sign(ply);
-        let found =
-            notes.score.map(|(relation, score)| (relation.times(sign), self.said(score, ply, notes.is_game_over)));
-        // One player's alpha is the other's beta.
-        let window = notes.window.map(|[alpha, beta]| if sign > 0 { [alpha, beta] } else { [beta, alpha] });
-        let window =
-            ["alpha", "beta"].into_iter().zip(window.into_iter().flatten().map(|end| self.said(end, ply, false)));
-        let verdict = notes.verdict.clone().map(|verdict| (Relation::Equal, verdict));
-        let bound = notes.bound.map(|bound| ("bound", self.said(bound, 0, false)));
-        (verdict.or(found), window.chain(bound).chain(notes.figures.iter().cloned()).collect())
+    fn value(&self, notes: &Notes, ply: u32) -> Option<(Relation, Figure)> {
+        let said = |score| self.said(score, ply, notes.is_game_over);
+        let found = notes.score.map(|(relation, score)| (relation.times(self.sign(ply)), said(score)));
+        notes.verdict.clone().map(|verdict| (Relation::Equal, verdict)).or(found)
     }
 
-    fn stones(&mut self, nodes: &[Node], index: usize) -> Vec<(Color, Point)> {
+    fn figures(&self, notes: &Notes, ply: u32) -> Vec<(&'static str, Figure)> {
+        // One player's alpha is the other's beta.
+        let window = notes.window.map(|[alpha, beta]| if self.sign(ply) > 0 { [alpha, beta] } else { [beta, alpha] });
+        let window =
+            ["alpha", "beta"].into_iter().zip(window.into_iter().flatten().map(|end| self.said(end, ply, false)));
+        let bound = notes.bound.map(|bound| ("bound", self.said(bound, 0, false)));
+        window.chain(bound).chain(notes.figures.iter().cloned()).collect()
+    }
+
+    fn look_at(&mut self, nodes: &mut [Node], index: usize) {
         let upwards = std::iter::successors(Some(&nodes[index]), |node| Some(&nodes[node.parent?]));
         let line: Vec<Move> = upwards.filter_map(|node| node.mv).collect();
         line.iter().rev().for_each(|&mv| self.position.play(mv));
-        let stones = self.position.stones().collect();
+        let node = &mut nodes[index];
+        node.stones = self.position.stones().collect();
+        if let Some(score) = self.knowledge.given(self.position).filter(|_| node.visit.is_none()) {
+            node.value = Some((Relation::Equal, self.said(score, node.ply, true)));
+        }
         line.iter().for_each(|_| self.position.undo());
-        stones
     }
 }
