@@ -2,29 +2,40 @@
 //!
 //! Usage: analyze_folder FOLDER [NODES]
 
-use std::{env, error::Error, fs};
+use std::{env, error::Error, fs, path::Path};
 
-use papan::{Color, Engine, Game, Method, Record};
+use papan::{Color, Engine, Game, Method, Move, Record};
+
+/// The best move, and Black's chance of winning.
+fn assess(engine: &mut Engine, game: &Game) -> Result<(Option<Move>, f32), papan::Error> {
+    if let Some(outcome) = game.outcome() {
+        return Ok((None, outcome.winner().map_or(0.5, |winner| f32::from(winner == Color::Black))));
+    }
+    let best = engine.analyze(game)?.candidates.remove(0);
+    let chance = best.value.win_rate();
+    Ok((Some(best.mv), if game.to_move() == Color::Black { chance } else { 1.0 - chance }))
+}
 
 fn report(engine: &mut Engine, mut game: Game) -> Result<String, papan::Error> {
-    let (mut agreed, mut played, mut worst) = ([0; 2], [0; 2], (0.0, "no mistake".to_owned()));
+    let (mut agreed, mut played, mut worst) = ([0; 2], [0; 2], (0.01, "no mistake".to_owned()));
+    let (_, mut after) = assess(engine, &game)?;
     while let Some(turn) = game.undo() {
-        // A record may hold moves out of turn, such as handicap stones, or go on after the end.
-        if turn.color != game.to_move() || game.outcome().is_some() {
-            continue;
-        }
-        let candidates = engine.analyze(&game)?.candidates;
-        let (best, player) = (&candidates[0], usize::from(turn.color == Color::White));
+        let (best, before) = assess(engine, &game)?;
+        let (player, loss) = if turn.color == Color::Black { (0, before - after) } else { (1, after - before) };
         played[player] += 1;
-        agreed[player] += usize::from(best.mv == turn.mv);
-        let chosen = candidates.iter().find(|candidate| candidate.mv == turn.mv);
-        let loss = chosen.map_or(0.0, |chosen| best.value.win_rate() - chosen.value.win_rate());
-        if loss > worst.0 {
-            let number = game.history().len() + 1;
-            worst = (loss, format!("move {number}, {}, lost {:.0}% against {}", turn.mv, 100.0 * loss, best.mv));
+        if best == Some(turn.mv) {
+            agreed[player] += 1;
+        } else if loss > worst.0 {
+            worst = (loss, format!("move {}, {}, lost {:.0}%", game.history().len() + 1, turn.mv, 100.0 * loss));
         }
+        after = before;
     }
     Ok(format!("Black agreed in {} of {}, White in {} of {}; {}", agreed[0], played[0], agreed[1], played[1], worst.1))
+}
+
+fn is_record(path: &Path) -> bool {
+    let ending = path.extension().unwrap_or_default();
+    ["sgf", "gib", "ngf", "pgn", "wtb", "ggf", "psq"].iter().any(|known| ending.eq_ignore_ascii_case(known))
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -33,7 +44,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         Some(nodes) => Engine::new(Method::Best).option("nodes", &nodes)?,
         None => Engine::new(Method::Best).option("move-time", "0.1")?,
     };
-    let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
+    let entries = fs::read_dir(&folder).map_err(|why| format!("cannot read {folder}: {why}"))?;
+    let mut paths: Vec<_> = entries.flatten().map(|entry| entry.path()).filter(|path| is_record(path)).collect();
     paths.sort();
     for path in paths {
         let records = Record::load_all(&path).inspect_err(|why| eprintln!("skipped: {why}"));

@@ -54,8 +54,12 @@ def answer(papan: Papan, command: str, arguments: list[str]) -> str:
         color = {"b": "black", "w": "white"}.get("".join(arguments)[:1].lower())
         if not color:
             raise ValueError("genmove needs a colour")
-        # Only the side to move has legal moves. In Othello the other one may have to say that it passes.
-        move = choose(papan, color) if papan.ask("gogui-rules_side_to_move") == color else "PASS"
+        # Only the side to move has legal moves. Othello's other side can only pass; elsewhere it may take the turn.
+        if papan.ask("gogui-rules_side_to_move") != color:
+            if papan.ask("gogui-rules_game_id") == "Othello":
+                return "pass"
+            papan.ask(f"gogui-setup_player {color}")
+        move = choose(papan, color)
         papan.ask(f"play {color} {move}")
         return move
     if command in PASSED_ON:

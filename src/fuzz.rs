@@ -99,7 +99,7 @@ pub fn record(signature: &[u8], input: &[u8]) {
 pub fn exercise(input: &[u8]) {
     let Ok(exercise) = String::from_utf8_lossy(input).parse::<Exercise>() else { return };
     for method in Method::ALL {
-        let analysis = search_exercise(method, &exercise, &Leaves::of(&exercise), 20);
+        let analysis = search_exercise(method, &exercise, &Leaves::of(&exercise), 20, Exercise::DEPTH);
         assert!(analysis.is_none_or(|analysis| analysis.best().is_some() && analysis.trees.len() == 1));
     }
 }

@@ -119,6 +119,12 @@ impl<const RULES_ONLY: bool> EngineFlags<RULES_ONLY> {
         if let Some(why) = options.unused_net().filter(|_| self.has("net")) {
             return Err(anyhow!("--net: {why}"));
         }
+        if options.search.tree.is_some() && !options.search.method.is_textbook() {
+            log::warn!(
+                "--tree: only the textbook methods draw one, such as alphabeta, and not {}",
+                options.search.method
+            );
+        }
         options.unused_evaluation(options.rules.game).map_or(Ok(options), |why| Err(anyhow!("--terms: {why}")))
     }
 

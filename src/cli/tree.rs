@@ -29,6 +29,9 @@ pub struct TreeArgs {
     /// Draw the search: as SVG or JSON by the file's name, or else as Graphviz DOT
     #[arg(long, value_name = "FILE")]
     tree: Option<PathBuf>,
+    /// Draw no more of the tree than this
+    #[arg(long, value_name = "PLIES", value_parser = clap::value_parser!(u32).range(1..))]
+    tree_depth: Option<u32>,
     /// Replace that file even if papan did not write it, or it was edited since
     #[arg(long, alias = "force")]
     overwrite: bool,
@@ -39,7 +42,9 @@ impl TreeArgs {
         let mut exercise: Exercise = self.lists.join(" ").parse()?;
         exercise.set_to_move(if self.min { Color::White } else { Color::Black });
         let leaves = Leaves::of(&exercise);
-        let Some(analysis) = search_exercise(self.method, &exercise, &leaves, self.nodes) else {
+        let Some(analysis) =
+            search_exercise(self.method, &exercise, &leaves, self.nodes, self.tree_depth.unwrap_or(Exercise::DEPTH))
+        else {
             bail!("{} needs a board; minimax, negamax, alphabeta, bnb and mcts do not", self.method);
         };
         if let Some(path) = &self.tree {
@@ -51,7 +56,7 @@ impl TreeArgs {
         let (tree, best) = analysis.trees.first().zip(analysis.best()).context("the search found no move")?;
         let mut lines = vec![format!("best branch: {}", branch_number(best.mv))];
         if self.method == Method::Mcts {
-            lines.insert(0, format!("win rate: {}", best.value));
+            lines.insert(0, format!("win rate for {}: {}", if self.min { "MIN" } else { "MAX" }, best.value));
         } else {
             let value = tree.nodes[0].value.as_ref().and_then(|(_, figure)| figure.number).unwrap_or_default();
             let for_max = if self.min && self.method == Method::Negamax { -value } else { value };

@@ -1,6 +1,6 @@
 //! A tree in Graphviz's DOT language. MAX moves from square boxes, and MIN from round ones.
 
-use super::{Drawing, figure_lines, is_max, value_text};
+use super::{Drawing, figure_lines, is_max, value_text, visit_text};
 
 /// No text here is a user's, or has a quote or a backslash.
 pub fn draw(drawing: &Drawing) -> String {
@@ -13,7 +13,7 @@ pub fn draw(drawing: &Drawing) -> String {
         lines.push(format!("  subgraph cluster_{number} {{\n    label=\"{caption}\\l\"; labeljust=l;"));
         for (id, node) in (first..).zip(&tree.nodes) {
             let (level, corners) = if is_max(tree, node.ply) { ("MAX", "solid") } else { ("MIN", "rounded") };
-            let heading = node.visit.map_or("cut".to_owned(), |visit| format!("{level} #{visit}"));
+            let heading = format!("{level} {}", visit_text(node));
             let board = frame.iter().flat_map(|frame| frame.diagram(&node.stones));
             let label: Vec<String> =
                 [heading].into_iter().chain(board).chain(value_text(node)).chain(figure_lines(node)).collect();

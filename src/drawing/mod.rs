@@ -145,7 +145,13 @@ impl Frame {
 }
 
 fn is_max(tree: &Tree, ply: u32) -> bool {
-    ply.is_multiple_of(2) != (tree.view == View::Opponent)
+    ply.is_multiple_of(2) == tree.is_root_max
+}
+
+/// Its number, or that it was cut off. A node that was left for another reason says that itself.
+fn visit_text(node: &Node) -> String {
+    let is_explained = !node.figures.is_empty() || node.value.as_ref().is_some_and(|value| value.1.number.is_none());
+    node.visit.map_or(if is_explained { "" } else { "cut" }.to_owned(), |visit| format!("#{visit}"))
 }
 
 fn value_text(node: &Node) -> Option<String> {

@@ -1,6 +1,6 @@
 //! A tree as SVG. Leaves stand side by side, and each other node stands over the middle of its children.
 
-use super::{Drawing, Frame, figure_lines, is_max, value_text};
+use super::{Drawing, Frame, figure_lines, is_max, value_text, visit_text};
 use crate::grid::Color;
 use crate::record::svg::escape;
 use crate::search::textbook::{Node, Tree};
@@ -133,7 +133,7 @@ impl Canvas<'_> {
 
     fn contents(&mut self, node: &Node, x: f32, mut y: f32) {
         let mv = node.mv.filter(|_| self.frame.is_some()).map(|mv| self.drawing.name(mv) + " ").unwrap_or_default();
-        self.text(x, y, "faint", &(mv + &node.visit.map_or("cut".to_owned(), |visit| format!("#{visit}"))));
+        self.text(x, y, "faint", &(mv + &visit_text(node)));
         if let Some(frame) = &self.frame {
             let [step, width, height] = measures(frame);
             let middle = |point| {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::grid::{Color, Move, Point, Size, quoted};
 use crate::record::{decode, file};
-use crate::rules::Position;
+use crate::rules::{GameKind, Position};
 
 const LARGEST_FILE: u64 = 1 << 20;
 const LARGEST_WEIGHT: f32 = 100_000.0;
@@ -158,10 +158,10 @@ impl<'a> View<'a> {
 pub enum TermsError {
     #[error("cannot read {0}: {1}")]
     Read(String, std::io::Error),
-    #[error("line {0} is not a name and a number from -{LARGEST_WEIGHT} to {LARGEST_WEIGHT}")]
+    #[error("line {0} is not a name and a number from -{LARGEST_WEIGHT} to {LARGEST_WEIGHT}, written as in -1234.5")]
     Line(usize),
-    #[error("line {line}: {} is not a term of this game; these are: {known}, {OTHERS}", quoted(.name))]
-    Unknown { line: usize, name: String, known: String },
+    #[error("line {line}: {} is not a term of {}; set the game first, or use one of: {known}, {OTHERS}", quoted(.name), game.title())]
+    Unknown { line: usize, name: String, game: GameKind, known: String },
     #[error("line {0}: {1} is given twice")]
     Repeated(usize, String),
 }
@@ -175,12 +175,19 @@ pub struct TermFile {
 
 impl TermFile {
     /// Each line has a name and a weight, and `#` begins a comment.
-    pub fn read(name: &str, usual: &[Term]) -> Result<TermFile, TermsError> {
+    pub fn read(name: &str, game: GameKind, usual: &[Term]) -> Result<TermFile, TermsError> {
         let bytes =
             file::read_up_to(Path::new(name), LARGEST_FILE).map_err(|why| TermsError::Read(name.to_owned(), why))?;
         let mut given: Vec<(String, f32)> = Vec::new();
         for (line, text) in (1..).zip(decode(bytes).text.lines()) {
-            let text = text.split('#').next().unwrap_or_default().trim().to_lowercase().replace('−', "-");
+            let text = text
+                .split('#')
+                .next()
+                .unwrap_or_default()
+                .trim()
+                .to_lowercase()
+                .replace(['−', '–'], "-")
+                .replace(['"', '\''], "");
             let is_between = |c: char| c.is_whitespace() || "=:,;".contains(c);
             let (term, weight) = text.split_once(is_between).unwrap_or((&text, ""));
             let term = term.replace('_', "-");
@@ -188,13 +195,14 @@ impl TermFile {
                 continue;
             } else if term != OTHERS && usual.iter().all(|(known, _)| *known != term) {
                 let known = usual.iter().map(|(known, _)| *known).collect::<Vec<_>>().join(", ");
-                return Err(TermsError::Unknown { line, name: term, known });
+                return Err(TermsError::Unknown { line, name: term, game, known });
             } else if given.iter().any(|(earlier, _)| *earlier == term) {
                 return Err(TermsError::Repeated(line, term));
             }
             // A line has one number, so a comma inside it is a decimal comma, unless it may group thousands.
             let weight = weight.trim_matches(is_between);
-            let is_ambiguous = weight.rsplit_once(',').is_some_and(|(_, digits)| digits.len() == 3);
+            let is_ambiguous =
+                weight.rsplit_once(',').is_some_and(|(whole, digits)| digits.len() == 3 && whole.parse() != Ok(0));
             let weight = weight.replace(',', ".").parse().ok().filter(|_| !is_ambiguous);
             given.push((
                 term,

@@ -105,6 +105,10 @@ fn a_file_weighs_the_terms_and_their_shares_add_up() {
     {
         assert_eq!(explain("--game othello --method alphabeta", typed), "= D3 4.50 discs 4.5 nodes 1");
     }
+    assert_eq!(explain("--game othello --method greedy", b"others 0\ndiscs 1000"), "= D3 3000.00 discs 3000 nodes 1");
+    assert!(
+        explain("--game tictactoe --method greedy", b"others 0\n\"other-lack-2\",-0,125").starts_with("= B2 0.50 ")
+    );
     for (flags, terms) in [
         ("--game othello --method greedy", "mobility 3\nfrontier -1"),
         ("--game gomoku --method bnb", "other-lack-more -7"),
@@ -116,7 +120,11 @@ fn a_file_weighs_the_terms_and_their_shares_add_up() {
         assert!(usual != weighted && numbers.len() > 8 && (numbers[0] - sum).abs() < 0.06, "{weighted}");
     }
     for (flags, terms, cause) in [
-        ("--game othello --method bnb", "\nlife 2", "line 2: 'life' is not a term of this game; these are: mobility,"),
+        (
+            "--game othello --method bnb",
+            "\nlife 2",
+            "line 2: 'life' is not a term of Othello; set the game first, or use one of: mob",
+        ),
         ("--method bnb", "life 1,000", "line 1 is not a name and a number"),
         ("--method bnb", "life 1\nlife 2", "line 2: life is given twice"),
         ("--method best", "life 2", "only the textbook methods"),

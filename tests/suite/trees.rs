@@ -105,6 +105,8 @@ fn an_exercise_is_one_command() {
     for method in ["minimax", "negamax", "alphabeta", "bnb"] {
         assert!(text(&solve(&format!("--min --method {method}")).stdout).starts_with("value: 1\nbest branch: 2\n"));
     }
+    let of_min = &trees("tree [[3,5],[6,9]] --min --method negamax", "")[0]["nodes"][0];
+    assert_eq!((&of_min["level"], &of_min["value"]["text"]), (&"min".into(), &"-5".into()));
     assert!(text(&solve("--method mcts").stdout).ends_with("best branch: 1\n"));
     assert!(text(&solve("--method ida").stderr).contains("ida needs a board"));
 }

@@ -291,8 +291,11 @@ pub static SETTINGS: &[Setting] = &[
         form: Form::Text,
         get: |options| or_none(options.search.terms.as_ref().map(|file| &file.name)),
         set: |options, text| {
-            let usual = usual_terms(options.rules.game.family());
-            assign(&mut options.search.terms, optional(text, |name| TermFile::read(name, usual)))
+            let game = options.rules.game;
+            assign(
+                &mut options.search.terms,
+                optional(text, |name| TermFile::read(name, game, usual_terms(game.family()))),
+            )
         },
     },
     Setting {

@@ -121,8 +121,8 @@ impl TextbookEngine {
         job: &Job,
         search: impl FnOnce(&mut Walk<P>, Vec<Move>) -> Analysis,
     ) -> Analysis {
-        let own = job.aids.evaluation.as_ref().map(|own| OwnKnowledge { evaluation: &*own.0, usual });
-        let knowledge = own.as_ref().map_or(usual, |own| own);
+        let own = OwnKnowledge { evaluation: job.aids.evaluation.as_ref().map(|own| &*own.0), usual };
+        let knowledge = if is_custom(job) { &own } else { usual };
         let manner = Manner {
             filtered: job.aids.filter.unwrap_or(matches!(self.method, Method::Bnb | Method::Mcts)),
             order: match (job.aids.ordering, row_1_is_at_top(job.game.rules())) {
@@ -196,6 +196,9 @@ impl TextbookEngine {
         let shown = |mut analysis: Analysis| {
             // The other moves of an alpha-beta search have only bounds, which must not pass for values.
             analysis.candidates.truncate(if explaining { usize::MAX } else { 1 });
+            if explaining && matches!(self.method, Method::Alphabeta | Method::Bnb) {
+                analysis.trees.iter_mut().for_each(|tree| tree.title += ", with a full search of each root move");
+            }
             analysis
         };
         shown(deepen(walk, schedule, budget, search_root, &mut |analysis| report(&shown(analysis.clone()))))
@@ -203,25 +206,34 @@ impl TextbookEngine {
 }
 
 /// Searches a typed tree to its leaves, and draws that. `None` if the method needs a board.
-pub fn search_exercise(method: Method, exercise: &Exercise, leaves: &Leaves, playouts: u64) -> Option<Analysis> {
-    let view = match (method, exercise.to_move()) {
-        (Method::Negamax, _) => View::Mover,
-        (_, Color::Black) => View::Root,
-        (_, Color::White) => View::Opponent,
+pub fn search_exercise(
+    method: Method,
+    exercise: &Exercise,
+    leaves: &Leaves,
+    playouts: u64,
+    drawn_plies: u32,
+) -> Option<Analysis> {
+    let is_root_max = exercise.to_move() == Color::Black;
+    let view = match method {
+        Method::Negamax => View::Mover,
+        _ if is_root_max => View::Root,
+        _ => View::Opponent,
     };
-    let manner = Manner { filtered: false, order: Order::RisingRows, traced: Some(Exercise::DEPTH), view };
-    let budget =
-        Budget::starting_now(Limits { nodes: (method == Method::Mcts).then_some(playouts), ..Limits::default() });
+    let manner = Manner { filtered: false, order: Order::RisingRows, traced: Some(drawn_plies), view };
+    let nodes = (method == Method::Mcts).then_some(playouts);
+    let budget = Budget::starting_now(Limits { nodes, ..Limits::default() });
     let mut walk = Walk::new(exercise.clone(), leaves, &budget, manner);
-    let (moves, bytes) = (walk.moves(), BYTES_FOR_AN_EXERCISE);
-    if method == Method::Mcts {
-        return Some(Mcts::new(&mut walk, moves, bytes, 0, false).run(&budget, &mut |_| {}));
+    let (moves, bytes, depths) = (walk.moves(), BYTES_FOR_AN_EXERCISE, Exercise::DEPTH..=Exercise::DEPTH);
+    let mut analysis = match method {
+        Method::Mcts => Mcts::new(&mut walk, moves, bytes, 0, false).run(&budget, &mut |_| {}),
+        _ if !method.is_minimax() => return None,
+        _ => {
+            TextbookEngine { method, bytes }.deepen(&mut walk, Schedule { depths, moves }, false, &budget, &mut |_| {})
+        }
+    };
+    for tree in &mut analysis.trees {
+        (tree.title, tree.is_root_max) = ("to the leaves".to_owned(), is_root_max);
     }
-    let schedule = Schedule { depths: Exercise::DEPTH..=Exercise::DEPTH, moves };
-    let mut analysis = method
-        .is_minimax()
-        .then(|| TextbookEngine { method, bytes }.deepen(&mut walk, schedule, false, &budget, &mut |_| {}))?;
-    analysis.trees.iter_mut().for_each(|tree| tree.title = "to the leaves".to_owned());
     Some(analysis)
 }
 

@@ -39,7 +39,9 @@ fn alphabeta<P: Position>(walk: &mut Walk<P>, depth: u32, alpha: Score, beta: Sc
         let score = -alphabeta(walk, depth - 1, -beta, -alpha.max(best));
         walk.undo(score);
         best = best.max(score);
-        if best >= beta || walk.meter.stopped() {
+        if walk.meter.stopped() {
+            break;
+        } else if best >= beta {
             walk.skip(moves[index + 1..].iter().copied());
             break;
         }

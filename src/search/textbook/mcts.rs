@@ -76,7 +76,7 @@ impl<'w, 'a, P: Position> Mcts<'w, 'a, P> {
         self.draw(0, Place::ROOT, None);
         self.walk.trace.visits = analysis.nodes;
         let best: Vec<Move> = analysis.best().into_iter().flat_map(Candidate::line).collect();
-        let tree = self.walk.take_tree(|| "each node numbered by its first playout".to_owned(), &[], &best);
+        let tree = self.walk.take_tree(|| "UCT".to_owned(), &[], &best);
         Analysis { trees: Vec::from_iter(tree), ..analysis }
     }
 

@@ -102,7 +102,8 @@ impl Trace {
     pub fn complete_root(&mut self, moves: &[Move]) {
         for &mv in moves {
             if self.is_on() && self.levels.get(1).is_none_or(|level| level.iter().all(|entry| entry.mv != mv)) {
-                self.add(Place::ROOT, mv);
+                let place = self.add(Place::ROOT, mv);
+                self.note(place, |notes| notes.verdict = Some(Figure::words("not reached")));
             }
         }
     }

@@ -35,7 +35,7 @@ impl From<Value> for Figure {
         match value {
             Value::Unknown => Figure::words("unrated"),
             Value::Units(units) => Figure::of(units),
-            Value::Lead(number) | Value::WinRate(number) => Figure::rounded(number.into()),
+            Value::Lead(number) | Value::WinRate(number) => Figure::rounded((f64::from(number) * 1e4).round() / 1e4),
             Value::Exact(0.0) => margin(0.0, "draw".to_owned()),
             Value::Exact(by) => margin(by, format!("{} by {}", if by > 0.0 { "win" } else { "loss" }, by.abs())),
             Value::WinIn(0) => Figure::words("win"),
@@ -111,6 +111,7 @@ pub struct Tree {
     pub title: String,
     /// The side to move at the root.
     pub mover: Color,
+    pub is_root_max: bool,
     pub view: View,
     /// Level by level, so that each comes after its parent.
     pub nodes: Vec<Node>,
@@ -158,7 +159,16 @@ impl<P: Position> Painter<'_, P> {
             |Step { queue, length }: Step<Score>| Step { queue: queue.into_iter().map(queued).collect(), length };
         let (steps, cut_at) =
             (trace.steps.into_iter().map(step).collect(), trace.is_cut_short.then_some(trace.deepest));
-        Tree { title, mover: self.position.to_move(), view: self.view, nodes, visits: trace.visits, cut_at, steps }
+        Tree {
+            title,
+            mover: self.position.to_move(),
+            is_root_max: true,
+            view: self.view,
+            nodes,
+            visits: trace.visits,
+            cut_at,
+            steps,
+        }
     }
 
     fn sign(&self, ply: u32) -> Score {
@@ -197,7 +207,7 @@ impl<P: Position> Painter<'_, P> {
         line.iter().rev().for_each(|&mv| self.position.play(mv));
         let node = &mut nodes[index];
         node.stones = self.position.stones().collect();
-        if let Some(score) = self.knowledge.given(self.position).filter(|_| node.visit.is_none()) {
+        if let Some(score) = self.knowledge.given(self.position).filter(|_| node.value.is_none()) {
             node.value = Some((Relation::Equal, self.said(score, node.ply, true)));
         }
         line.iter().for_each(|_| self.position.undo());
