@@ -164,6 +164,8 @@ pub enum TermsError {
     Unknown { line: usize, name: String, game: GameKind, known: String },
     #[error("line {0}: {1} is given twice")]
     Repeated(usize, String),
+    #[error("the file names no term")]
+    Empty,
 }
 
 /// One game's terms under the weights of a file.
@@ -208,6 +210,9 @@ impl TermFile {
                 term,
                 weight.filter(|weight: &f32| weight.abs() <= LARGEST_WEIGHT).ok_or(TermsError::Line(line))?,
             ));
+        }
+        if given.is_empty() {
+            return Err(TermsError::Empty);
         }
         let weight_of = |name: &str| given.iter().find(|(term, _)| term == name).map(|&(_, weight)| weight);
         let terms = usual.iter().map(|&(term, usual)| (term, weight_of(term).or(weight_of(OTHERS)).unwrap_or(usual)));

@@ -114,10 +114,10 @@ fn a_file_weighs_the_terms_and_their_shares_add_up() {
         ("--game gomoku --method bnb", "other-lack-more -7"),
         ("--size 7 --method negamax", "territory 2\nconnect 0"),
     ] {
-        let [usual, weighted] = ["", terms].map(|terms| explain(flags, terms.as_bytes()));
+        let [even, weighted] = ["others 1", terms].map(|terms| explain(flags, terms.as_bytes()));
         let numbers: Vec<f32> = weighted.split(' ').filter_map(|word| word.parse().ok()).collect();
         let sum: f32 = numbers[1..numbers.len() - 1].iter().sum();
-        assert!(usual != weighted && numbers.len() > 8 && (numbers[0] - sum).abs() < 0.06, "{weighted}");
+        assert!(even != weighted && numbers.len() > 8 && (numbers[0] - sum).abs() < 0.06, "{weighted}");
     }
     for (flags, terms, cause) in [
         (
@@ -127,6 +127,7 @@ fn a_file_weighs_the_terms_and_their_shares_add_up() {
         ),
         ("--method bnb", "life 1,000", "line 1 is not a name and a number"),
         ("--method bnb", "life 1\nlife 2", "line 2: life is given twice"),
+        ("--method bnb", "# later", "names no term"),
         ("--method best", "life 2", "only the textbook methods"),
     ] {
         assert!(explain(flags, terms.as_bytes()).contains(cause), "{cause}");
