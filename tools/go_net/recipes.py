@@ -17,7 +17,7 @@ class Round:
     repeats: dict[str, int] = field(default_factory=dict)
     """The folders that count more than once in this round's fit."""
     due: float = 1
-    """Under --finish-in, the share of the time by which this round's fit ends."""
+    """Under --finish-in, the share of the time by which this round's fit and the next one's labelling end."""
 
 
 RECORDS = "--records {records} --except {counted}"
@@ -64,32 +64,32 @@ GPU = [
     Round(
         f"{SHAPE} --points 370000 --steps 15000 --rate 0.008 --cooling 0.3",
         raw={
-            "records-1": f"{QUICK} {RECORDS} --positions 6 --seed 1",
-            **games(1, QUICK, {"19-varied": 700, "9-varied": 5000, "13-varied": 700, **odd_boards(200)}),
+            "records-1": f"{QUICK} {RECORDS} --positions 4 --seed 1",
+            **games(1, QUICK, {"19-varied": 400, "9-varied": 5000, "13-varied": 400}),
         },
         # The transformer misjudges boards beyond 19x19 by tens of points.
-        label=games(1, QUICK, {"23-varied": 50}),
+        label=games(1, QUICK, {"23-varied": 30}),
         due=0.35,
     ),
     Round(
         "--points 370000 --steps 25000 --rate 0.006 --cooling 0.1",
         raw={
-            "records-2": f"{QUICK} {RECORDS} --positions 12 --seed 2",
-            **games(2, QUICK, {"9-varied": 12000, "9-fights": 5000, "13-varied": 1400, "13-fights": 700}),
-            **games(2, HALF, {"19-varied": 2100, "19-handicap": 1400, "19-fights": 1400}),
+            "records-2": f"{QUICK} {RECORDS} --positions 8 --seed 2",
+            **games(2, QUICK, {"9-varied": 8000, "9-fights": 3000, "13-varied": 1000, "13-fights": 500}),
             **games(2, QUICK, odd_boards(600)),
+            **games(2, HALF, {"19-handicap": 700, "19-fights": 700, "19-varied": 900}),
         },
         due=0.62,
     ),
     Round(
         "--points 370000 --steps 50000 --rate 0.005 --cooling 1",
         raw={
-            "records-3": f"{QUICK} {RECORDS} --positions 12 --seed 3",
+            "records-3": f"{QUICK} {RECORDS} --positions 5 --seed 3",
             "problems": f"{QUICK} {PROBLEMS} --player {{embedded}}",
-            **games(3, OWN, {"19-varied": 1400, "19-handicap": 700, "19-fights": 700}),
-            **games(3, OWN, {"9-varied": 12000, "13-varied": 1400, **odd_boards(300)}),
             "endings-19": f"{DISPUTES} {RECORDS} --shard 1/2",
-            "endings-9": f"{DISPUTES} --size 9 --style fights --games 8000 --seed 4",
+            **games(3, OWN, {"9-varied": 7000, "19-varied": 500}),
+            "endings-9": f"{DISPUTES} --size 9 --style fights --games 4000 --seed 4",
+            **games(3, OWN, {"19-handicap": 300, "19-fights": 250, "13-varied": 400, **odd_boards(150)}),
         },
         repeats={"problems": 2, "endings-19": 2, "endings-9": 2},
     ),

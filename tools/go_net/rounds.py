@@ -95,31 +95,44 @@ class Training:
     def say(self, news: str) -> None:
         print(f"At {time.monotonic() - self.start:.0f} s: {news}", flush=True)
 
-    def run(self, *command: str | Path) -> None:
-        """Every command here resumes, so one that is killed loses little."""
-        left = self.time_left()
-        subprocess.run(command, check=True, env=os.environ | MEMORY, timeout=left if left < math.inf else None)
+    def run(self, *command: str | Path, until: float = math.inf) -> None:
+        """Every command here resumes, so one that is killed loses little. It is no fault to be killed at `until`."""
+        left = min(self.time_left(), until - time.monotonic())
+        try:
+            subprocess.run(command, check=True, env=os.environ | MEMORY, timeout=left if left < math.inf else None)
+        except subprocess.TimeoutExpired:
+            self.time_left()
+
+    def due(self, number: int) -> float:
+        """When a round's fit ends under --finish-in, and with it the labelling for the next."""
+        if number < self.arguments.first:
+            return math.inf
+        return float(self.start + RECIPES[self.arguments.recipe][number - 1].due * self.arguments.hurry)
 
     def words(self, flags: str) -> list[str]:
         flags = re.sub(r"(--games|--steps|--positions) (\d+)", lambda n: f"{n[1]} {self.scaled(int(n[2]))}", flags)
         return [word.format_map(self.files) for word in flags.split()]
 
-    def label(self, flags: str, out: Path) -> None:
+    def label(self, flags: str, out: Path, until: float) -> None:
         """Waits for any network or problems that are still being made."""
-        while not all(self.files[name].exists() for name in re.findall(r"{(round_\d+|problems)}", flags)):
+        needed = [self.files[name] for name in re.findall(r"{(round_\d+|problems)}", flags)]
+        while time.monotonic() < until and not all(path.exists() for path in needed):
             time.sleep(min(1, self.time_left()))
-        self.run(*POLITELY, self.arguments.papan, "train", "label", *self.words(flags), *self.threads, "--out", out)
-        self.say(f"{out.name} is found")
+        if time.monotonic() < until:
+            command = [*POLITELY, self.arguments.papan, "train", "label", *self.words(flags), *self.threads]
+            self.run(*command, "--out", out, until=until)
+            self.say(f"{out.name} is {'found' if time.monotonic() < until else 'cut short'}")
 
     @functools.cached_property
     def relabeller(self) -> Relabeller:
         return Relabeller(self.files["transformer"], self.arguments.eager)
 
-    def relabel(self, name: str, raw: Future[None]) -> None:
+    def relabel(self, name: str, raw: Future[None], until: float) -> None:
         relabeller = self.relabeller
         raw.result()
         count, start = 0, time.monotonic()
-        for more in relabeller.files(self.files["raw"] / name, self.files["samples"] / name):
+        batches = relabeller.files(self.files["raw"] / name, self.files["samples"] / name)
+        while time.monotonic() < until and (more := next(batches, None)) is not None:
             count += more
             self.time_left()
         self.say(f"{name} has {count} new labels, made in {time.monotonic() - start:.0f} s")
@@ -133,7 +146,7 @@ class Training:
         words = [*self.words(plan.fit), "--seed", str(number), *self.threads, *["--eager"] * self.arguments.eager]
         if self.network(number - 1).exists():
             words += ["--start", str(self.network(number - 1))]
-        words += ["--seconds", str(self.start + plan.due * self.arguments.hurry - time.monotonic())]
+        words += ["--seconds", str(self.due(number) - time.monotonic())]
         words += [*shlex.split(self.arguments.fit), "--out", str(self.network(number).parent)]
         self.run(sys.executable, HERE / "fit.py", *folders, *words)
         self.say(f"round {number} is fitted")
@@ -166,12 +179,15 @@ class Training:
             try:
                 maker.submit(self.make_problems).add_done_callback(self.stop_if_failed)
                 labelled = {}
-                for plan in to_fit.values():
+                for number, plan in to_fit.items():
+                    until = self.due(number - 1)
                     for name, flags in plan.label.items():
-                        labelled[name] = finders.submit(self.label, flags, self.files["samples"] / name)
+                        labelled[name] = finders.submit(self.label, flags, self.files["samples"] / name, until)
                     for name, flags in plan.raw.items():
-                        raw = finders.submit(self.label, flags, self.files["raw"] / name)
-                        labelled[name] = teacher.submit(self.relabel, name, raw)
+                        raw = finders.submit(self.label, flags, self.files["raw"] / name, until)
+                        labelled[name] = teacher.submit(self.relabel, name, raw, until)
+                for task in labelled.values():
+                    task.add_done_callback(self.stop_if_failed)
                 for number, plan in to_fit.items():
                     for name in plan.label | plan.raw:
                         labelled[name].result()
@@ -181,8 +197,8 @@ class Training:
                 self.deadline = 0
 
     def stop_if_failed(self, task: Future[None]) -> None:
-        if failure := task.exception():
-            self.say(str(failure))
+        if self.deadline and (failure := task.exception()) and not isinstance(failure, subprocess.TimeoutExpired):
+            self.say(f"stopping, because of {failure!r}")
             self.deadline = 0
 
     def promote(self, number: int) -> None:
@@ -212,7 +228,7 @@ def main() -> None:
         type=float,
         default=math.inf,
         metavar="SECONDS",
-        help="skip steps of the fits as needed, to have the last network by then",
+        help="cut labelling short and skip steps of the fits as needed, to have the last network by then",
     )
     parser.add_argument("--eager", action="store_true", help="on a GPU, do not compile the networks")
     parser.add_argument("--papan", default=str(REPO / "target" / "release" / "papan"))
