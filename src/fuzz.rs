@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use crate::analyzer::Query;
 use crate::engine::Options;
+use crate::engine::book::Book;
 use crate::engine::{Method, search_exercise};
 use crate::protocol::gtp::{Gtp, syntax};
 use crate::protocol::{Next, Protocol, lines};
@@ -25,6 +26,8 @@ pub fn gtp(mut input: &[u8]) {
             "loadsgf",
             "papan-perft",
             "tree",
+            "book-file",
+            "papan-random-opening",
             "papan-territory",
             "threads",
             "hash",
@@ -57,9 +60,11 @@ pub fn brains(input: &[u8]) {
         while let Some(line) = lines::read_line(&mut input).unwrap() {
             let text = String::from_utf8_lossy(&line.bytes).to_lowercase();
             let costly = ["thread_num", "hash_size", "max_node"].iter().any(|key| text.contains(key));
-            if !costly && let Next::Think(thought) = protocol.handle(&line, Duration::ZERO, &mut String::new()) {
+            let mut next = if costly { Next::Read } else { protocol.handle(&line, Duration::ZERO, &mut String::new()) };
+            while let Next::Think(thought) = next {
                 let result = protocol.session().ask(thought.query);
                 protocol.finish(result, &mut String::new());
+                next = protocol.go_on(&mut String::new());
             }
         }
     }
@@ -102,4 +107,11 @@ pub fn exercise(input: &[u8]) {
         let analysis = search_exercise(method, &exercise, &Leaves::of(&exercise), 20, Exercise::DEPTH);
         assert!(analysis.is_none_or(|analysis| analysis.best().is_some() && analysis.trees.len() == 1));
     }
+}
+
+/// The lines of an opening book, which must be written again as a book of the same positions.
+pub fn book(input: &[u8]) {
+    let Ok(mut book) = format!("papan-book 2 6\n{}", String::from_utf8_lossy(input)).parse::<Book>() else { return };
+    book.back_up(0.0);
+    assert_eq!(book.to_string().parse::<Book>().unwrap().len(), book.len());
 }

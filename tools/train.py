@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Rebuild the embedded weights from nothing but self-play.
+"""Rebuild the embedded weights from nothing but self-play, and the opening books.
 
-    tools/train.py                 # everything: about an hour and a half on two cores
+    tools/train.py                 # everything: about two and a quarter hours on two cores
     tools/train.py othello-6       # one file
 
 Each round plays games with the best weights so far, fits new ones, and promotes them if they win a match. The work
@@ -10,6 +10,7 @@ embed them.
 """
 
 import argparse
+import gzip
 import json
 import os
 import shlex
@@ -66,7 +67,11 @@ ROUNDS = {
 }
 # One file serves every line game, so it learns from several. Each has its share of the games; the first has the match.
 LINE_BOARDS = {("gomoku", 15): 0.5, ("renju", 15): 0.4, ("gomoku", 20): 0.1}
-BOOK = "othello-8.book"
+# The flags of `papan train book`. One that grows is made in steps of so many positions, each of which is kept.
+BOOKS = {
+    "othello-8.book": ("--depth 20", [6000, 12_000, 18_000, 24_000]),
+    "othello-6.book": ("--size 6 --perfect --nodes 5000000", []),
+}
 
 
 @dataclass(frozen=True)
@@ -128,24 +133,30 @@ class Trainer:
             best = candidate if score > 0.5 else best
         return best
 
-    def book(self, net: Path) -> Path:
-        book = self.home / BOOK
-        if not book.exists():
-            search = ["--depth", 23, "--net", net, "--threads", self.threads]
-            self.run("train", "book", *search, "--positions", self.scaled(400), "--out", book)
+    def book(self, name: str, net: Path, games: list[Path]) -> Path:
+        flags, steps = BOOKS[name]
+        more = ["--games", *games] if games else []
+        earlier: list[object] = []
+        for number, size in enumerate([["--positions", self.scaled(step), *more] for step in steps] or [[]]):
+            book = self.home / f"{name}.{number}"
+            if not book.exists():
+                search = [*flags.split(), "--net", net, "--threads", self.threads]
+                self.run("train", "book", *search, *size, *earlier, "--out", book)
+            earlier = ["--from", book]
         return book
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {', '.join([*ROUNDS, BOOK])} (all)")
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {', '.join([*ROUNDS, *BOOKS])} (all)")
     parser.add_argument("--papan", help="the program (built from this checkout)")
     parser.add_argument("--work", type=Path, default=REPO / "runs" / "train", help="the folder for the work")
     parser.add_argument("--out", type=Path, default=REPO / "weights", help="the folder for the results")
+    parser.add_argument("--games", type=Path, nargs="+", default=[], help="people's games of Othello, for its book")
     parser.add_argument("--threads", type=int, default=os.cpu_count(), help="(one a core)")
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies every number of games and positions")
     args = parser.parse_args()
-    if unknown := [name for name in args.names if name not in [*ROUNDS, BOOK]]:
+    if unknown := [name for name in args.names if name not in [*ROUNDS, *BOOKS]]:
         parser.error(f"there is nothing called {unknown[0]} to train")
     try:
         if not args.papan:
@@ -153,9 +164,10 @@ def main() -> None:
         trainer = Trainer(args.papan or str(REPO / "target/release/papan"), args.work, args.threads, args.scale)
         for folder in [args.work, args.out]:
             folder.mkdir(parents=True, exist_ok=True)
-        for name in args.names or [*ROUNDS, BOOK]:
-            if name == BOOK:
-                shutil.copyfile(trainer.book(args.out / "othello-8.weights"), args.out / BOOK)
+        for name in args.names or [*ROUNDS, *BOOKS]:
+            if name in BOOKS:
+                book = trainer.book(name, (args.out / name).with_suffix(".weights"), args.games)
+                (args.out / f"{name}.gz").write_bytes(gzip.compress(book.read_bytes(), mtime=0))
             else:
                 shutil.copyfile(trainer.weights(name), args.out / f"{name}.weights")
     except KeyboardInterrupt:

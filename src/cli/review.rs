@@ -77,7 +77,8 @@ impl ReviewArgs {
         }
         let mut out = io::stdout().lock();
         let verdict = if review.mistakes.is_empty() { "No mistake was found." } else { "The worst mistakes:" };
-        writeln!(out, "{rules}, {} moves. {verdict}", review.moves())?;
+        let opening = review.opening().map(|name| format!(" The opening is the {name}.")).unwrap_or_default();
+        writeln!(out, "{rules}, {} moves.{opening} {verdict}", review.moves())?;
         review.mistakes.iter().try_for_each(|mistake| writeln!(out, "  {}", review.describe(mistake)))?;
         Ok(writeln!(out, "{}", printable(&format!("Wrote {} and {}", sgf_path.display(), html_path.display())))?)
     }

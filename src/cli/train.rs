@@ -9,19 +9,20 @@ use clap::{Args, Subcommand, value_parser};
 use super::label::Label;
 use super::progress::Progress;
 use super::set_flags;
-use crate::engine::othello::book;
+use crate::engine::book::Book;
 use crate::engine::weights::WeightsFile;
 use crate::engine::{self, Options};
 use crate::grid::Size;
-use crate::record::file;
-use crate::record::output::Output;
+use crate::record::output::{Output, real_path};
+use crate::record::{Input, file};
 use crate::referee::settings::Shard;
 use crate::rules::GameKind;
+use crate::rules::othello::Transcript;
 use crate::train::games::{self, Batch};
 use crate::train::go::{Library, Samples};
 use crate::train::run::{BatchFile, merge};
 use crate::train::selfplay::SelfPlay;
-use crate::train::{Trainer, line, othello};
+use crate::train::{Trainer, line, openings, othello};
 
 #[derive(Subcommand)]
 pub enum Train {
@@ -92,7 +93,7 @@ pub enum Train {
         #[command(flatten)]
         out: OutFlags,
     },
-    /// Make balanced openings of Gomoku or Renju, for `papan match --openings`
+    /// Make balanced openings of Othello, Gomoku or Renju, for `papan match --openings`
     Openings {
         #[command(flatten)]
         board: BoardFlags,
@@ -102,7 +103,7 @@ pub enum Train {
         /// The number of openings
         #[arg(long, value_name = "N", default_value_t = 100, value_parser = value_parser!(u32).range(1..=100_000))]
         count: u32,
-        /// The nodes that are spent on finding each
+        /// In Gomoku and Renju, the nodes that are spent on finding each
         #[arg(long, value_name = "N", default_value_t = 1_000_000, value_parser = value_parser!(u64).range(1..))]
         nodes: u64,
         /// Runs with different seeds give different openings
@@ -111,16 +112,58 @@ pub enum Train {
         #[command(flatten)]
         out: OutFlags,
     },
-    /// Make the opening book of 8x8 Othello
-    Book {
-        #[command(flatten)]
-        search: SearchFlags,
-        /// The number of positions
-        #[arg(long, value_name = "N", default_value_t = 500, value_parser = value_parser!(u32).range(1..=100_000))]
-        positions: u32,
-        #[command(flatten)]
-        out: OutFlags,
-    },
+    /// Make an opening book of Othello
+    Book(BookArgs),
+}
+
+#[derive(Args)]
+pub struct BookArgs {
+    #[command(flatten)]
+    search: SearchFlags,
+    /// The board, up to 8 [default: that of --from, or 8]
+    #[arg(long, value_name = "N")]
+    size: Option<Size>,
+    /// The number of positions
+    #[arg(long, value_name = "N", default_value_t = 500, value_parser = value_parser!(u32).range(1..=100_000))]
+    positions: u32,
+    /// Records of games, whose commonest openings it takes in first, and whose counts replace its own
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    games: Vec<PathBuf>,
+    /// A book to go on from, which may be --out
+    #[arg(long, value_name = "FILE")]
+    from: Option<PathBuf>,
+    /// On 6x6, solve every position that perfect play can meet and that takes more than --nodes
+    #[arg(long, requires_all = ["nodes", "size"], conflicts_with_all = ["positions", "games", "depth"])]
+    perfect: bool,
+    #[command(flatten)]
+    out: OutFlags,
+}
+
+impl BookArgs {
+    fn make(&self, progress: crate::train::Progress) -> Result<Book> {
+        let read = |path: &PathBuf| {
+            let cannot = || format!("cannot read {}", path.display());
+            Book::read(path).with_context(cannot)?.context("it is missing or empty").with_context(cannot)
+        };
+        let from = self.from.as_ref().map(read).transpose()?;
+        let size = self.size.or(from.as_ref().map(|book| book.size));
+        let options = self.search.options(&BoardFlags { game: GameKind::Othello, size })?;
+        let size = options.rules.size;
+        ensure!(Transcript::fits(size), "--size: a book is for a board up to 8x8");
+        ensure!(!self.perfect || size.width() <= 6, "--perfect: {size} is too large to solve");
+        let mut book = from.unwrap_or(Book::new(size));
+        ensure!(book.size == size, "--from: that is a book of {}, not of {size}", book.size);
+        if let Some(nodes) = self.search.nodes.filter(|_| self.perfect) {
+            othello::book::perfect::make(&mut book, &options, nodes, progress);
+        } else {
+            let (mut tally, rules) = (othello::book::Tally::new(), options.rules()?);
+            self.games
+                .iter()
+                .try_for_each(|path| othello::book::count(&mut tally, &Input::file_or_stdin(path), rules))?;
+            othello::book::grow(&mut book, &options, &tally, self.positions as usize, progress);
+        }
+        Ok(book)
+    }
 }
 
 #[derive(Args)]
@@ -221,21 +264,28 @@ impl Train {
                 })
             }
             Train::Openings { board, rules, count, nodes, seed, out } => out.save(Contents::Openings, &[], || {
-                let has_lines = Trainer::of(board.game).is_ok_and(|trainer| trainer == Trainer::Line);
-                ensure!(has_lines, "--game: openings are made for Gomoku and Renju, not {}", board.game.title());
+                let title = board.game.title();
+                ensure!(
+                    Trainer::of(board.game).is_ok(),
+                    "--game: openings are made for Othello, Gomoku and Renju, not {title}"
+                );
                 let mut options = board.options()?;
                 options.search.nodes = Some(nodes);
                 options.search.seed = Some(seed);
                 // One thread, so that a seed gives the same openings anywhere.
                 options.resources.threads = 1;
                 set_flags(&mut options, &[("rules", &rules)])?;
-                Ok(line::openings::make(&options, count as usize, progress)?.into_bytes())
+                Ok(openings::make(&options, count as usize, progress)?.into_bytes())
             }),
-            Train::Book { search, positions, out } => {
-                out.save(Contents::Book, search.net.as_ref().map(Path::new).as_slice(), || {
-                    let options = search.options(&BoardFlags { game: GameKind::Othello, size: None })?;
-                    Ok(othello::book::make(&options, positions as usize, progress).into_bytes())
-                })
+            Train::Book(book) => {
+                let inputs: Vec<&Path> =
+                    book.search.net.iter().map(Path::new).chain(book.games.iter().map(PathBuf::as_path)).collect();
+                // A book that grows in place keeps all that it had. What was learnt into it leaves it unstamped.
+                let is_in_place = book.from.as_deref().is_some_and(|from| real_path(from) == real_path(&book.out.out));
+                let is_own = is_in_place && !Book::is_as_made(&file::read(&book.out.out).unwrap_or_default());
+                let out = OutFlags { out: book.out.out.clone(), overwrite: book.out.overwrite || is_in_place };
+                let text = |made: Book| if is_own { made.to_string() } else { made.stamped() };
+                out.save(Contents::Book, &inputs, || Ok(text(book.make(progress)?).into_bytes()))
             }
         }
     }
@@ -260,12 +310,10 @@ enum Contents {
 
 impl Contents {
     fn fit(self, file: &[u8]) -> bool {
-        let is_book_line = |line: &str| line.split(' ').skip(1).all(|word| word.contains(':')) && line.len() > 1;
         match self {
             Contents::Weights => WeightsFile::decode(file.to_vec().into()).is_ok(),
-            Contents::Book => file::header(file, book::MAGIC, book::VERSION)
-                .is_ok_and(|(_, rest)| String::from_utf8_lossy(rest).lines().all(is_book_line)),
-            Contents::Openings => file.iter().all(|byte| b"0123456789,- \n".contains(byte)),
+            Contents::Book => Book::is_as_made(file),
+            Contents::Openings => file.iter().all(|byte| b"0123456789abcdefgh,- \n".contains(byte)),
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use super::book::Books;
 use super::evaluation::{OwnEvaluation, TermFile};
 use super::level::Skill;
 use super::tuning::Tuning;
@@ -46,6 +47,7 @@ pub struct Job {
 pub struct Aids {
     /// Whether Othello plays from its opening book.
     pub book: bool,
+    pub books: Books,
     /// Whether a textbook search tries only plausible moves; `None` leaves it to the method.
     pub filter: Option<bool>,
     /// Whether `greedy` uses Go's whole evaluation.
@@ -62,7 +64,16 @@ pub struct Aids {
 
 impl Default for Aids {
     fn default() -> Aids {
-        Aids { book: true, filter: None, strategy: false, ordering: true, traced: None, terms: None, evaluation: None }
+        Aids {
+            book: true,
+            books: Books::default(),
+            filter: None,
+            strategy: false,
+            ordering: true,
+            traced: None,
+            terms: None,
+            evaluation: None,
+        }
     }
 }
 
@@ -81,6 +92,12 @@ pub struct Focus {
     pub ownership_by_move: bool,
     /// Whether a Monte Carlo search must begin with no visits, so that all it reports is of this search.
     pub new_tree: bool,
+    /// Whether Othello plays from its book even under a depth limit.
+    pub book_at_any_depth: bool,
+    /// Whether a proof of Othello need only say who wins.
+    pub winner_only: bool,
+    /// Whether it comes with perfect play to the end of the game.
+    pub whole_line: bool,
 }
 
 /// Moves that a player may not make in the first so many plies of a search.
@@ -199,6 +216,7 @@ impl Job {
             staggered: true,
             window: 1,
             variety: 0,
+            whole_line: self.focus.whole_line,
             purpose,
             threads: self.threads_now(),
             seed,

@@ -4,6 +4,7 @@
 //! the order.
 
 pub mod bench;
+pub mod book;
 pub mod catalogue;
 pub mod evaluation;
 pub mod go;

@@ -53,14 +53,15 @@ impl<W: Write> Loop<W> {
         let mut free_since = Duration::ZERO;
         while let Some((line, read_at)) = self.next_input()? {
             // A line that was piped in early is not charged for the commands before it.
-            match protocol.handle(&line, read_at.max(free_since), &mut out) {
-                Next::Read => {}
-                Next::Think(thought) => {
-                    let answer = self.think(*thought, protocol, &mut out)?;
-                    let result = answer.map(|answer| protocol.session().conclude(answer));
-                    protocol.finish(result, &mut out);
-                }
-                Next::Quit => return self.write(&mut out),
+            let mut next = protocol.handle(&line, read_at.max(free_since), &mut out);
+            while let Next::Think(thought) = next {
+                let answer = self.think(*thought, protocol, &mut out)?;
+                let result = answer.map(|answer| protocol.session().conclude(answer));
+                protocol.finish(result, &mut out);
+                next = protocol.go_on(&mut out);
+            }
+            if let Next::Quit = next {
+                return self.write(&mut out);
             }
             self.write(&mut out)?;
             free_since = self.time.now();

@@ -74,4 +74,8 @@ pub trait Protocol {
     fn progress(&mut self, _analysis: &Analysis, _out: &mut String) {}
     /// Handles the end of a search that `handle` asked for.
     fn finish(&mut self, result: Result<Analysis, QueryError>, out: &mut String);
+    /// After that, the next search of a command that makes several.
+    fn go_on(&mut self, _out: &mut String) -> Next {
+        Next::Read
+    }
 }

@@ -1,13 +1,11 @@
-//! Gomocup and NBoard, run in process through the real loop.
+//! Gomocup, run in process through the real loop, and what the tests of all protocols share.
 
 use std::io::Cursor;
 use std::time::Duration;
 
 use super::gomocup::Gomocup;
-use super::lines::Line;
-use super::nboard::Nboard;
 use super::{Protocol, serve};
-use crate::engine::{Method, Options};
+use crate::engine::Options;
 use crate::session::Session;
 use crate::time::{TimeSource, without_hanging};
 
@@ -38,7 +36,11 @@ pub(super) fn served<P: Protocol + Send + 'static>(
 }
 
 /// The lines that answer commands separated by ` / `, without those that are only for people.
-fn talk<P: Protocol + Send + 'static>(protocol: fn(Session) -> P, options: Options, script: &str) -> Vec<String> {
+pub(super) fn talk<P: Protocol + Send + 'static>(
+    protocol: fn(Session) -> P,
+    options: Options,
+    script: &str,
+) -> Vec<String> {
     let (_, output) = served(protocol, options, test_clock(), script.replace(" / ", "\r\n").as_bytes());
     let is_chatter = |line: &&str| {
         line.starts_with("MESSAGE depth")
@@ -143,74 +145,4 @@ fn swap2_offers_three_stones_and_takes_the_better_side() {
     assert_eq!(gomocup("START 15 / SWAP2BOARD / 7,7 / 0,0 / 8,8 / DONE")[1], "SWAP");
     assert!(gomocup("START 15 / SWAP2BOARD / 0,0 / 7,7 / 14,14 / 8,8 / 0,14 / DONE")[1].contains(','));
     assert!(gomocup("START 15 / SWAP2BOARD / 0,0 / DONE")[1].starts_with("ERROR"));
-}
-
-fn nboard(script: &str) -> Vec<String> {
-    talk(Nboard::new, quick("othello"), script)
-}
-
-const MUST_PASS: &str = "set game (;GM[Othello]TI[5:00]BO[8 ---------------------------O*------*O--------------------------- *]\
-    B[d3]W[c3]B[b3]W[b2]B[f5]W[a3]B[a1]W[c1];)";
-
-#[test]
-fn nboard_announces_a_move_without_playing_it_and_passes_when_it_must() {
-    let mut all = nboard(&format!("nboard 2 / set depth 3 / what / {MUST_PASS} / go / move PA / go / go / learn"));
-    all.retain(|line| !line.starts_with("search "));
-    assert_eq!([&all[..3], &all[5..]].concat(), ["set myname papan", "set myname papan3", "=== PA", "learned"]);
-    assert!(all[3][..6] == all[4][..6] && ["=== E3", "=== F6"].contains(&&all[3][..6]), "{all:?}");
-}
-
-#[test]
-fn nboard_hints_give_the_best_few_moves_and_say_when_they_are_exact() {
-    let all = nboard("set depth 60 / set game (;GM[Othello]BO[4 -----O*--*O----- *]B[b1];) / hint 2");
-    let last: Vec<Vec<&str>> = all[all.len() - 2..].iter().map(|line| line.split(' ').collect()).collect();
-    assert_eq!((&last[0][1][..2], &last[0][2..]), ("A1", &["10.00", "0", "100%"][..]), "{all:?}");
-    assert!(last[1][0] == "search" && !last[1][1].starts_with("A1"));
-}
-
-#[test]
-fn nboards_ping_stops_a_search_and_bad_input_is_reported() {
-    let endless = quick("othello").with("nodes none");
-    assert_eq!(talk(Nboard::new, endless, "set depth 60 / hint 4 / ping 7").last().unwrap(), "pong 7");
-    assert!(
-        nboard("move A1 / set game nonsense / hint 0").iter().filter(|line| line.starts_with("status Error")).count()
-            == 3
-    );
-}
-
-#[test]
-fn nboards_ping_stops_a_search_from_behind_other_waiting_lines() {
-    // Nothing else would end either search.
-    let endless = quick("othello").with("nodes none");
-    let all = talk(Nboard::new, endless, "set depth 60 / go / move f5 / go / move d6 / set contempt 0 / ping 1");
-    assert!(
-        all.iter().filter(|line| line.starts_with("===")).count() == 2 && all.last().unwrap() == "pong 1",
-        "{all:?}"
-    );
-}
-
-#[test]
-fn only_ping_itself_stops_an_nboard_search() {
-    let nboard = Nboard::new(Session::new(quick("othello"), TimeSource::real()).unwrap());
-    let stops = |text: &str| nboard.interrupts(&Line { bytes: text.into(), cut: false });
-    assert_eq!([" ping\t3\r", "ping", "pinged 3", "set ping"].map(stops), [true, true, false, false]);
-}
-
-#[test]
-fn nboards_go_shows_its_thinking_before_the_move() {
-    let all = nboard("set depth 3 / move f5 / go");
-    let [.., thinking, answer] = &all[..] else { panic!("{all:?}") };
-    let words: Vec<&str> = thinking.split(' ').collect();
-    assert_eq!([words[0], words[3], words[4]], ["search", "0", "3"]);
-    assert!(answer.starts_with(&format!("=== {}/{}/", &words[1][..2], words[2])), "{all:?}");
-}
-
-#[test]
-fn nboard_never_gets_zero_for_a_value_that_is_not_known_in_discs() {
-    let by = |method, script| talk(Nboard::new, quick("othello").with(&format!("method {method}")), script);
-    for method in [Method::Random, Method::Greedy, Method::Mcts] {
-        let all = by(method, "set depth 1 / move f5 / hint 2 / go");
-        assert_eq!(all[all.len() - 3..all.len() - 1], by(Method::Best, "set depth 1 / move f5 / hint 2")[1..][..2]);
-        assert_eq!(all.last().unwrap().split('/').nth(1), Some(""), "{all:?}");
-    }
 }

@@ -7,6 +7,7 @@ use std::collections::HashMap;
 pub use page::page;
 
 use crate::analyzer::{Query, QueryError, Question};
+use crate::engine::othello::openings;
 use crate::grid::{Color, Move};
 use crate::record::{Record, Stage, StepError};
 use crate::rules::{Family, Game, Turn};
@@ -24,12 +25,15 @@ struct Standing {
     win_rate: f32,
     lead: Option<f32>,
     line: Vec<Turn>,
+    /// The name of this very position.
+    opening: Option<&'static str>,
 }
 
 impl Standing {
     fn in_words(&self) -> String {
         let lead = self.lead.map(|lead| format!(", lead {:+.1}", lead + 0.0)).unwrap_or_default();
-        format!("Black {:.0}%{lead}", 100.0 * self.win_rate)
+        let opening = self.opening.map(|name| format!(". This is the {name} opening")).unwrap_or_default();
+        format!("Black {:.0}%{lead}{opening}", 100.0 * self.win_rate)
     }
 }
 
@@ -121,6 +125,10 @@ impl Review {
         }
     }
 
+    pub fn opening(&self) -> Option<&'static str> {
+        self.steps.iter().rev().find_map(|step| step.after.opening)
+    }
+
     pub fn moves(&self) -> usize {
         self.steps.len()
     }
@@ -178,7 +186,7 @@ fn assess(session: &mut Session, game: &mut Game, mover: Color) -> Result<Standi
     let Some(best) = analysis.as_ref().and_then(|analysis| analysis.best()) else {
         let margin = game.outcome().map_or(0.0, |outcome| outcome.margin_for(Color::Black));
         let lead = has_margin.then_some(margin as f32);
-        return Ok(Standing { win_rate: Value::Exact(margin).win_rate(), lead, line: Vec::new() });
+        return Ok(Standing { win_rate: Value::Exact(margin).win_rate(), lead, line: Vec::new(), opening: None });
     };
     // The line is kept as far as it is legal under the full rules.
     let mut line: Vec<Turn> = Vec::new();
@@ -193,5 +201,5 @@ fn assess(session: &mut Session, game: &mut Game, mover: Color) -> Result<Standi
     line.iter().for_each(|_| _ = game.undo());
     let win_rate = if mover == Color::Black { best.value.win_rate() } else { 1.0 - best.value.win_rate() };
     let lead = best.margin().filter(|_| has_margin).map(|lead| lead * mover.sign() as f32);
-    Ok(Standing { win_rate, lead, line })
+    Ok(Standing { win_rate, lead, line, opening: game.board().othello().and_then(openings::name_of) })
 }

@@ -22,6 +22,7 @@ pub fn page(review: &Review) -> String {
     let facts = [
         game.rules().to_string(),
         format!("{} moves", review.moves()),
+        review.opening().map(|name| format!("{name} opening")).unwrap_or_default(),
         info.event.clone(),
         info.date.clone(),
         info.result.clone(),

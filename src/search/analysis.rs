@@ -170,6 +170,10 @@ pub struct Candidate {
     pub ownership_stdev: Vec<f32>,
     /// The move of which this is a mirror image, and whose results it has instead of its own.
     pub mirror_of: Option<Move>,
+    /// Its value in an opening book.
+    pub book: Option<f32>,
+    /// The name of the position that it makes.
+    pub opening: Option<&'static str>,
 }
 
 impl Candidate {
@@ -201,6 +205,8 @@ impl Candidate {
             ownership: Vec::new(),
             ownership_stdev: Vec::new(),
             mirror_of: None,
+            book: None,
+            opening: None,
         }
     }
 }

@@ -3,7 +3,7 @@
 //! Each iteration searches the last one's best move first, and asks of every other move only whether it is better, by a
 //! null window (principal variation search, PVS). Threads all run the same iterations. They help each other through the
 //! transposition table, either by being a little out of step (Lazy SMP, in the line games) or by dividing the tree
-//! ([ABDADA](super::sharing), in Othello).
+//! ([ABDADA](super::abdada), in Othello).
 
 use super::score::{INFINITY, is_decisive};
 use super::{Analysis, Budget, Candidate, Meter, Purpose, Report, Score, Value, with_helpers};
@@ -16,6 +16,10 @@ pub trait Searcher<'a> {
     fn search_move(&mut self, mv: Move, depth: i32, alpha: Score, beta: Score) -> Score;
     /// The principal variation after a root move.
     fn replies(&mut self, mv: Move) -> Vec<Move>;
+    /// Perfect play after a root move whose score is proven, as far as the budget allows.
+    fn perfect_replies(&mut self, mv: Move, _score: Score) -> Vec<Move> {
+        self.replies(mv)
+    }
     /// What a score found at this depth means.
     fn value(&self, score: Score, depth: i32) -> Value;
     fn meter(&mut self) -> &mut Meter<'a>;
@@ -38,6 +42,8 @@ pub struct Plan {
     pub variety: Score,
     /// MultiPV: how many of the best moves get a value of their own.
     pub multi_pv: usize,
+    /// Whether a certain result comes with perfect play to the end.
+    pub whole_line: bool,
     pub purpose: Purpose,
     pub threads: usize,
     pub seed: u64,
@@ -83,8 +89,9 @@ impl<'a, 'p, S: Searcher<'a>> Deepening<'a, 'p, S> {
         Deepening { plan, budget, searcher, thread, moves: plan.moves.iter().map(root_move).collect() }
     }
 
-    /// Returns the analysis, after a rank by which to compare it with other threads': certain, then deep.
-    fn run(mut self, report: Report) -> ((bool, u32), Analysis) {
+    /// Returns the analysis, after a rank by which to compare it with other threads': certain, then deep, then
+    /// with more of a perfect line.
+    fn run(mut self, report: Report) -> ((bool, u32, usize), Analysis) {
         let _stop_all_on_leaving = self.budget.stop.on_drop();
         let Plan { depths, plies_left, staggered, .. } = self.plan;
         let limit = self.budget.limits.depth.map(|depth| depth.max(1) as i32).filter(|limit| limit < plies_left);
@@ -99,7 +106,12 @@ impl<'a, 'p, S: Searcher<'a>> Deepening<'a, 'p, S> {
             analysis = self.analysis(depth.min(*plies_left));
             report(&analysis);
             if self.is_certain(depth) {
-                return ((true, analysis.depth), analysis);
+                let mut length = 0;
+                if let Some(best) = analysis.candidates.first_mut().filter(|_| self.plan.whole_line) {
+                    best.replies = self.searcher.perfect_replies(best.mv, self.moves[0].score);
+                    length = best.replies.len();
+                }
+                return ((true, analysis.depth, length), analysis);
             } else if self.thread == 0 && self.is_enough() {
                 break;
             }
@@ -108,7 +120,7 @@ impl<'a, 'p, S: Searcher<'a>> Deepening<'a, 'p, S> {
         if self.plan.purpose.is_to_play() {
             analysis = self.analysis(analysis.depth as i32);
         }
-        ((false, analysis.depth), analysis)
+        ((false, analysis.depth, 0), analysis)
     }
 
     fn is_certain(&self, depth: i32) -> bool {

@@ -7,6 +7,7 @@ mod clock;
 mod clocks;
 mod counting;
 mod moves;
+mod openings;
 #[cfg(test)]
 mod tests;
 
@@ -37,6 +38,8 @@ pub enum SessionError {
     Replay(ReplayError),
     #[error("cannot start a thread to search on: {0}")]
     Thread(io::Error),
+    #[error("only Othello has random even openings")]
+    NoOpenings,
 }
 
 pub struct Session {
@@ -51,6 +54,7 @@ pub struct Session {
     agreement: Option<Agreement>,
     /// The game after the engine's own move: the position in which it may ponder.
     moved_at: Option<Bookmark>,
+    openings_drawn: u64,
 }
 
 impl Session {
@@ -69,6 +73,7 @@ impl Session {
             last_answer: Answer { analysis: Analysis::default(), method, threads: 0, time: Duration::ZERO },
             agreement: None,
             moved_at: None,
+            openings_drawn: 0,
         })
     }
 
@@ -138,7 +143,8 @@ impl Session {
     }
 
     fn inputs(&self) -> Vec<&Path> {
-        self.origins.iter().map(|origin| &*origin.path).collect()
+        let book = self.options.search.books.file.as_deref().map(Path::new);
+        self.origins.iter().map(|origin| &*origin.path).chain(book).collect()
     }
 
     /// Changes the options. Another game or size starts afresh; other changes of rules keep the moves, and fail if

@@ -30,6 +30,8 @@ pub enum TrainError {
     MixedBatches { path: PathBuf, found: (GameKind, Size), wanted: (GameKind, Size) },
     #[error("{} holds no games", .0.display())]
     EmptyFolder(PathBuf),
+    #[error("cannot use the games in {input}: {cause}")]
+    Games { input: String, cause: String },
     #[error("there are no games")]
     NoGames,
     #[error("there are no records")]

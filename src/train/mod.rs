@@ -7,6 +7,7 @@ pub mod games;
 pub mod go;
 mod least_squares;
 pub mod line;
+pub mod openings;
 pub mod othello;
 pub mod run;
 pub mod selfplay;

@@ -3,11 +3,10 @@ use std::path::{Path, PathBuf};
 
 use super::games::{self, Batch, Ply};
 use super::least_squares::LeastSquares;
-use super::othello::{Fit, book};
+use super::othello::Fit;
 use super::run::{BatchFile, merge};
 use super::selfplay::SelfPlay;
 use crate::engine::Options;
-use crate::engine::othello::book::Book;
 use crate::engine::othello::{DISC, Model};
 use crate::grid::Size;
 use crate::rules::testing::{game, point};
@@ -114,16 +113,4 @@ fn least_squares_recovers_a_line() {
     let mut equations = LeastSquares::new(3);
     (0..10).map(|x| x as f32).for_each(|x| equations.add(1, &[1.0, x], 3.0 - 2.0 * x));
     assert_eq!(equations.solve(1e-9), [0.0, 3.0, -2.0]);
-}
-
-#[test]
-fn a_made_book_lists_each_position_once_and_reads_back() {
-    let text = book::make(&run(8, 0, 0, 1).options.with("depth 3"), 12, &mut |_, _, _| {});
-    assert_eq!(text.lines().count(), 1 + 12);
-    let book = Book::read(text.as_bytes()).unwrap();
-    let best = |moves| {
-        let Board::Othello(board) = game("othello 8", moves).board().clone() else { unreachable!() };
-        book.moves(&board).unwrap()[0].1
-    };
-    assert_eq!([best("d3"), best("c4"), best("f5"), best("e6")], [-best(""); 4]);
 }

@@ -26,7 +26,7 @@ const LAYERS: &[(&str, &[&[&str]])] = &[
     (
         "engine",
         &[
-            &["catalogue", "evaluation", "level", "method", "tuning", "weights"],
+            &["book", "catalogue", "evaluation", "level", "method", "tuning", "weights"],
             &["job"],
             &["go", "line", "othello"],
             &["net", "random", "textbook"],

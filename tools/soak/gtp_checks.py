@@ -15,7 +15,7 @@ SEARCHING = PLAYING | ENDLESS | {"reg_genmove", "papan-explain", "papan-solve", 
 # Besides `play`, `undo` and those that play a move, only these may change the position or its history.
 STARTING = re.compile(
     r"set_game|\w*boardsize|clear_board|\w+_handicap|loadsgf|gogui-(setup|play_sequence)|papan-set (game|size)"
-    r"|set_position|papan-(next|back)"
+    r"|set_position|papan-(next|back|random-opening)"
 )
 # And only these the options or the record's details.
 SETTING = re.compile(r"komi|kgs-rules|kata-set-(rules?|param)|papan-set .|(kgs-|kata-)?time_")
@@ -159,7 +159,7 @@ class CheckedGtp:
         return [*game.turns, (color, move)] if name in PLAYING and game.accepts(color, move) else list(game.turns)
 
     def judge_candidates(self, name: str, color: str, reply: str) -> None:
-        pattern = {"papan-explain": r"(?m)^(\w+) ", "papan-solve": r"^\S+ (\w+)$"}.get(name, r"info move (\w+)")
+        pattern = {"papan-explain": r"(?m)^(\w+) ", "papan-solve": r"^\S+ (\w+)"}.get(name, r"info move (\w+)")
         for vertex in set(re.findall(pattern, reply)) - {"pass"}:
             legal = self.game.can_place(color, self.move(vertex))
             require(legal, "move", name, "offers", color, vertex, "in", self.state.record)

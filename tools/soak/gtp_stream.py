@@ -24,6 +24,7 @@ VALUES = {
     "net": "none missing.bin cut.sgf",
     "tree": "none none none none none none none tree.dot tree.svg tree.json missing/tree.dot",
     "tree-depth": "none none 1 2 1000 0",
+    "book-file": "none none new.book missing/new.book cut.sgf",
     "terms": "none missing.txt cut.sgf",
     "gtp-name": "papan é",
     "gtp-version": "0.17 2",
@@ -36,7 +37,8 @@ PARAMS = """playoutDoublingAdvantage playoutDoublingAdvantagePla cpuctExploratio
     rootNumSymmetriesToSample nnRandomize analysisPVLen antiMirror humanSLProfile"""
 QUERIES = """name version protocol_version list_commands list_games cputime showboard papan-stats papan-threats
     kata-list_time_settings gogui-interrupt gogui-analyze_commands gogui-rules_game_id gogui-rules_board_size
-    gogui-rules_board_gfx gogui-rules_captured_count kata-get-params kata-get-models kata-list-params"""
+    gogui-rules_board_gfx gogui-rules_captured_count kata-get-params kata-get-models kata-list-params papan-book
+    papan-opening"""
 # Most of these go wrong only after a good start, which must leave no trace.
 RECORDS = {
     "go.sgf": "(;GM[1]SZ[7]KM[0.5]RU[Japanese]HA[2]AB[cc][ee];W[ce]C[Note](;B[ec];W[])(;B[aa]))",
@@ -164,7 +166,7 @@ class GtpStream(Stream):
         self.ask(f"papan-set move-time {self.pick('0 0.001 0.005')}", True)
         self.ask("papan-set nodes none", True)
         self.ask(self.search_command())
-        self.ask(f"papan-solve {self.pick('0 0.002')}", True)
+        self.ask(f"papan-solve {self.pick('0 0.002')} {self.random.choice(['', 'wld', 'line'])}", True)
         self.limit_nodes()
 
     def send_interrupt(self) -> None:

@@ -10,7 +10,7 @@ from stream import BLANKS, OVERLONG, Stream
 ERROR = "status Error: .*"
 MOVE = "=== .*"
 # Lines that an engine may write whenever it likes.
-CHATTER = re.compile(r"status(?! Error)( .*)?|nodestats .*|search .*|book .*")
+CHATTER = re.compile(r"status(?! Error)( .*)?|nodestats .*|search .*|book .*|analysis .*")
 
 
 class NboardStream(Stream):
@@ -21,6 +21,7 @@ class NboardStream(Stream):
             self.move: 48,
             self.go: 12,
             self.hint: 3,
+            self.analyze: 0.5,
             self.set_game: 2,
             self.set_depth: 8,
             lambda: self.ask("learn", "learned"): 4,
@@ -124,6 +125,10 @@ class NboardStream(Stream):
         lines = self.ask(f"hint {self.pick('1 2 5 60')}", last="" if interrupted else "status", pause=interrupted)
         require(self.hinted(lines) <= self.moves(), "move", lines, "for", self.due(), "in", self.game.board)
         self.counts["searches"] += self.game.can_move(self.due())
+
+    def analyze(self) -> None:
+        made = [int(line.split()[1]) for line in self.ask("analyze", last="status") if line.startswith("analysis")]
+        require(made and made == list(range(made[0], -1, -1)), "reply", "analyze values the positions", made)
 
     def set_game(self) -> None:
         side = self.side(4, 8) // 2 * 2 if self.chance(0.7) else 8

@@ -16,7 +16,7 @@ pub const HELP: [&str; 6] = [
     "n new game  g next kind  z size",
     "b w change player  B W rename",
     "s save  o open  < > v browse",
-    "Space pause computer  q quit",
+    "Space pause  x XOT start  q quit",
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -110,6 +110,7 @@ fn command(room: &mut Room, key: KeyCode) -> Result<()> {
         KeyCode::Char('>' | '.') => return room.forward(0),
         KeyCode::Char('v') => return room.next_variation(),
         KeyCode::Char('n') => return room.restart(|_| Ok(())),
+        KeyCode::Char('x') => return room.restart_evenly(),
         KeyCode::Char('g') => return room.next_kind_of_game(),
         _ => {}
     }

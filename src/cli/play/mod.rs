@@ -11,7 +11,7 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use clap::Args;
 use ratatui::crossterm::event::{
     self, DisableMouseCapture, EnableMouseCapture, Event, KeyEventKind, MouseButton, MouseEventKind,
@@ -45,6 +45,9 @@ pub struct Play {
     /// White's name
     #[arg(long, value_name = "NAME", default_value = "", hide_default_value = true)]
     white_name: String,
+    /// Start Othello from eight random moves that leave the game even, as in XOT
+    #[arg(long, conflicts_with = "file")]
+    random_opening: bool,
     #[command(flatten)]
     engine: EngineFlags<false>,
 }
@@ -67,6 +70,9 @@ impl Play {
         let seats = ByColor([Seat::new(self.black, &self.black_name), Seat::new(white, &self.white_name)]);
         let mut room = Room::new(Session::new(options, TimeSource::real())?, seats);
         self.file.iter().try_for_each(|path| room.load(path))?;
+        if self.random_opening {
+            room.restart_evenly().context("--random-opening")?;
+        }
         for controller in [self.black, white] {
             if let Controller::Computer(method) = controller {
                 method.check(room.game().rules().kind())?;

@@ -356,6 +356,13 @@ impl Room {
         Ok(())
     }
 
+    /// Starts a new game of Othello from a random even opening.
+    pub fn restart_evenly(&mut self) -> Result<()> {
+        let opening = self.session.even_opening()?;
+        self.restart(|_| Ok(()))?;
+        Ok(self.session.play_all(&opening).map_err(|(_, cause)| cause)?)
+    }
+
     pub fn next_kind_of_game(&mut self) -> Result<()> {
         let next = GameKind::ALL[(self.game().rules().kind() as usize + 1) % GameKind::ALL.len()];
         self.restart(|options| {

@@ -67,6 +67,21 @@ fn othello_marks_legal_moves_and_says_why_a_move_is_invalid() {
 }
 
 #[test]
+fn othello_names_the_opening_and_can_start_from_a_random_one() {
+    let mut room = room("othello", "8", "person", "person");
+    click(&mut room, "f5 d6 c3 d3 c4 f4");
+    assert!(screen(&room, 80, 24).contains("Tiger opening"));
+    let mut drawn = || {
+        press(&mut room, "x");
+        room.game().history().to_vec()
+    };
+    let (first, second) = (drawn(), drawn());
+    assert!(first.len() == 8 && second.len() == 8 && first != second);
+    press(&mut room, "gx");
+    assert_eq!(room.message, "only Othello has random even openings");
+}
+
+#[test]
 fn renju_marks_and_refuses_a_forbidden_point() {
     let mut room = room("renju", "15", "person", "person");
     click(&mut room, "f8 a1 g8 a3 h6 a5 h7 a7 h8");

@@ -8,6 +8,7 @@ use ratatui::widgets::{Paragraph, Wrap};
 
 use super::keys::HELP;
 use super::room::Room;
+use crate::engine::othello::openings;
 use crate::grid::{Color, Point};
 use crate::record::diagram::{counts, marks, rows_from_top, symbol};
 use crate::rules::{Family, Game, GameKind};
@@ -138,7 +139,7 @@ fn panel(room: &Room) -> Vec<Line<'static>> {
         GameKind::Go | GameKind::Gomoku | GameKind::TicTacToe => "",
     };
     lines.extend([
-        Line::default(),
+        openings::name(game).map(|name| Line::raw(format!("{name} opening"))).unwrap_or_default(),
         Line::styled(state, Style::new().bold()),
         Line::raw(format!("Move {}, at {}{legend}", game.history().len() + 1, room.cursor)),
         Line::raw(format!("Games {}: X {black_wins}, O {white_wins}, drawn {draws}", black_wins + white_wins + draws)),

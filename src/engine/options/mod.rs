@@ -10,6 +10,7 @@ use std::{env, thread};
 
 pub use table::{Form, OptionError, SETTINGS, Setting};
 
+use super::book::Books;
 use super::evaluation::{OwnEvaluation, TermFile};
 use super::net::Net;
 use super::textbook::usual_terms;
@@ -73,6 +74,7 @@ pub struct SearchSettings {
     /// What each move may lose on its way to the clock.
     pub lag: Duration,
     pub book: bool,
+    pub books: Books,
     pub filter: Option<bool>,
     pub strategy: bool,
     pub ordering: bool,
@@ -129,7 +131,7 @@ impl Default for Resources {
 
 impl Default for SearchSettings {
     fn default() -> SearchSettings {
-        let Aids { book, filter, strategy, ordering, terms, evaluation, .. } = Aids::default();
+        let Aids { book, books, filter, strategy, ordering, terms, evaluation, .. } = Aids::default();
         SearchSettings {
             method: Method::Best,
             level: Level::TOP,
@@ -142,6 +144,7 @@ impl Default for SearchSettings {
             ponder_time: None,
             lag: Duration::ZERO,
             book,
+            books,
             filter,
             strategy,
             ordering,
@@ -274,8 +277,9 @@ impl SearchSettings {
     }
 
     pub fn aids(&self) -> Aids {
-        let SearchSettings { book, filter, strategy, ordering, terms, evaluation, tree, tree_depth, .. } = self.clone();
+        let SearchSettings { book, books, filter, strategy, ordering, terms, evaluation, tree, tree_depth, .. } =
+            self.clone();
         let traced = tree.map(|_| tree_depth.unwrap_or(u32::MAX));
-        Aids { book, filter, strategy, ordering, traced, terms, evaluation }
+        Aids { book, books, filter, strategy, ordering, traced, terms, evaluation }
     }
 }

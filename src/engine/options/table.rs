@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use super::{Options, RuleOptions, THREADS};
+use crate::engine::book::BookError;
 use crate::engine::evaluation::{TermFile, TermsError};
 use crate::engine::net::{Net, NetError};
 use crate::engine::textbook::usual_terms;
@@ -38,6 +39,8 @@ pub enum Refusal {
     Net(#[from] NetError),
     #[error(transparent)]
     Terms(#[from] TermsError),
+    #[error("cannot read {}: {}", quoted(.0), .1)]
+    Book(String, Box<BookError>),
     #[error("{} has only one rule set", .0.title())]
     OneRuleSet(GameKind),
     #[error("that is not a human-style network")]
@@ -259,6 +262,18 @@ pub static SETTINGS: &[Setting] = &[
         form: Form::Switch,
         get: |options| u8::from(options.search.book).to_string(),
         set: |options, text| assign(&mut options.search.book, switch(text)),
+    },
+    Setting {
+        name: "book-file",
+        value: "FILE",
+        help: "An opening book of your own for Othello, beside the embedded one. NBoard's learn writes it",
+        form: Form::Text,
+        get: |options| or_none(options.search.books.file.as_ref()),
+        set: |options, text| {
+            let file = Some(text).filter(|text| !text.eq_ignore_ascii_case("none"));
+            let books = options.search.books.with_file(file);
+            assign(&mut options.search.books, books.map_err(|cause| Refusal::Book(text.to_owned(), cause.into())))
+        },
     },
     Setting {
         name: "filter",

@@ -3,11 +3,11 @@
 //! `search` is the heart. Its `evaluation` is a `network` over `patterns` on 8x8 and 6x6, and a sum of `terms`
 //! elsewhere. It prunes with `probcut`, and hands the last squares to `endgame`. A `model` holds what was trained.
 
-pub mod book;
 mod endgame;
 pub mod evaluation;
 mod model;
 pub mod network;
+pub mod openings;
 pub mod patterns;
 pub mod probcut;
 mod search;
@@ -17,24 +17,27 @@ mod tests;
 
 use std::sync::Arc;
 
-use book::Book;
 use evaluation::{Evaluator, TermEvaluator};
 pub use model::{Model, Weights};
 use probcut::{Deviations, EXACT};
 use search::{Search, Shared};
 use terms::Landmarks;
 
+use super::book::{BookMove, Depth};
 use super::{Engine, Job};
 use crate::grid::{Size, Wide};
 use crate::platform::Simd;
+use crate::random::Random;
 use crate::rules::Position;
 use crate::rules::othello::{self, Discs, Geometry, Large, Small, with_geometry, with_kernel};
 use crate::search::abdada::Claims;
 use crate::search::deepen::{Plan, deepen};
-use crate::search::{Analysis, Purpose, Report, Score, TranspositionTable};
+use crate::search::{Analysis, Candidate, Purpose, Report, Score, TranspositionTable, Value};
 
 /// Scores count in parts of a disc.
 pub const DISC: Score = 32;
+/// A book's move this many discs short of its best is still played, for variety.
+const BOOK_TOLERANCE: f32 = 1.0;
 
 /// The terms of the side to move on boards of one size.
 pub type TermReader = Box<dyn Fn(&othello::Board) -> [Score; terms::TERMS]>;
@@ -92,22 +95,17 @@ impl OthelloEngine {
             ..job.plan(moves)
         };
         let claims = Claims::for_threads(job.threads);
-        let shared =
-            Shared { table: &self.table, deviations: &self.deviations, budget: &job.budget, claims: claims.as_ref() };
+        let shared = Shared {
+            table: &self.table,
+            deviations: &self.deviations,
+            budget: &job.budget,
+            claims: claims.as_ref(),
+            winner_only: job.focus.winner_only,
+        };
         deepen(&plan, &job.budget, || Search::new(geometry, evaluator, board.discs(), shared), report)
     }
-}
 
-impl Engine for OthelloEngine {
-    fn search(&mut self, job: &Job, report: Report) -> Analysis {
-        let any_board = job.board();
-        let board = any_board.othello().expect("the registry pairs engines with games");
-        if job.aids.book
-            && board.size().width() == 8
-            && let Some(analysis) = Book::embedded().choose(job, board)
-        {
-            return analysis;
-        }
+    fn search_board(&mut self, job: &Job, board: &othello::Board, report: Report) -> Analysis {
         self.table.begin_search();
         let size = board.size();
         match &self.model.weights {
@@ -124,4 +122,42 @@ impl Engine for OthelloEngine {
             }
         }
     }
+}
+
+impl Engine for OthelloEngine {
+    fn search(&mut self, job: &Job, report: Report) -> Analysis {
+        let any_board = job.board();
+        let board = any_board.othello().expect("the registry pairs engines with games");
+        let limits = job.budget.limits;
+        // A depth or node limit asks for a search.
+        let is_unlimited = (limits.depth.is_none() || job.focus.book_at_any_depth) && limits.nodes.is_none();
+        let is_shown = matches!(job.purpose, Purpose::Explain | Purpose::Analyse);
+        let uses_book = job.aids.book && (is_shown || job.purpose.is_to_play() && is_unlimited);
+        let listed = if uses_book { job.aids.books.moves(board) } else { Vec::new() };
+        if !is_shown {
+            return from_book(job, listed).unwrap_or_else(|| self.search_board(job, board, report));
+        }
+        let annotated = |mut analysis: Analysis| {
+            let mut board = board.clone();
+            for candidate in &mut analysis.candidates {
+                candidate.book =
+                    listed.iter().find(|found| candidate.mv == found.point.into()).map(|found| found.discs);
+                board.play(candidate.mv);
+                candidate.opening = openings::name_of(&board);
+                board.undo();
+            }
+            analysis
+        };
+        annotated(self.search_board(job, board, &mut |analysis| report(&annotated(analysis.clone()))))
+    }
+}
+
+/// Any of the book's good moves.
+fn from_book(job: &Job, mut moves: Vec<BookMove>) -> Option<Analysis> {
+    let least = moves.first()?.discs - BOOK_TOLERANCE;
+    moves.retain(|found| found.discs >= least && !job.focus.avoid.contains(&found.point.into()));
+    let BookMove { point, discs, depth, .. } = Random::new(job.seed).pick(&moves)?;
+    let value = if depth == Depth::Exact { Value::Exact(discs.into()) } else { Value::Lead(discs) };
+    let candidate = Candidate { detail: "book".to_owned(), ..Candidate::new(point.into(), value) };
+    Some(Analysis { candidates: vec![candidate], nodes: 1, ..Analysis::default() })
 }

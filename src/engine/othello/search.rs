@@ -54,6 +54,8 @@ pub struct Shared<'a> {
     pub budget: &'a Budget,
     /// `None` on one thread.
     pub claims: Option<&'a Claims>,
+    /// Whether at the end of the game all wins are equal, which makes the window narrow.
+    pub winner_only: bool,
 }
 
 pub struct Search<'a, G: Geometry, E: Evaluator<G::Bits>> {
@@ -66,6 +68,7 @@ pub struct Search<'a, G: Geometry, E: Evaluator<G::Bits>> {
     meter: Meter<'a>,
     abdada: Abdada<'a>,
     solver: Solver<G>,
+    winner_only: bool,
     /// The moves of every ply on the current path.
     children: Vec<Child<G::Bits>>,
 }
@@ -83,7 +86,7 @@ type At<G, E> = Node<<G as Geometry>::Bits, <E as Evaluator<<G as Geometry>::Bit
 
 impl<'a, G: Geometry, E: Evaluator<G::Bits>> Search<'a, G, E> {
     pub fn new(geometry: G, evaluator: E, root: Discs<G::Bits>, shared: Shared<'a>) -> Self {
-        let Shared { table, deviations, budget, claims } = shared;
+        let Shared { table, deviations, budget, claims, winner_only } = shared;
         Search {
             geometry,
             evaluator,
@@ -94,6 +97,7 @@ impl<'a, G: Geometry, E: Evaluator<G::Bits>> Search<'a, G, E> {
             meter: budget.meter(if geometry.layout().side <= 8 { 1024 } else { 64 }),
             abdada: Abdada::new(claims, table),
             solver: Solver::new(geometry),
+            winner_only,
             children: Vec::new(),
         }
     }
@@ -369,6 +373,12 @@ impl<'a, G: Geometry, E: Evaluator<G::Bits>> Search<'a, G, E> {
         value + surplus / 2 + reply_cost * (next.moves.count() + (next.moves & self.corners).count()) as Score
     }
 
+    fn score_of(&mut self, discs: Discs<G::Bits>, mv: Move, depth: i32, [alpha, beta]: [Score; 2]) -> Score {
+        let discs = self.after(discs, mv);
+        let node = self.node(discs, self.evaluator.features(discs));
+        -self.search(&node, depth - i32::from(mv != Move::Pass), -beta, -alpha)
+    }
+
     fn after(&self, discs: Discs<G::Bits>, mv: Move) -> Discs<G::Bits> {
         let square = mv.point().map(|point| self.geometry.layout().square(point));
         square.map_or(discs.passed(), |square| discs.played(square, self.geometry.flips(discs, square)))
@@ -377,9 +387,34 @@ impl<'a, G: Geometry, E: Evaluator<G::Bits>> Search<'a, G, E> {
 
 impl<'a, G: Geometry, E: Evaluator<G::Bits>> Searcher<'a> for Search<'a, G, E> {
     fn search_move(&mut self, mv: Move, depth: i32, alpha: Score, beta: Score) -> Score {
-        let discs = self.after(self.root, mv);
-        let node = self.node(discs, self.evaluator.features(discs));
-        -self.search(&node, depth - i32::from(mv != Move::Pass), -beta, -alpha)
+        if self.winner_only && depth >= self.empties(self.root) {
+            let window = [alpha.clamp(-FINAL_STEP, 0), beta.clamp(0, FINAL_STEP)];
+            let is_beyond_all = alpha >= FINAL_STEP || beta <= -FINAL_STEP;
+            let score = if is_beyond_all { alpha } else { self.score_of(self.root, mv, depth, window) };
+            return score.clamp(-FINAL_STEP, FINAL_STEP);
+        }
+        self.score_of(self.root, mv, depth, [alpha, beta])
+    }
+
+    /// Each move is shown by a null window to keep the margin. The transposition table makes most of that quick.
+    fn perfect_replies(&mut self, mv: Move, score: Score) -> Vec<Move> {
+        let (mut discs, mut score, mut line) = (self.after(self.root, mv), -score, Vec::new());
+        while self.geometry.moves(discs).any() || self.geometry.moves(discs.passed()).any() {
+            let stored = self.table.probe(discs.key()).map(|entry| u32::from(entry.hash_move));
+            let mut squares: Vec<u32> = self.geometry.moves(discs).indices().collect();
+            squares.sort_by_key(|&square| Some(square) != stored);
+            let moves: Vec<Move> =
+                squares.into_iter().map(|square| self.geometry.layout().point(square).into()).collect();
+            let depth = self.empties(discs) + EXACT;
+            let best = moves.into_iter().find(|&mv| self.score_of(discs, mv, depth, [score - 1, score]) >= score);
+            if self.meter.stopped() {
+                break;
+            }
+            let next = best.unwrap_or(Move::Pass);
+            line.push(next);
+            (discs, score) = (self.after(discs, next), -score);
+        }
+        line
     }
 
     fn replies(&mut self, mv: Move) -> Vec<Move> {
@@ -400,7 +435,12 @@ impl<'a, G: Geometry, E: Evaluator<G::Bits>> Searcher<'a> for Search<'a, G, E> {
 
     fn value(&self, score: Score, depth: i32) -> Value {
         let discs = score as f32 / DISC as f32;
-        if depth >= self.empties(self.root) + EXACT { Value::Exact(discs.into()) } else { Value::Lead(discs) }
+        match score.signum() {
+            _ if depth < self.empties(self.root) + EXACT => Value::Lead(discs),
+            1 if self.winner_only => Value::WinIn(0),
+            -1 if self.winner_only => Value::LossIn(0),
+            _ => Value::Exact(discs.into()),
+        }
     }
 
     fn meter(&mut self) -> &mut Meter<'a> {

@@ -2,14 +2,13 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::time::Duration;
 
-use super::book::Book;
 use super::endgame::{MAX_EMPTIES, Solver};
 use super::network::{CHANNELS, EMBEDDING_ONE, OutputLayer};
 use super::patterns::Patterns;
 use super::probcut::ErrorModel;
 use super::{DISC, Model, OthelloEngine, Weights};
 use crate::engine::weights::WeightsFile;
-use crate::engine::{Engine, Job, Method, Resources};
+use crate::engine::{Engine, Focus, Job, Method, Resources};
 use crate::grid::{Bits, Move, Size, Symmetry, keys};
 use crate::platform::Simd;
 use crate::rules::othello::{Board, Discs, Geometry, Portable, Small, with_geometry};
@@ -102,8 +101,33 @@ fn a_solve_equals_plain_alphabeta_on_any_number_of_threads() {
 }
 
 #[test]
+fn a_solve_can_give_only_the_winner_or_else_a_whole_perfect_line() {
+    let drawn = endings(6, 10).find(|game| true_margin(game) == 0);
+    for game in endings(8, 13).take(4).chain(endings(4, 11).take(2)).chain(endings(10, 8).take(1)).chain(drawn) {
+        let (margin, mover) = (true_margin(&game), game.to_move());
+        for threads in [1, 3] {
+            let solve = |focus| {
+                let job = Job { focus, ..job(&game, Purpose::Solve, AMPLE, threads, 1) };
+                engine(&game).search(&job, &mut |_| {}).candidates.remove(0)
+            };
+            let (winner, mut end) = (solve(Focus { winner_only: true, ..Focus::default() }), game.clone());
+            let value = [Value::LossIn(0), Value::Exact(0.0), Value::WinIn(0)][(margin.signum() + 1) as usize];
+            end.play(mover, winner.mv).unwrap();
+            let kept = true_margin(&end) * end.to_move().sign() * mover.sign();
+            assert_eq!((winner.value, kept.signum()), (value, margin.signum()));
+            end.undo();
+            for mv in solve(Focus { whole_line: true, ..Focus::default() }).line() {
+                assert_eq!(true_margin(&end) * end.to_move().sign(), margin * mover.sign());
+                end.play(end.due(), mv).unwrap();
+            }
+            assert_eq!(end.outcome().unwrap().margin_for(mover), f64::from(margin));
+        }
+    }
+}
+
+#[test]
 fn only_the_last_iteration_claims_to_be_exact_and_selective_entries_do_not_mislead_it() {
-    for game in endings(8, 19).take(1) {
+    for game in endings(8, 18).take(1) {
         let solve = |engine: &mut OthelloEngine, threads, report: &mut dyn FnMut(&Analysis)| {
             engine.search(&job(&game, Purpose::Analyse, AMPLE, threads, 1), report).candidates[0].value
         };
@@ -111,8 +135,8 @@ fn only_the_last_iteration_claims_to_be_exact_and_selective_entries_do_not_misle
         let value = solve(&mut engine(&game), 1, &mut |analysis| {
             iterations.push((analysis.depth, analysis.candidates[0].value))
         });
-        assert!(matches!(iterations.pop(), Some((19, Value::Exact(_)))));
-        assert_eq!(iterations.last().unwrap().0, 19);
+        assert!(matches!(iterations.pop(), Some((18, Value::Exact(_)))));
+        assert_eq!(iterations.last().unwrap().0, 18);
         assert!(iterations.iter().all(|(_, value)| matches!(value, Value::Lead(_))));
 
         // Weights of noise, trusted blindly, make wrong ProbCuts all the time.
@@ -233,20 +257,7 @@ fn the_embedded_weights_foresee_the_result_better_than_the_heuristic_ones() {
 }
 
 #[test]
-fn the_book_holds_only_legal_moves_and_varies_them() {
-    fn walk(game: &mut Game) -> usize {
-        let Some(moves) = Book::embedded().moves(&board(game)) else { return 1 };
-        let lines = moves.into_iter().map(|(point, _)| {
-            game.play(game.to_move(), point.into()).unwrap();
-            let lines = walk(game);
-            game.undo();
-            lines
-        });
-        lines.sum()
-    }
-    for first in ["d3", "c4", "f5", "e6"] {
-        assert!(walk(&mut game("othello 8", first)) >= 10);
-    }
+fn the_book_varies_its_moves_and_gives_way_to_a_limit() {
     let start = game("othello 8", "");
     let choose = |limits, seed| {
         // A node limit would turn the book off, so a clock ends the search if the book has no move.

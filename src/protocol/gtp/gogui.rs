@@ -100,7 +100,8 @@ pub fn analyze_commands(session: &mut Session, _: &[&str]) -> Answer {
             "plist/Dead stones/final_status_list dead",
             "string/Life and death/papan-life %p",
         ],
-        Board::Othello(_) | Board::Line(_) => &[],
+        Board::Othello(_) => &["string/Book/papan-book", "string/Opening/papan-opening"],
+        Board::Line(_) => &[],
     };
     reply(joined(common.iter().chain(particular), "\n"))
 }

@@ -6,6 +6,7 @@ mod clocks;
 mod file_names;
 mod gogui;
 mod network;
+mod openings;
 mod params;
 mod records;
 mod rule_sets;
@@ -55,6 +56,10 @@ enum Shape {
     Advice(Ending),
     /// As drawing commands for GoGui.
     Graphics,
+    Proof {
+        winner_only: bool,
+        whole_line: bool,
+    },
     Stream(analysis::Stream, Ending),
 }
 
@@ -174,11 +179,13 @@ impl Gtp {
             }
             (_, Err(cause)) => return syntax::write_reply(&id, Err(&cause.to_string()), out),
             (Shape::Graphics, Ok(analysis)) => gogui::draw_candidates(session, &analysis.unwrap_or_default()),
+            (Shape::Proof { winner_only, whole_line }, Ok(analysis)) => {
+                searches::proven(session, analysis.as_ref(), winner_only, whole_line)
+            }
             (Shape::Advice(ending), Ok(analysis)) => conclude(session, ending, analysis.as_ref()),
             (Shape::Plain, Ok(Some(Analysis { life: Some(life), .. }))) => searches::fates(&life),
             (Shape::Plain, Ok(analysis)) => match question {
                 Question::Move | Question::CleanUp => conclude(session, Ending::Played, analysis.as_ref()),
-                Question::Proof(_) => searches::proven(session, analysis.as_ref()),
                 _ => searches::explained(session, &analysis.unwrap_or_default()),
             },
         };

@@ -5,8 +5,10 @@ use std::time::Duration;
 
 use super::{Answer, Ending, Shape, color_or_mover, done, joined, point, reply, search, spell};
 use crate::analyzer::{self, Query, Question};
-use crate::grid::{Color, Move};
+use crate::engine::Focus;
+use crate::grid::{Color, Move, quoted};
 use crate::protocol::katago::fields;
+use crate::rules::Outcome;
 use crate::search::{Analysis, Candidate, Life, Reading, Value};
 use crate::session::{Decision, Session};
 use crate::text::parse_seconds;
@@ -39,8 +41,21 @@ pub fn explain(session: &mut Session, arguments: &[&str]) -> Answer {
 }
 
 pub fn solve(session: &mut Session, arguments: &[&str]) -> Answer {
-    let time = arguments.first().map_or(Ok(DEFAULT_SOLVE_TIME), |text| parse_seconds(text))?;
-    search(session.query(Question::Proof(time), session.game().to_move()), Shape::Plain)
+    let (mut time, mut focus) = (None, Focus::default());
+    for word in arguments {
+        match word.to_ascii_lowercase().as_str() {
+            "wld" => focus.winner_only = true,
+            "line" => focus.whole_line = true,
+            _ if time.is_none() => time = Some(parse_seconds(word).map_err(|why| format!("{why}, nor wld or line"))?),
+            _ => return Err(format!("{} is neither wld nor line", quoted(word)).into()),
+        }
+    }
+    let Focus { winner_only, whole_line, .. } = focus;
+    if winner_only && whole_line {
+        return Err("a perfect line needs the margin, which wld leaves out".into());
+    }
+    let query = session.query(Question::Proof(time.unwrap_or(DEFAULT_SOLVE_TIME)), session.game().to_move());
+    search(Query { focus, ..query }, Shape::Proof { winner_only, whole_line })
 }
 
 pub fn life(session: &mut Session, arguments: &[&str]) -> Answer {
@@ -101,13 +116,16 @@ fn chat(session: &Session, color: Color, analysis: &Analysis) -> String {
 }
 
 /// Without a search, the game is over.
-pub fn proven(session: &Session, analysis: Option<&Analysis>) -> String {
+pub fn proven(session: &Session, analysis: Option<&Analysis>, winner_only: bool, whole_line: bool) -> String {
     let game = session.game();
-    let proven = match analysis {
-        Some(analysis) => analysis.best().and_then(|best| Some((best.value.outcome(game.to_move())?, best.mv))),
-        None => game.outcome().map(|outcome| (outcome, Move::Pass)),
+    let (outcome, mut line) = match analysis.map(Analysis::best) {
+        Some(Some(best)) => (best.value.outcome(game.to_move()), best.line().collect()),
+        Some(None) => (None, Vec::new()),
+        None => (game.outcome(), vec![Move::Pass]),
     };
-    proven.map_or("unknown".to_owned(), |(outcome, mv)| format!("{outcome} {}", spell(session, [mv])))
+    let Some(outcome) = outcome else { return "unknown".to_owned() };
+    line.truncate(if whole_line { usize::MAX } else { 1 });
+    format!("{} {}", outcome.winner().filter(|_| winner_only).map_or(outcome, Outcome::Win), spell(session, line))
 }
 
 pub fn fates(life: &Life) -> String {
@@ -123,9 +141,11 @@ pub fn explained(session: &Session, analysis: &Analysis) -> String {
 }
 
 fn explained_move(session: &Session, candidate: &Candidate) -> String {
-    let Candidate { mv, value, nodes, detail, replies, .. } = candidate;
+    let Candidate { mv, value, nodes, detail, replies, book, opening, .. } = candidate;
+    let book = book.map(|discs| format!("book {:.2} ", discs + 0.0)).unwrap_or_default();
+    let opening = opening.map(|name| format!("opening {} ", fields::one_word(name))).unwrap_or_default();
     let mv = spell(session, [*mv]);
     let line =
         if replies.is_empty() { String::new() } else { format!(" then {}", spell(session, replies.iter().copied())) };
-    format!("{mv} {value} {detail}{}nodes {nodes}{line}", if detail.is_empty() { "" } else { " " })
+    format!("{mv} {value} {detail}{}{book}{opening}nodes {nodes}{line}", if detail.is_empty() { "" } else { " " })
 }

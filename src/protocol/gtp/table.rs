@@ -3,8 +3,8 @@
 use cpu_time::ProcessTime;
 
 use super::{
-    Action, Answer, Ending, analysis, board, clocks, done, gogui, joined, network, params, records, reply, rule_sets,
-    scoring, searches, settings, spell,
+    Action, Answer, Ending, analysis, board, clocks, done, gogui, joined, network, openings, params, records, reply,
+    rule_sets, scoring, searches, settings, spell,
 };
 use crate::protocol::katago::models;
 use crate::rules::GameKind;
@@ -75,6 +75,10 @@ pub static COMMANDS: &[Command] = &[
     command("set_position", "[COLOR VERTEX]...", gogui::setup),
     command("showboard", "", board::show),
     command("papan-perft", "DEPTH", board::perft),
+    // Othello's openings
+    command("papan-book", "", openings::book),
+    command("papan-opening", "", openings::name),
+    command("papan-random-opening", "", openings::random),
     // Records
     command("loadsgf", "FILE [MOVE]", records::load),
     command("printsgf", "[FILE]", records::print),
@@ -92,7 +96,7 @@ pub static COMMANDS: &[Command] = &[
         searches::advise(session, color[0], Ending::Cancellable)
     }),
     command("papan-explain", "[COLOR]", searches::explain),
-    command("papan-solve", "[SECONDS]", searches::solve),
+    command("papan-solve", "[SECONDS] [wld|line]", searches::solve),
     command("papan-life", "VERTEX [SECONDS]", searches::life),
     command("papan-stats", "", searches::stats),
     command("stop", "", searches::stop),

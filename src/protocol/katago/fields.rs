@@ -106,6 +106,12 @@ impl View<'_> {
         if let Some(original) = candidate.mirror_of {
             fields.add("isSymmetryOf", Field::Text((self.spell)(original)));
         }
+        if let Some(discs) = candidate.book {
+            fields.add_points("book", self.sign * discs);
+        }
+        if let Some(name) = candidate.opening {
+            fields.add("opening", Field::Text(one_word(name)));
+        }
         fields.add_count("order", order as u64);
         let line = candidate.line().take(1 + self.most_replies);
         fields.add("pv", Field::List(line.map(|mv| Field::Text((self.spell)(mv))).collect()));
@@ -169,6 +175,11 @@ impl View<'_> {
             }
         }
     }
+}
+
+/// A name among keys and values, which spaces separate.
+pub fn one_word(name: &str) -> String {
+    name.replace(' ', "_")
 }
 
 /// Front ends divide by it, and hold it in 32 bits.

@@ -1,7 +1,7 @@
 //! The Othello board of any size, behind the interface that all games share.
 
 use super::{Discs, Geometry, Kernel, Large, Layout, Portable};
-use crate::grid::{Bits, Color, Move, Point, Size, Symmetry, Wide, keys};
+use crate::grid::{Bits, Color, Move, Point, Size, Wide, keys};
 use crate::rules::{IllegalMove, Outcome, Position, Setup};
 
 /// Enough bits for 24x24.
@@ -38,16 +38,6 @@ impl Board {
     /// The discs in a type of bit set that is wide enough for this board.
     pub fn discs<B: Bits>(&self) -> Discs<B> {
         narrowed(self.discs)
-    }
-
-    /// The key of the discs, as [`Discs::key`] has it for a board of one word, after a reflection.
-    pub fn mirrored_key(&self, symmetry: Symmetry) -> u64 {
-        let layout = self.layout();
-        let Discs { own, other } = self.discs::<u64>();
-        let mirrored = |bits: u64| {
-            bits.indices().map(|square| 1 << layout.square(symmetry.apply(layout.point(square)))).sum::<u64>()
-        };
-        Discs { own: mirrored(own), other: mirrored(other) }.key()
     }
 
     pub fn disc_count(&self, color: Color) -> u32 {

@@ -9,6 +9,7 @@ mod perft;
 mod portable;
 #[cfg(test)]
 mod tests;
+mod transcript;
 #[cfg(target_arch = "x86_64")]
 pub mod x86;
 
@@ -17,3 +18,4 @@ pub use geometry::{Discs, Geometry, Kernel, Large, Layout, Small};
 pub(crate) use geometry::{with_geometry, with_kernel};
 pub use perft::perft;
 pub use portable::Portable;
+pub use transcript::{Canonical, Transcript, canonical};

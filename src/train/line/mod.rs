@@ -2,7 +2,6 @@
 
 mod embeddings;
 mod network;
-pub mod openings;
 pub mod play;
 mod samples;
 mod shape_table;

@@ -1,7 +1,7 @@
 use super::network::NetworkLearner;
 use super::samples::{Losses, Samples};
 use super::shape_table::TableLearner;
-use super::{Learner, openings, play, train};
+use super::{Learner, play, train};
 use crate::engine::line::Model;
 use crate::engine::line::board::Board;
 use crate::engine::line::evaluation::{Evaluator, POLICY_ONE, VALUE_ONE};
@@ -10,6 +10,7 @@ use crate::random::Random;
 use crate::rules::testing::{point, rules};
 use crate::search::Limits;
 use crate::train::games::Ply;
+use crate::train::openings;
 
 fn samples(games: usize, seed: u64) -> Samples {
     let mut samples = Samples::default();
