@@ -89,6 +89,11 @@ class GtpStream(Stream):
             for side in (6, 8, 10):
                 self.ask(f"boardsize {side}", True)
                 self.ask("genmove b", True)
+        # So is each part of Othello's books, which goes by the number of discs.
+        self.ask("set_game othello", True)
+        for _ in range(40):
+            self.ask("papan-book", True)
+            self.ask(f"genmove {self.gtp.game.to_move()}", True)
 
     def end(self) -> None:
         if self.chance(0.5):
