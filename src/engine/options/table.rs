@@ -270,8 +270,7 @@ pub static SETTINGS: &[Setting] = &[
         form: Form::Text,
         get: |options| or_none(options.search.books.file.as_ref()),
         set: |options, text| {
-            let file = Some(text).filter(|text| !text.eq_ignore_ascii_case("none"));
-            let books = options.search.books.with_file(file);
+            let books = options.search.books.with_file(optional(text, verbatim)?.as_deref());
             assign(&mut options.search.books, books.map_err(|cause| Refusal::Book(text.to_owned(), cause.into())))
         },
     },

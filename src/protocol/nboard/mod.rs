@@ -112,8 +112,10 @@ impl Nboard {
     /// The book's moves, which come after the search's so that NBoard shows them.
     fn book_hints(&self, count: usize, out: &mut String) {
         let game = self.session.game();
-        let moves = self.session.book_moves().into_iter().filter(|_| self.uses_book() && game.due() == game.to_move());
-        for BookMove { point, discs, games, depth } in moves.take(count) {
+        if !self.uses_book() || game.due() != game.to_move() {
+            return;
+        }
+        for BookMove { point, discs, games, depth } in self.session.book_moves().into_iter().take(count) {
             let depth = if depth == Depth::Exact { "100%".to_owned() } else { depth.to_string() };
             *out += &format!("book {} {:.2} {games} {depth}\n", move_name(point.into()), discs + 0.0);
         }
