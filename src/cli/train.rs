@@ -45,6 +45,9 @@ pub enum Train {
         /// In Othello, play perfectly from this many empty squares
         #[arg(long, value_name = "EMPTIES", default_value_t = 12, value_parser = value_parser!(u8).range(1..=30))]
         solve: u8,
+        /// In Othello, records of games with whose openings the games begin in turn [default: random moves]
+        #[arg(long, value_name = "FILE", num_args = 1..)]
+        from: Vec<PathBuf>,
         /// Runs with different seeds play different games
         #[arg(long, value_name = "N", default_value_t = 0)]
         seed: u64,
@@ -227,11 +230,18 @@ impl Train {
                 };
                 Ok(file.encode())
             }),
-            Train::Play { board, search, games, solve, seed, shard, out } => {
+            Train::Play { board, search, games, solve, from, seed, shard, out } => {
                 let mut options = search.options(&board)?;
                 options.search.seed = Some(seed);
+                let mut records = Vec::new();
+                for path in &from {
+                    ensure!(board.game == GameKind::Othello, "--from: only games of Othello begin from records");
+                    othello::records::read(&Input::file_or_stdin(path), options.rules()?, |mut lines| {
+                        records.extend(lines.pop().map(|whole| whole.points));
+                    })?;
+                }
                 let batches = shard.unwrap_or(Shard::WHOLE).numbers();
-                Ok(SelfPlay { options, solve: solve.into(), games }.run(batches, &out, progress)?)
+                Ok(SelfPlay { options, solve: solve.into(), games, records }.run(batches, &out, progress)?)
             }
             Train::Label(label) => label.run(progress),
             Train::HeldOut { records, size } => {

@@ -94,6 +94,8 @@ pub struct Focus {
     pub new_tree: bool,
     /// Whether Othello plays from its book even under a depth limit.
     pub book_at_any_depth: bool,
+    /// Whether nobody is shown the result, which spares Othello's analysis the book's values and the openings' names.
+    pub unseen: bool,
     /// Whether a proof of Othello need only say who wins.
     pub winner_only: bool,
     /// Whether it comes with perfect play to the end of the game.

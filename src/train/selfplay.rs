@@ -1,12 +1,13 @@
 //! Games of the engine against itself.
 
+use std::ops::Range;
 use std::path::Path;
 
 use super::games::{Batch, Ply};
 use super::run::Run;
 use super::{Progress, TrainError, Trainer, line, net_name, othello};
 use crate::engine::{Options, Resources, SearchSettings};
-use crate::grid::keys;
+use crate::grid::{Point, keys};
 use crate::random::Random;
 use crate::rules::Rules;
 use crate::search::Limits;
@@ -17,6 +18,8 @@ pub struct SelfPlay {
     /// With this many empty squares or fewer, Othello is played perfectly.
     pub solve: usize,
     pub games: u64,
+    /// The moves of people's games of Othello, with which the games open in turn. Without any, they open at random.
+    pub records: Vec<Vec<Point>>,
 }
 
 impl SelfPlay {
@@ -27,7 +30,7 @@ impl SelfPlay {
         let blank = Batch { game: rules.kind(), size: rules.size(), recipe: self.recipe(), games: Vec::new() };
         Run { blank: &blank, games: self.games, folder, threads: self.options.resources.threads }.complete(
             numbers,
-            |number, games| Batch { games: self.play_batch(trainer, rules, number, games.count()), ..blank.clone() },
+            |number, games| Batch { games: self.play_batch(trainer, rules, number, games), ..blank.clone() },
             |done, total| progress(done.games, total.games, "games"),
         )
     }
@@ -36,18 +39,26 @@ impl SelfPlay {
         let SearchSettings { depth, nodes, seed, .. } = self.options.search;
         let net = net_name(&self.options);
         let [depth, nodes, seed] = [depth.map(u64::from), nodes, seed].map(Option::unwrap_or_default);
-        format!("depth={depth},nodes={nodes},solve={},seed={seed},net={net}", self.solve)
+        let mut recipe = format!("depth={depth},nodes={nodes},solve={},seed={seed},net={net}", self.solve);
+        if !self.records.is_empty() {
+            let moves: String = self.records.iter().flatten().map(Point::to_string).collect();
+            recipe += &format!(",from={:016x}", keys::digest(moves.as_bytes()));
+        }
+        recipe
     }
 
-    fn play_batch(&self, trainer: Trainer, rules: Rules, number: u64, length: usize) -> Vec<Vec<Ply>> {
+    fn play_batch(&self, trainer: Trainer, rules: Rules, number: u64, games: Range<u64>) -> Vec<Vec<Ply>> {
         let mut engine =
             self.options.search.method.engine(rules, &Resources { hash: 1, ..self.options.resources.clone() });
         let mut random = Random::new(keys::mix(self.options.search.seed.unwrap_or_default()) ^ number);
         let limits = Limits { depth: self.options.search.depth, nodes: self.options.search.nodes, time: None };
-        let play = |_| match trainer {
-            Trainer::Othello => othello::play::play_game(engine.as_mut(), rules, limits, self.solve, &mut random),
+        let play = |game: u64| match trainer {
+            Trainer::Othello => {
+                let record = (game as usize).checked_rem(self.records.len()).map(|index| &self.records[index][..]);
+                othello::play::play_game(engine.as_mut(), rules, limits, self.solve, record, &mut random)
+            }
             Trainer::Line => line::play::play_game(engine.as_mut(), rules, limits, &mut random),
         };
-        (0..length).map(play).collect()
+        games.map(play).collect()
     }
 }

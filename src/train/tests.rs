@@ -17,6 +17,7 @@ fn run(side: u8, games: u64, seed: u64, threads: usize) -> SelfPlay {
         options: Options::default().with(&format!("game othello size {side} depth 1 seed {seed} threads {threads}")),
         solve: 6,
         games,
+        records: Vec::new(),
     }
 }
 

@@ -131,7 +131,7 @@ impl Engine for OthelloEngine {
         let limits = job.budget.limits;
         // A depth or node limit asks for a search.
         let is_unlimited = (limits.depth.is_none() || job.focus.book_at_any_depth) && limits.nodes.is_none();
-        let is_shown = matches!(job.purpose, Purpose::Explain | Purpose::Analyse);
+        let is_shown = matches!(job.purpose, Purpose::Explain | Purpose::Analyse) && !job.focus.unseen;
         let uses_book = job.aids.book && (is_shown || job.purpose.is_to_play() && is_unlimited);
         let listed = if uses_book { job.aids.books.moves(board) } else { Vec::new() };
         if !is_shown {

@@ -4,6 +4,7 @@ pub mod book;
 mod network;
 pub mod play;
 mod probcut;
+pub mod records;
 
 use super::Progress;
 use super::games::{Batch, Ply};

@@ -1,31 +1,51 @@
 //! One game of Othello self-play.
 
+use std::ops::RangeInclusive;
+
 use crate::engine::othello::DISC;
 use crate::engine::{Engine, Job};
+use crate::grid::{Move, Point};
 use crate::random::Random;
 use crate::rules::{Game, Rules};
 use crate::search::{Limits, Purpose, Value};
 use crate::train::games::Ply;
 
-/// Games open with random moves, on up to this share of the board.
-const OPENING_PERCENT: usize = 18;
+/// The share of the board, in percent, that a game's opening fills. With fewer random moves, games repeat each other.
+const RANDOM_OPENING: RangeInclusive<usize> = 12..=36;
+/// The same for an opening from a record. On 8x8 it leaves 27 squares or more, so no ending of a record is learnt.
+const RECORDED_OPENING: RangeInclusive<usize> = 25..=52;
 
-/// With `solve` empty squares or fewer, play is perfect.
-pub fn play_game(engine: &mut dyn Engine, rules: Rules, limits: Limits, solve: usize, random: &mut Random) -> Vec<Ply> {
+/// The game opens as a record does, or else at random. With `solve` empty squares or fewer, play is perfect.
+pub fn play_game(
+    engine: &mut dyn Engine,
+    rules: Rules,
+    limits: Limits,
+    solve: usize,
+    record: Option<&[Point]>,
+    random: &mut Random,
+) -> Vec<Ply> {
     let mut game = Game::new(rules);
     let mut plies = Vec::new();
-    let opening = 1 + random.below(rules.size().area() * OPENING_PERCENT / 100 + 1);
+    let percent = if record.is_some() { RECORDED_OPENING } else { RANDOM_OPENING };
+    let [shortest, longest] = [percent.start(), percent.end()].map(|percent| rules.size().area() * percent / 100);
+    let opening = shortest + random.below(longest - shortest + 1);
     let empties = rules.size().area() - game.stones().count();
     while game.outcome().is_none() {
         let limits = if empties - plies.len() <= solve { Limits::default() } else { limits };
         let color = game.to_move();
-        let job = Job::new(game, Purpose::Analyse, limits, random.bits());
+        let mut job = Job::new(game, Purpose::Analyse, limits, random.bits());
+        job.focus.unseen = true;
         let best = engine.search(&job, &mut |_| {}).candidates.swap_remove(0);
         game = job.game;
         let lead = best.margin().unwrap_or_default();
-        let wanders =
-            random.percent(chance_of_a_random_move(lead * 64.0 / rules.size().area() as f32, plies.len() < opening));
-        let mv = wanders.then(|| random.pick(&game.legal_moves())).flatten().unwrap_or(best.mv);
+        let in_the_opening = plies.len() < opening;
+        let mv = match record.and_then(|points| points.get(plies.len())) {
+            Some(&point) if in_the_opening && best.mv != Move::Pass => point.into(),
+            _ if random.percent(chance_of_a_random_move(lead * 64.0 / rules.size().area() as f32, in_the_opening)) => {
+                random.pick(&game.legal_moves()).unwrap_or(best.mv)
+            }
+            _ => best.mv,
+        };
         plies.extend(mv.point().map(|point| Ply {
             point,
             value: (lead * DISC as f32) as i16,

@@ -11,9 +11,10 @@ use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap, HashSet};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use super::records;
 use crate::engine::book::{Book, Gap, Valued};
 use crate::engine::{Aids, Focus, Job, Options};
-use crate::record::{Context, Input};
+use crate::record::Input;
 use crate::rules::Rules;
 use crate::rules::othello::{Canonical, Transcript};
 use crate::search::{Analysis, Limits, Purpose, with_helpers};
@@ -33,20 +34,10 @@ pub type Tally = HashMap<Canonical, (Transcript, u32)>;
 
 /// Counts the games of a file that are on this board and from the usual start.
 pub fn count(tally: &mut Tally, input: &Input, rules: Rules) -> Result<(), TrainError> {
-    let unreadable = |cause: String| TrainError::Games { input: input.to_string(), cause };
-    let collection = input.open(Context { is_list: true, ..Context::new(rules) });
-    let collection = collection.map_err(|cause| unreadable(cause.to_string()))?;
-    let mut counted = 0;
-    for index in collection.indices(input.number).map_err(|cause| unreadable(cause.to_string()))? {
-        let record = collection.game(index).map_err(|cause| unreadable(cause.to_string()))?.record;
-        let Some(transcripts) = Transcript::through(record.game()).filter(|all| all[0].size == rules.size()) else {
-            continue;
-        };
+    records::read(input, rules, |transcripts| {
         let openings = transcripts.into_iter().take(1 + LONGEST_OPENING).filter(|line| line.moves().next().is_some());
         openings.for_each(|transcript| tally.entry(transcript.key()).or_insert((transcript, 0)).1 += 1);
-        counted += 1;
-    }
-    if counted == 0 { Err(unreadable(format!("it has no game of {rules} from the usual start"))) } else { Ok(()) }
+    })
 }
 
 /// Grows a book to so many positions, each searched within the options' depth or nodes.
