@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Rebuild the embedded weights from nothing but self-play, and the opening books.
 
-    tools/train.py                 # everything: about two and a quarter hours on two cores
+    tools/train.py                 # everything: about four hours on two cores
     tools/train.py othello-6       # one file
 
 Each round plays games with the best weights so far, fits new ones, and promotes them if they win a match. The work
@@ -33,6 +33,8 @@ class Round:
     reuse: int = 0
     """How many earlier rounds' games the fit also takes."""
     fit: str = "--epochs 6"
+    recorded: int = 0
+    """Further games of Othello that open as people's do, if any are given."""
 
 
 ROUNDS = {
@@ -42,8 +44,8 @@ ROUNDS = {
         Round(40_000, "--depth 3 --solve 11", hindsight=85),
         Round(80_000, "--depth 4 --solve 12", hindsight=80, reuse=1),
         Round(160_000, "--depth 4 --solve 12", hindsight=80, reuse=2),
-        Round(200_000, "--depth 5 --solve 13", hindsight=75, reuse=2),
-        Round(160_000, "--depth 5 --solve 13", hindsight=75, reuse=2),
+        Round(460_000, "--depth 5 --solve 13", hindsight=75, reuse=1, fit="--epochs 1", recorded=129_000),
+        Round(200_000, "--depth 6 --solve 14", hindsight=75, reuse=2, fit="--epochs 4", recorded=129_000),
     ],
     "othello-6": [
         Round(10_000, "--depth 1 --solve 8", hindsight=90),
@@ -80,6 +82,8 @@ class Trainer:
     home: Path
     threads: int
     scale: float
+    games: list[Path]
+    problems: list[Path]
 
     def run(self, *arguments: object) -> str:
         command = [self.papan, *map(str, arguments)]
@@ -124,8 +128,13 @@ class Trainer:
                 for board, share, folder in zip(boards, shares.values(), folders, strict=False):
                     games = self.scaled(round(share * plan.games))
                     self.run("train", "play", *board, *search, "--games", games, "--out", folder)
+                if plan.recorded and self.games:
+                    recorded = ["--games", self.scaled(plan.recorded), "--from", *self.games]
+                    self.run("train", "play", *boards[0], *search, *recorded, "--out", home / f"recorded-{number}")
+                folders += [folder for earlier in rounds if (folder := home / f"recorded-{earlier}").exists()]
                 probes = self.scaled(1500 if number == len(ROUNDS[name]) else 150)
                 fit = ["--hindsight", plan.hindsight, *plan.fit.split(), "--probes", probes, "--out", candidate]
+                fit += ["--except", *self.problems] if self.problems and name == "othello-8" else []
                 self.run("train", "fit", *folders, *fit)
             score = self.score([*boards[0], *openings], candidate, best, home / f"match-{number}")
             verdict = "promoted" if score > 0.5 else "not promoted"
@@ -133,9 +142,9 @@ class Trainer:
             best = candidate if score > 0.5 else best
         return best
 
-    def book(self, name: str, net: Path, games: list[Path]) -> Path:
+    def book(self, name: str, net: Path) -> Path:
         flags, steps = BOOKS[name]
-        more = ["--games", *games] if games else []
+        more = ["--games", *self.games] if self.games else []
         earlier: list[object] = []
         for number, size in enumerate([["--positions", self.scaled(step), *more] for step in steps] or [[]]):
             book = self.home / f"{name}.{number}"
@@ -152,7 +161,8 @@ def main() -> None:
     parser.add_argument("--papan", help="the program (built from this checkout)")
     parser.add_argument("--work", type=Path, default=REPO / "runs" / "train", help="the folder for the work")
     parser.add_argument("--out", type=Path, default=REPO / "weights", help="the folder for the results")
-    parser.add_argument("--games", type=Path, nargs="+", default=[], help="people's games of Othello, for its book")
+    parser.add_argument("--games", type=Path, nargs="+", default=[], help="people's games of 8x8 Othello")
+    parser.add_argument("--problems", type=Path, nargs="+", default=[], help="its test problems, which are not learnt")
     parser.add_argument("--threads", type=int, default=os.cpu_count(), help="(one a core)")
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies every number of games and positions")
     args = parser.parse_args()
@@ -161,12 +171,13 @@ def main() -> None:
     try:
         if not args.papan:
             subprocess.run(["cargo", "build", "--release"], cwd=REPO, check=True)
-        trainer = Trainer(args.papan or str(REPO / "target/release/papan"), args.work, args.threads, args.scale)
+        papan = args.papan or str(REPO / "target/release/papan")
+        trainer = Trainer(papan, args.work, args.threads, args.scale, args.games, args.problems)
         for folder in [args.work, args.out]:
             folder.mkdir(parents=True, exist_ok=True)
         for name in args.names or [*ROUNDS, *BOOKS]:
             if name in BOOKS:
-                book = trainer.book(name, (args.out / name).with_suffix(".weights"), args.games)
+                book = trainer.book(name, (args.out / name).with_suffix(".weights"))
                 (args.out / f"{name}.gz").write_bytes(gzip.compress(book.read_bytes(), mtime=0))
             else:
                 shutil.copyfile(trainer.weights(name), args.out / f"{name}.weights")

@@ -1,5 +1,6 @@
 //! `papan train`.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -10,14 +11,15 @@ use super::label::Label;
 use super::progress::Progress;
 use super::set_flags;
 use crate::engine::book::Book;
+use crate::engine::othello::nnue::features::Families;
 use crate::engine::weights::WeightsFile;
 use crate::engine::{self, Options};
 use crate::grid::Size;
 use crate::record::output::{Output, real_path};
 use crate::record::{Input, file};
 use crate::referee::settings::Shard;
-use crate::rules::GameKind;
 use crate::rules::othello::Transcript;
+use crate::rules::{GameKind, Rules, Variant};
 use crate::train::games::{self, Batch};
 use crate::train::go::{Library, Samples};
 use crate::train::run::{BatchFile, merge};
@@ -45,7 +47,7 @@ pub enum Train {
         /// In Othello, play perfectly from this many empty squares
         #[arg(long, value_name = "EMPTIES", default_value_t = 12, value_parser = value_parser!(u8).range(1..=30))]
         solve: u8,
-        /// In Othello, records of games with whose openings the games begin in turn [default: random moves]
+        /// In Othello up to 8x8, records of games with whose openings the games begin in turn [default: random moves]
         #[arg(long, value_name = "FILE", num_args = 1..)]
         from: Vec<PathBuf>,
         /// Runs with different seeds play different games
@@ -90,6 +92,9 @@ pub enum Train {
         /// In Othello, positions to search, to learn how far a shallow search can be trusted
         #[arg(long, value_name = "N", default_value_t = 1000)]
         probes: usize,
+        /// In Othello on 6x6 or 8x8, test problems: records that stop at a position. Games that reach it are left out
+        #[arg(long, value_name = "FILE", num_args = 1..)]
+        except: Vec<PathBuf>,
         /// In Gomoku and Renju, fit only the shape table, and no network
         #[arg(long)]
         shapes: bool,
@@ -235,7 +240,8 @@ impl Train {
                 options.search.seed = Some(seed);
                 let mut records = Vec::new();
                 for path in &from {
-                    ensure!(board.game == GameKind::Othello, "--from: only games of Othello begin from records");
+                    let fits = Trainer::of(board.game)? == Trainer::Othello && Transcript::fits(options.rules.size);
+                    ensure!(fits, "--from: only games of Othello up to 8x8 begin from records");
                     othello::records::read(&Input::file_or_stdin(path), options.rules()?, |mut lines| {
                         records.extend(lines.pop().map(|whole| whole.points));
                     })?;
@@ -255,23 +261,40 @@ impl Train {
                 let games = merge(&shards, &out, Batch::game_count)?;
                 Ok(writeln!(io::stdout(), "{} games", games.context("those folders hold no games")?)?)
             }
-            Train::Fit { games, hindsight, epochs, probes, shapes, out } => {
+            Train::Fit { games, hindsight, epochs, probes, except, shapes, out } => {
                 let files: Vec<PathBuf> =
                     games.iter().flat_map(|folder| Batch::paths(folder).unwrap_or_default()).collect();
-                out.save(Contents::Weights, &files.iter().map(PathBuf::as_path).collect::<Vec<_>>(), || {
-                    let batches = games::read_all(&games)?;
-                    let hindsight = f32::from(hindsight) / 100.0;
-                    let file = match Trainer::of(batches[0].game)? {
-                        Trainer::Othello => {
-                            ensure!(!shapes, "--shapes: Othello has no shape table");
-                            othello::Fit { hindsight, epochs, probes }.run(batches, progress)?.to_file()
+                out.save(
+                    Contents::Weights,
+                    &files.iter().chain(&except).map(PathBuf::as_path).collect::<Vec<_>>(),
+                    || {
+                        let batches = games::read_all(&games)?;
+                        let hindsight = f32::from(hindsight) / 100.0;
+                        let mut problems = HashSet::new();
+                        for path in &except {
+                            let (game, size) = (batches[0].game, batches[0].size);
+                            ensure!(
+                                Trainer::of(game)? == Trainer::Othello && Families::exist_for(size),
+                                "--except is for Othello on 6x6 or 8x8, and these games are {} on {size}",
+                                game.title()
+                            );
+                            let rules = Rules::new(Variant::Othello, size)?;
+                            problems.extend(othello::records::problems(&Input::file_or_stdin(path), rules)?);
                         }
-                        Trainer::Line => {
-                            line::Fit { hindsight, epochs, network: !shapes }.run(&batches, progress)?.to_file()
-                        }
-                    };
-                    Ok(file.encode())
-                })
+                        let file = match Trainer::of(batches[0].game)? {
+                            Trainer::Othello => {
+                                ensure!(!shapes, "--shapes: Othello has no shape table");
+                                othello::Fit { hindsight, epochs, probes, except: problems }
+                                    .run(batches, progress)?
+                                    .to_file()
+                            }
+                            Trainer::Line => {
+                                line::Fit { hindsight, epochs, network: !shapes }.run(&batches, progress)?.to_file()
+                            }
+                        };
+                        Ok(file.encode())
+                    },
+                )
             }
             Train::Openings { board, rules, count, nodes, seed, out } => out.save(Contents::Openings, &[], || {
                 let title = board.game.title();

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Job, Options, go};
+use super::{Aids, Job, Options, go};
 use crate::grid::{Size, keys};
 use crate::rules::{Game, perft};
 use crate::search::{Allowance, Limits, Purpose};
@@ -131,7 +131,8 @@ fn self_play(options: &Options, mut game: Game, limits: Limits, threads: usize) 
     let mut nodes = 0;
     let mut digest = 0;
     for _ in 0..MOVES_SEARCHED {
-        let job = Job { threads, ..Job::new(game.clone(), Purpose::Play, limits, 1) };
+        let aids = Aids { book: false, ..Aids::default() };
+        let job = Job { threads, aids, ..Job::new(game.clone(), Purpose::Play, limits, 1) };
         let analysis = engine.search(&job, &mut |_| {});
         nodes += analysis.nodes;
         let Some(best) = analysis.best() else { break };
@@ -159,7 +160,7 @@ mod tests {
         ("playouts-go-19", 0x8836de73),
         ("search-go-9", 0x8cfd249a),
         ("search-go-19", 0xb30a6f19),
-        ("search-othello", 0x45b4ad63),
+        ("search-othello", 0x8362e672),
         ("search-gomoku", 0x5f141414),
         ("search-renju", 0xb1e8695b),
     ];
@@ -170,6 +171,14 @@ mod tests {
         let wanted = BENCHMARKS.iter().filter(|benchmark| is_wanted(benchmark.name));
         let found: Vec<(&str, u32)> = wanted.map(|benchmark| (benchmark.name, benchmark.run().signature)).collect();
         assert!(SIGNATURES.iter().filter(|(name, _)| is_wanted(name)).eq(&found), "they are now {found:08x?}");
+    }
+
+    #[test]
+    fn the_work_that_is_timed_on_threads_is_searched_and_not_taken_from_the_book() {
+        let (options, game) = BENCHMARKS.iter().find(|one| one.name == "search-othello").unwrap().start();
+        let limits = Limits { time: Some(Allowance::fixed(Duration::from_millis(50))), ..Limits::default() };
+        // A move from the book counts as one node.
+        assert!(self_play(&options, game, limits, 1).0 > MOVES_SEARCHED as u64);
     }
 
     #[test]

@@ -34,6 +34,8 @@ pub enum TrainError {
     Games { input: String, cause: String },
     #[error("there are no games")]
     NoGames,
+    #[error("every game reaches a position of --except")]
+    OnlyProblems,
     #[error("there are no records")]
     NoRecords,
     #[error("a game holds an illegal move")]

@@ -9,7 +9,8 @@ use super::selfplay::SelfPlay;
 use crate::engine::Options;
 use crate::engine::othello::{DISC, Model};
 use crate::grid::Size;
-use crate::rules::testing::{game, point};
+use crate::rules::othello::{Canonical, Transcript};
+use crate::rules::testing::{game, point, random_game, rules};
 use crate::rules::{Board, GameKind};
 
 fn run(side: u8, games: u64, seed: u64, threads: usize) -> SelfPlay {
@@ -88,7 +89,7 @@ fn a_fit_foresees_unseen_games_better_than_the_heuristic_weights() {
         let home = tempfile::tempdir().unwrap();
         let training =
             play(&run(side, games, 1, 2), &[0, 1][..games.div_ceil(250) as usize], home.path().join("training"));
-        let fitted = Fit { hindsight: 0.5, epochs: 4, probes: 0 }
+        let fitted = Fit { hindsight: 0.5, epochs: 4, probes: 0, except: Default::default() }
             .run(games::read_all(&[training]).unwrap(), &mut |_, _, _| {})
             .unwrap();
         let test_set = batches(&play(&run(side, 20, 2, 1), &[0], home.path().join("test"))).remove(0);
@@ -107,6 +108,37 @@ fn a_fit_foresees_unseen_games_better_than_the_heuristic_weights() {
         let (fitted, heuristic) = (error(&fitted), error(&Model::untrained(Size::square(side))));
         assert!(10 * fitted < 9 * heuristic, "{side}: {fitted} against {heuristic}");
     }
+}
+
+#[test]
+fn games_open_as_the_records_do_and_then_go_their_own_way() {
+    let records = [1, 2].map(|seed| {
+        let game = random_game(rules("othello 8"), 60, seed);
+        game.history().iter().filter_map(|turn| turn.mv.point()).collect::<Vec<_>>()
+    });
+    let home = tempfile::tempdir().unwrap();
+    let folder = play(&SelfPlay { records: records.to_vec(), ..run(8, 6, 1, 1) }, &[0], home.path().join("games"));
+    for (plies, record) in batches(&folder)[0].games.iter().zip(records.iter().cycle()) {
+        let followed = plies.iter().zip(record).take_while(|(ply, point)| ply.point == **point).count();
+        assert!((16..40).contains(&followed), "{followed}");
+    }
+    let refusal = run(8, 6, 1, 1).run(0..1, &folder, &mut |_, _, _| {}).unwrap_err();
+    assert!(refusal.to_string().contains("is of another run"));
+}
+
+#[test]
+fn a_fit_leaves_out_the_games_that_reach_a_test_problem() {
+    let home = tempfile::tempdir().unwrap();
+    let whole = batches(&play(&run(6, 20, 1, 1), &[0], home.path().join("games"))).remove(0);
+    let problem =
+        whole.games[19][..20].iter().try_fold(Transcript::start(whole.size), |line, ply| line.after(ply.point));
+    let weights = |games: &[Vec<Ply>], except: &[Canonical]| {
+        let fit = Fit { hindsight: 0.5, epochs: 1, probes: 2, except: except.iter().copied().collect() };
+        fit.run(vec![Batch { games: games.to_vec(), ..whole.clone() }], &mut |_, _, _| {}).unwrap().to_file()
+    };
+    let without = weights(&whole.games[..19], &[]);
+    assert!(weights(&whole.games, &[problem.unwrap().key()]) == without);
+    assert!(weights(&whole.games, &[]) != without);
 }
 
 #[test]

@@ -7,15 +7,18 @@
 
 use super::terms::Landmarks;
 use crate::grid::{Bits, Point};
+use crate::platform::prefetch;
 use crate::rules::othello::{Discs, Geometry};
 
 /// The most empty squares that the solver takes.
-pub const MAX_EMPTIES: i32 = 11;
+pub const MAX_EMPTIES: i32 = 12;
+/// The most that it takes in a selective search, which gains more by one more ProbCut than by the solver's speed.
+pub const MAX_SELECTIVE_EMPTIES: i32 = 11;
 /// With this many or fewer, parity alone orders the moves.
 const FEW_EMPTIES: i32 = 6;
 /// Room for the moves of one position.
 const PLACES: usize = 16;
-const CACHE_SLOTS: usize = 1 << 12;
+const CACHE_SLOTS: usize = 1 << 13;
 /// Below every margin.
 const NONE: i32 = -1000;
 
@@ -32,7 +35,8 @@ pub struct Solver<G: Geometry> {
     corners: G::Bits,
     /// For each square, the quadrant of the board that holds it.
     quadrants: Vec<G::Bits>,
-    cache: Box<[Cached; CACHE_SLOTS]>,
+    /// Empty until it is needed, which in most searches is never.
+    cache: Vec<Cached>,
     pub nodes: u64,
 }
 
@@ -40,8 +44,10 @@ pub struct Solver<G: Geometry> {
 #[inline(always)]
 pub fn stability_cutoff<G: Geometry>(geometry: &G, discs: Discs<G::Bits>, empties: i32, alpha: i32) -> Option<i32> {
     let ceiling = |theirs: G::Bits| geometry.layout().squares() as i32 - 2 * theirs.count() as i32;
-    // The more squares are empty, the fewer discs are stable; finding them is wasted unless there are many to spare.
-    let likely = ceiling(discs.other) + empties * 3 / 2 <= alpha;
+    // Finding them is wasted unless the opponent has discs to spare: more, the more squares are empty and the more
+    // discs must be stable. Both are counted twice here, as the margin counts them.
+    let (needed, spare) = (geometry.layout().squares() as i32 - alpha, alpha - ceiling(discs.other));
+    let likely = spare >= needed.min(2 * empties + 8);
     if likely { Some(ceiling(geometry.stable(discs.passed()))).filter(|&ceiling| ceiling <= alpha) } else { None }
 }
 
@@ -59,8 +65,7 @@ impl<G: Geometry> Solver<G> {
             bits.indices().for_each(|square| quadrants[square as usize] = bits);
         }
         let corners = Landmarks::new(layout).corners;
-        let cache = vec![Cached::default(); CACHE_SLOTS].try_into().ok().expect("as many as asked for");
-        Solver { geometry, corners, quadrants, cache, nodes: 0 }
+        Solver { geometry, corners, quadrants, cache: Vec::new(), nodes: 0 }
     }
 
     /// The squares in quadrants that have an odd number of empty ones. Who plays first there is likely to play last.
@@ -90,7 +95,10 @@ impl<G: Geometry> Solver<G> {
                 || self.last_three(discs, odd, alpha),
             ),
             _ if empties <= FEW_EMPTIES => self.by_parity(discs, odd, empties, alpha),
-            _ => self.fastest_first(discs, self.geometry.moves(discs), odd, empties, alpha),
+            _ => {
+                self.cache.resize(CACHE_SLOTS, Cached::default());
+                self.fastest_first(discs, self.geometry.moves(discs), odd, empties, alpha)
+            }
         }
     }
 
@@ -107,29 +115,35 @@ impl<G: Geometry> Solver<G> {
                     };
                 }
                 let key = discs.key();
+                prefetch(&self.cache[key as usize % CACHE_SLOTS]);
+                if let Some(ceiling) = stability_cutoff(&self.geometry, discs, empties, alpha) {
+                    return ceiling;
+                }
+
+                // A rank holds the move's place in these arrays in its low bits.
+                let mut flips_and_replies = [[G::Bits::EMPTY; 2]; PLACES];
+                let mut squares = [0; PLACES];
+                let mut ranks = [u16::MAX; PLACES];
+                for (place, square) in moves.indices().enumerate() {
+                    let flips = self.geometry.flips(discs, square);
+                    let replies = self.geometry.moves(discs.played(square, flips));
+                    flips_and_replies[place % PLACES] = [flips, replies];
+                    squares[place % PLACES] = square as u16;
+                    ranks[place % PLACES] = (self.rank(replies, square, odd) as usize * PLACES + place) as u16;
+                }
+                // The cache seldom has the answer, so it is read only now that waiting for it costs nothing.
                 let cached = self.cache[key as usize % CACHE_SLOTS];
                 if cached.key == key && i32::from(cached.at_least) > alpha {
                     return cached.at_least.into();
                 } else if cached.key == key && i32::from(cached.at_most) <= alpha {
                     return cached.at_most.into();
-                } else if let Some(ceiling) = stability_cutoff(&self.geometry, discs, empties, alpha) {
-                    return ceiling;
-                }
-
-                // A rank holds the move's place in these arrays in its low bits.
-                let mut children = [(discs, moves, 0); PLACES];
-                let mut ranks = [u16::MAX; PLACES];
-                for (place, square) in moves.indices().enumerate() {
-                    let next = discs.played(square, self.geometry.flips(discs, square));
-                    let replies = self.geometry.moves(next);
-                    children[place % PLACES] = (next, replies, square);
-                    ranks[place % PLACES] = (self.rank(next, replies, square, odd) as usize * PLACES + place) as u16;
                 }
                 let mut best = NONE;
                 for _ in 0..moves.count() {
                     let place = usize::from(ranks.into_iter().fold(u16::MAX, u16::min)) % PLACES;
                     ranks[place] = u16::MAX;
-                    let (next, replies, square) = children[place];
+                    let ([flips, replies], square) = (flips_and_replies[place], squares[place].into());
+                    let next = discs.played(square, flips);
                     let odd = self.filled(odd, square);
                     best = best.max(-match empties - 1 > FEW_EMPTIES {
                         true => self.fastest_first(next, replies, odd, empties - 1, !alpha),
@@ -149,11 +163,8 @@ impl<G: Geometry> Solver<G> {
 
     /// The lowest is for the move to try first. A reply in a corner counts twice.
     #[inline(always)]
-    fn rank(&self, next: Discs<G::Bits>, replies: G::Bits, square: u32, odd: G::Bits) -> u32 {
-        let layout = self.geometry.layout();
-        let later_replies = layout.around(next.other) & layout.empty(next);
+    fn rank(&self, replies: G::Bits, square: u32, odd: G::Bits) -> u32 {
         4 * (replies.count() + (replies & self.corners).count())
-            + later_replies.count()
             + u32::from(!odd.has(square))
             + 2 * u32::from(!self.corners.has(square))
     }
@@ -184,6 +195,9 @@ impl<G: Geometry> Solver<G> {
 
     #[inline(always)]
     fn last_three(&mut self, discs: Discs<G::Bits>, odd: G::Bits, alpha: i32) -> i32 {
+        if let Some(ceiling) = stability_cutoff(&self.geometry, discs, 3, alpha) {
+            return ceiling;
+        }
         self.odd_first(
             discs,
             odd,
@@ -193,7 +207,8 @@ impl<G: Geometry> Solver<G> {
         )
     }
 
-    /// Tries the moves in odd quadrants first, and among those the corners. `solve` takes the positions they lead to.
+    /// Tries first the squares with no empty neighbour, then those in odd quadrants, and among equals the corners.
+    /// `solve` takes the positions that they lead to.
     #[inline(always)]
     fn odd_first(
         &mut self,
@@ -218,8 +233,9 @@ impl<G: Geometry> Solver<G> {
         let prefer = |moves: G::Bits, liked: G::Bits| {
             std::hint::select_unpredictable((moves & liked).any(), moves & liked, moves)
         };
+        let lone = !self.geometry.layout().around(self.geometry.layout().empty(discs));
         let mut best = NONE;
-        while let Some(square) = prefer(prefer(moves, odd), self.corners).pop() {
+        while let Some(square) = prefer(prefer(prefer(moves, lone), odd), self.corners).pop() {
             moves = moves ^ G::Bits::bit(square);
             let next = discs.played(square, self.geometry.flips(discs, square));
             best = best.max(-solve(self, next, self.filled(odd, square), !alpha));

@@ -29,24 +29,19 @@ pub fn evaluate<G: Geometry, E: Evaluator<G::Bits>>(
     features: &E::Features,
     moves: Discs<G::Bits>,
 ) -> Score {
-    #[cold]
-    fn without_a_move<B: Bits, E: Evaluator<B>>(
-        layout: &Layout<B>,
-        evaluator: E,
-        discs: Discs<B>,
-        features: E::Features,
-        moves: Discs<B>,
-    ) -> Score {
-        match moves.other.any() {
-            true => -below_wipe_out(layout, evaluator.estimate(layout, discs.passed(), &features, moves.passed())),
-            false => discs.margin(layout.squares()) * DISC,
+    // One call serves both players, since its code is long.
+    let (layout, passes) = (geometry.layout(), !moves.own.any());
+    let passed;
+    let (discs, features, moves) = match passes {
+        false => (discs, features, moves),
+        true if !moves.other.any() => return discs.margin(layout.squares()) * DISC,
+        true => {
+            passed = evaluator.passed(features);
+            (discs.passed(), &passed, moves.passed())
         }
-    }
-    let layout = geometry.layout();
-    match moves.own.any() {
-        true => below_wipe_out(layout, evaluator.estimate(layout, discs, features, moves)),
-        false => without_a_move(layout, evaluator, discs, evaluator.passed(features), moves),
-    }
+    };
+    let estimate = below_wipe_out(layout, evaluator.estimate(layout, discs, features, moves));
+    if passes { -estimate } else { estimate }
 }
 
 /// An estimate must never outrank a wipe-out.

@@ -1,14 +1,19 @@
 //! The strong Othello engine: PVS with Multi-ProbCut, on several threads by ABDADA.
 //!
-//! `search` is the heart. Its `evaluation` is a `network` over `patterns` on 8x8 and 6x6, and a sum of `terms`
-//! elsewhere. It prunes with `probcut`, and hands the last squares to `endgame`. A `model` holds what was trained.
+//! `search` is the heart, with its `ordering` of moves. The `evaluation` of a `node` is an `nnue` on 8x8 and 6x6, and a
+//! sum of `terms` elsewhere. It prunes with `probcut`, and hands the last squares to `endgame`. A `model` holds what
+//! was trained, which may also be a narrow `network` over `patterns`.
 
 mod endgame;
 pub mod evaluation;
+mod lanes;
 mod model;
-pub mod network;
+mod network;
+pub mod nnue;
+mod node;
 pub mod openings;
-pub mod patterns;
+mod ordering;
+mod patterns;
 pub mod probcut;
 mod search;
 pub mod terms;
@@ -19,6 +24,7 @@ use std::sync::Arc;
 
 use evaluation::{Evaluator, TermEvaluator};
 pub use model::{Model, Weights};
+use node::EvaluationCache;
 use probcut::{Deviations, EXACT};
 use search::{Search, Shared};
 use terms::Landmarks;
@@ -56,6 +62,7 @@ pub fn term_reader(size: Size) -> TermReader {
 
 pub struct OthelloEngine {
     table: TranspositionTable,
+    cache: EvaluationCache,
     model: Arc<Model>,
     deviations: Deviations,
 }
@@ -64,7 +71,12 @@ impl OthelloEngine {
     /// Without a model, the embedded one plays.
     pub fn new(size: Size, table_bytes: usize, model: Option<Arc<Model>>) -> Self {
         let model = model.unwrap_or_else(|| Model::embedded(size));
-        Self { table: TranspositionTable::new(table_bytes), deviations: Deviations::new(&model.errors, size), model }
+        Self {
+            cache: EvaluationCache::beside(table_bytes),
+            table: TranspositionTable::new(table_bytes),
+            deviations: Deviations::new(&model.errors, size),
+            model,
+        }
     }
 
     fn deepen<G: Geometry>(
@@ -89,7 +101,7 @@ impl OthelloEngine {
         let plan = Plan {
             depths: (1..(empties - leap).max(2).min(empties)).chain(levels.map(|level| empties + level)).collect(),
             plies_left: empties,
-            window: 3 * DISC / 2,
+            window: 3 * DISC / 4,
             variety: job.variety(DISC as f32, if discs < 12 { DISC } else { 0 }),
             staggered: false,
             ..job.plan(moves)
@@ -97,6 +109,7 @@ impl OthelloEngine {
         let claims = Claims::for_threads(job.threads);
         let shared = Shared {
             table: &self.table,
+            cache: &self.cache,
             deviations: &self.deviations,
             budget: &job.budget,
             claims: claims.as_ref(),
@@ -109,6 +122,11 @@ impl OthelloEngine {
         self.table.begin_search();
         let size = board.size();
         match &self.model.weights {
+            Weights::Nnue(nnue) => {
+                with_kernel!(Simd::chosen(), kernel => {
+                    self.deepen(Small::new(kernel, size), nnue.with(kernel), job, board, report)
+                })
+            }
             Weights::Network(network) => {
                 with_kernel!(Simd::chosen(), kernel => {
                     self.deepen(Small::new(kernel, size), &**network, job, board, report)

@@ -1,13 +1,16 @@
 //! All that training gives the engine for one kind of board, and its file.
 //!
-//! The file's numbers begin with the [`ErrorModel`]. In the kind `othello-terms` the [`TermWeights`] follow them. In
-//! `othello-network` the network's output layers follow, and the bytes are its feature embeddings.
+//! The file's numbers begin with the [`ErrorModel`]. In the kind `othello-terms` the [`TermWeights`] follow them. The
+//! rest of an `othello-nnue` is as [`nnue::weights`] says. In `othello-network` the narrow network's output layers
+//! follow, and the bytes are its feature embeddings.
 
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use super::evaluation::{Evaluator, TermEvaluator, TermWeights, evaluate};
 use super::network::{Network, OutputLayer};
+use super::nnue::features::Families;
+use super::nnue::{self, Nnue};
 use super::patterns::Patterns;
 use super::probcut::ErrorModel;
 use super::terms::{HEURISTIC, TERMS};
@@ -18,6 +21,7 @@ use crate::rules::othello::{Board, Discs, Geometry, Large, Portable, Small};
 use crate::search::Score;
 
 pub enum Weights {
+    Nnue(Box<Nnue>),
     Network(Box<Network>),
     Terms(Box<TermWeights>),
 }
@@ -50,7 +54,7 @@ impl Model {
 
     /// A network belongs to one size; terms serve all that have no patterns for a network.
     pub fn suits(&self, size: Size) -> bool {
-        self.size == size || !(Patterns::exist_for(self.size) || Patterns::exist_for(size))
+        self.size == size || !(Families::exist_for(self.size) || Families::exist_for(size))
     }
 
     /// The evaluation of one position, from scratch.
@@ -61,6 +65,7 @@ impl Model {
         }
         let size = board.size();
         match &self.weights {
+            Weights::Nnue(nnue) => afresh(Small::new(Portable, size), nnue.with(Portable), board.discs()),
             Weights::Network(network) => afresh(Small::new(Portable, size), &**network, board.discs()),
             Weights::Terms(weights) => {
                 afresh(Large::<Wide<9>>::new(size), &TermEvaluator::new(weights, size), board.discs())
@@ -73,9 +78,11 @@ impl Model {
         let misfit = || WeightsError::Shape { kind: kind.clone(), size };
         let (errors, rest) = numbers.split_first_chunk().ok_or_else(misfit)?;
         let weights = match kind.as_str() {
-            "othello-network"
-                if Patterns::exist_for(size) && size.is_square() && rest.len() % OutputLayer::NUMBERS == 0 =>
-            {
+            "othello-nnue" => {
+                let weights = nnue::weights::Weights::decode(size, rest, bytes).ok_or_else(misfit)?;
+                Weights::Nnue(Box::new(Nnue::new(size, weights)))
+            }
+            "othello-network" if Families::exist_for(size) && rest.len() % OutputLayer::NUMBERS == 0 => {
                 let output_layers = rest.as_chunks().0.iter().copied().map(OutputLayer::from_numbers).collect();
                 Weights::Network(Box::new(
                     Network::new(size, Patterns::new(size), bytes, output_layers).ok_or_else(misfit)?,
@@ -91,6 +98,10 @@ impl Model {
 
     pub fn to_file(&self) -> WeightsFile {
         let (kind, numbers, bytes) = match &self.weights {
+            Weights::Nnue(nnue) => {
+                let (numbers, bytes) = nnue.weights.encode();
+                ("othello-nnue", numbers, bytes)
+            }
             Weights::Network(network) => (
                 "othello-network",
                 network.output_layers.iter().flat_map(OutputLayer::numbers).collect(),

@@ -1,11 +1,8 @@
-//! The small quantised network that evaluates 8x8 and 6x6.
+//! The narrow network, which files of the kind `othello-network` hold. Training makes an [NNUE](super::nnue) instead.
 //!
 //! Each configuration of each pattern is a feature with an embedding of 16 trained numbers, and a position's embeddings
 //! are added up. The output layer, of which there is one for each number of empty squares, weighs both each sum and its
 //! ReLU. The ReLU lets one part of the board matter more or less according to the rest.
-//!
-//! The layers are those of a small NNUE, but no accumulator is kept from move to move. Only the [pattern
-//! indices](PatternIndices) are updated incrementally, and every evaluation sums its embeddings afresh.
 
 use std::borrow::Cow;
 
@@ -13,7 +10,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::DISC;
 use super::evaluation::Evaluator;
-use super::patterns::{PLACES, PatternIndices, Patterns};
+use super::patterns::{PLACES, PatternIndices, Patterns, places};
 use crate::grid::{Bits, Size};
 use crate::rules::othello::{Discs, Layout};
 use crate::search::Score;
@@ -103,12 +100,12 @@ impl Evaluator<u64> for &Network {
     type Features = PatternIndices;
 
     fn features(self, discs: Discs<u64>) -> PatternIndices {
-        self.patterns.indices(discs)
+        self.patterns.digits.of(discs)
     }
 
     #[inline(always)]
     fn played(self, indices: &PatternIndices, square: u32, flips: u64) -> PatternIndices {
-        self.patterns.played(indices, square, flips)
+        self.patterns.digits.played(indices, square, flips)
     }
 
     #[inline(always)]
@@ -122,7 +119,7 @@ impl Evaluator<u64> for &Network {
     fn estimate(self, layout: &Layout<u64>, discs: Discs<u64>, indices: &PatternIndices, moves: Discs<u64>) -> Score {
         let layer = &self.quantised_layers[layout.empty(discs).count() as usize];
         let mut sums = layer.bias;
-        for &place in &indices.places([moves.own.count(), moves.other.count()]) {
+        for &place in &places(indices, [moves.own.count(), moves.other.count()]) {
             let embedding = &self.table[place as usize];
             for (sum, &weight) in sums.iter_mut().zip(&embedding.0) {
                 *sum = sum.wrapping_add(weight.into());

@@ -102,7 +102,8 @@ pub fn even(rules: Rules, seed: u64) -> Option<Game> {
     let start = Some(Game::new(rules)).filter(|game| game.board().othello().is_some())?;
     let (mut engine, mut random) = (OthelloEngine::new(rules.size(), 1 << 22, None), Random::new(seed));
     let mut lead = |game: &Game, nodes| {
-        let job = Job::new(game.clone(), Purpose::Analyse, Limits { nodes: Some(nodes), ..Limits::default() }, 0);
+        let mut job = Job::new(game.clone(), Purpose::Analyse, Limits { nodes: Some(nodes), ..Limits::default() }, 0);
+        job.focus.unseen = true;
         engine.search(&job, &mut |_| {}).best().and_then(Candidate::margin).map_or(f32::INFINITY, f32::abs)
     };
     let mut best = (f32::INFINITY, start.clone());

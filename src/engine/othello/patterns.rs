@@ -1,12 +1,9 @@
-//! Pattern features (after Buro, 1997), by which the network sees 8x8 and 6x6.
-//!
-//! A pattern is a fixed group of squares, such as an edge or a corner, and each configuration of it is a feature with
-//! an embedding in the network's table. Its pattern index is a number in base three whose digits are 1 for the mover's
-//! disc, 0 for an empty square and -1 for the opponent's. So a move only adds to the indices, and the other player's
-//! view is their negation.
+//! The patterns of the [narrow network](super::network). A pattern's index is read as for the NNUE.
 
-use crate::grid::{Bits, Point, Size, Symmetry};
-use crate::rules::othello::{Discs, Layout};
+use super::lanes::{Lanes, SquareWeights};
+use super::nnue::features::{mirrored_configurations, points};
+use crate::grid::{Point, Size, Symmetry};
+use crate::rules::othello::Layout;
 
 /// A pattern and its reflections, which share their embeddings.
 struct PatternFamily {
@@ -59,58 +56,32 @@ const CENTRES: [u32; LANES] = CENTRES_AND_PLACES.0;
 pub const PLACES: usize = CENTRES_AND_PLACES.1 as usize;
 
 /// The index of each pattern's configuration.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(align(32))]
-pub struct PatternIndices([i16; LANES]);
+pub type PatternIndices = Lanes<LANES>;
 
-impl PatternIndices {
-    /// Lane by lane, which the compiler turns into vector instructions.
-    #[inline(always)]
-    fn plus(mut self, other: PatternIndices) -> PatternIndices {
-        for lane in 0..LANES {
-            self.0[lane] = self.0[lane].wrapping_add(other.0[lane]);
-        }
-        self
+/// The places in a table of a position's embeddings, given how many moves each player has.
+#[inline(always)]
+pub fn places(indices: &PatternIndices, [own, other]: [u32; 2]) -> [u32; LANES] {
+    let mut places = CENTRES;
+    for (place, &number) in places.iter_mut().zip(&indices.0) {
+        *place = place.wrapping_add_signed(number.into());
     }
-
-    /// As the other player sees them.
-    #[inline(always)]
-    pub fn passed(mut self) -> PatternIndices {
-        for number in &mut self.0 {
-            *number = number.wrapping_neg();
-        }
-        self
-    }
-
-    /// The places in a table of a position's embeddings, given how many moves each player has.
-    #[inline(always)]
-    pub fn places(&self, [own, other]: [u32; 2]) -> [u32; LANES] {
-        let mut places = CENTRES;
-        for (place, &number) in places.iter_mut().zip(&self.0) {
-            *place = place.wrapping_add_signed(number.into());
-        }
-        places[PATTERNS..].fill(own.min(MOST_MOVES) * (MOST_MOVES + 1) + other.min(MOST_MOVES));
-        places
-    }
+    places[PATTERNS..].fill(own.min(MOST_MOVES) * (MOST_MOVES + 1) + other.min(MOST_MOVES));
+    places
 }
 
 /// The patterns of one size of board.
 pub struct Patterns {
     /// What a disc of the mover on each square adds to each pattern's index.
-    digits: [PatternIndices; 64],
+    pub digits: SquareWeights<LANES>,
     /// For each place in a table, the number of its feature. Configurations that mirror each other share one.
     feature_numbers: Vec<u32>,
     feature_count: usize,
 }
 
 impl Patterns {
-    pub fn exist_for(size: Size) -> bool {
-        matches!(size.width(), 6 | 8)
-    }
-
     pub fn new(size: Size) -> Patterns {
         let layout = Layout::<u64>::new(size);
-        let mut digits = [PatternIndices([0; LANES]); 64];
+        let mut digits = SquareWeights([Lanes::ZERO; 64]);
         let mut feature_count = MOBILITY_FEATURES as usize;
         let mut feature_numbers: Vec<u32> = (0..feature_count as u32).collect();
         feature_numbers.resize(PLACES, 0);
@@ -120,13 +91,13 @@ impl Patterns {
             assert_eq!(copies.len(), family.copies);
             let mirrored = mirrored_configurations(&mirror);
             let numbers = &mut feature_numbers[CENTRES[pattern] as usize - mirrored.len() / 2..];
-            for (configuration, &twin) in mirrored.iter().enumerate() {
+            for (configuration, twin) in mirrored.iter().map(|&twin| twin as usize).enumerate() {
                 numbers[configuration] = if twin < configuration { numbers[twin] } else { feature_count as u32 };
                 feature_count += usize::from(twin >= configuration);
             }
             for copy in copies {
                 for (point, digit) in copy.into_iter().zip(0..) {
-                    digits[layout.square(point) as usize].0[pattern] = 3i16.pow(digit);
+                    digits.0[layout.square(point) as usize].0[pattern] = 3i16.pow(digit);
                 }
                 pattern += 1;
             }
@@ -142,42 +113,11 @@ impl Patterns {
     pub fn feature_numbers(&self) -> &[u32] {
         &self.feature_numbers
     }
-
-    /// The numbers of a position's features.
-    #[inline(always)]
-    pub fn active_features(&self, indices: &PatternIndices, mobility: [u32; 2]) -> [u32; LANES] {
-        let mut numbers = indices.places(mobility);
-        for number in &mut numbers {
-            *number = self.feature_numbers[*number as usize];
-        }
-        numbers
-    }
-
-    #[inline(always)]
-    fn sum(&self, mut squares: u64) -> PatternIndices {
-        let mut sum = PatternIndices([0; LANES]);
-        while let Some(square) = squares.pop() {
-            sum = sum.plus(self.digits[square as usize % 64]);
-        }
-        sum
-    }
-
-    #[inline(always)]
-    pub fn indices(&self, discs: Discs<u64>) -> PatternIndices {
-        self.sum(discs.own).plus(self.sum(discs.other).passed())
-    }
-
-    /// The indices after a move, as the next player sees them. A flip changes a digit from -1 to 1.
-    #[inline(always)]
-    pub fn played(&self, indices: &PatternIndices, square: u32, flips: u64) -> PatternIndices {
-        let flipped = self.sum(flips);
-        indices.plus(self.digits[square as usize % 64]).plus(flipped).plus(flipped).passed()
-    }
 }
 
 /// A pattern's copies on different squares, and the order of its own squares when it is mirrored onto itself.
 fn reflect(size: Size, names: &str) -> (Vec<Vec<Point>>, Vec<usize>) {
-    let points: Vec<Point> = names.split(' ').map(|name| name.parse().expect("a square")).collect();
+    let points = points(names);
     let mut copies = Vec::<Vec<Point>>::new();
     let mut mirror = (0..points.len()).collect::<Vec<_>>();
     for symmetry in Symmetry::all(size) {
@@ -189,12 +129,4 @@ fn reflect(size: Size, names: &str) -> (Vec<Vec<Point>>, Vec<usize>) {
         }
     }
     (copies, mirror)
-}
-
-/// For each configuration, counted from zero, the one that has its digits in the mirrored order.
-fn mirrored_configurations(mirror: &[usize]) -> Vec<usize> {
-    mirror.iter().fold(vec![0], |lower, &digit| {
-        let unit = 3usize.pow(digit as u32);
-        (0..3).flat_map(|value| lower.iter().map(move |configuration| configuration + value * unit)).collect()
-    })
 }

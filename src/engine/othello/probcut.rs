@@ -11,8 +11,6 @@ use crate::search::Score;
 /// search of `empties + level` plies uses that level, and one of `empties + EXACT` makes no ProbCut.
 const ENDGAME_DEVIATIONS: [f32; 3] = [1.0, 1.6, 2.4];
 pub const EXACT: i32 = ENDGAME_DEVIATIONS.len() as i32;
-/// The same for a search that ends in evaluations.
-const MIDGAME_DEVIATIONS: f32 = 1.1;
 /// A search deeper than this is taken to be as far from a shallow one as a search of this depth.
 const DEEPEST: usize = 63;
 
@@ -36,6 +34,12 @@ impl ErrorModel {
         let terms = ErrorModel::terms(size, empties, shallow, deep);
         terms.iter().zip(self.0).map(|(term, weight)| term * weight).sum::<f32>().clamp(1.0, size.area() as f32)
     }
+}
+
+/// The standard deviations by which a search that ends in evaluations must miss. A wrong cut near the root does more
+/// harm than one near the leaves.
+fn midgame_deviations(depth: i32) -> f32 {
+    0.8 + 0.05 * depth.min(12) as f32
 }
 
 /// The depth that stands in for a deep one.
@@ -65,7 +69,7 @@ impl Deviations {
     #[inline]
     pub fn margins(&self, empties: i32, depth: i32) -> Margins {
         let deviations =
-            if depth < empties { MIDGAME_DEVIATIONS } else { ENDGAME_DEVIATIONS[(depth - empties) as usize] };
+            if depth < empties { midgame_deviations(depth) } else { ENDGAME_DEVIATIONS[(depth - empties) as usize] };
         let pair = self.0[empties as usize][(depth.min(empties) as usize).min(DEEPEST)];
         let [for_evaluation, for_shallow_search] = pair.map(|discs| (discs * deviations * DISC as f32) as Score);
         // The evaluation alone needs more room: where it is wrong, it is often very wrong.

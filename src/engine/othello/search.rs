@@ -5,8 +5,10 @@
 //! how much a result in the transposition table can be trusted.
 
 use super::DISC;
-use super::endgame::{MAX_EMPTIES, Solver, stability_cutoff};
-use super::evaluation::{Evaluator, evaluate};
+use super::endgame::{MAX_SELECTIVE_EMPTIES, Solver, stability_cutoff};
+use super::evaluation::Evaluator;
+use super::node::{At, EvaluationCache, Nodes};
+use super::ordering::{Child, History};
 use super::probcut::{Deviations, EXACT, shallow_depth};
 use super::terms::Landmarks;
 use crate::grid::{Bits, Move};
@@ -21,35 +23,13 @@ const FINAL_STEP: Score = 2 * DISC;
 /// Threads divide a subtree from this depth, or this many empty squares if it reaches the end. A smaller one is over
 /// too soon. From those empty squares on, enhanced transposition cut-offs also pay.
 const SHARED_DEPTH: i32 = 6;
-const SHARED_EMPTIES: i32 = 13;
-
-/// A position with what the evaluation knows of it.
-#[derive(Clone, Copy)]
-struct Node<B, F> {
-    discs: Discs<B>,
-    features: F,
-    /// Where the side to move can play.
-    moves: B,
-    /// The evaluation, if ordering the moves has found it already.
-    estimate: Option<Score>,
-}
-
-/// A move that waits its turn.
-#[derive(Clone, Copy)]
-struct Child<B> {
-    flips: B,
-    square: u16,
-    /// Whether it has been deferred once already, because another thread was searching it.
-    deferred: bool,
-    estimate: Option<Score>,
-    /// The lowest is searched first.
-    rank: Score,
-}
+const SHARED_EMPTIES: i32 = 14;
 
 /// What the threads of one search have in common.
 #[derive(Clone, Copy)]
 pub struct Shared<'a> {
     pub table: &'a TranspositionTable,
+    pub cache: &'a EvaluationCache,
     pub deviations: &'a Deviations,
     pub budget: &'a Budget,
     /// `None` on one thread.
@@ -59,18 +39,21 @@ pub struct Shared<'a> {
 }
 
 pub struct Search<'a, G: Geometry, E: Evaluator<G::Bits>> {
-    geometry: G,
-    evaluator: E,
-    corners: G::Bits,
+    pub(super) geometry: G,
+    pub(super) nodes: Nodes<'a, G, E>,
+    pub(super) corners: G::Bits,
     root: Discs<G::Bits>,
-    table: &'a TranspositionTable,
+    pub(super) table: &'a TranspositionTable,
     deviations: &'a Deviations,
-    meter: Meter<'a>,
+    pub(super) meter: Meter<'a>,
     abdada: Abdada<'a>,
     solver: Solver<G>,
     winner_only: bool,
     /// The moves of every ply on the current path.
-    children: Vec<Child<G::Bits>>,
+    pub(super) children: Vec<Child<G::Bits>>,
+    pub(super) history: History,
+    /// Whether the last score from a search to the end rests on a ProbCut. If not, it is as good as an exact search's.
+    is_guess: bool,
 }
 
 /// Whether a player is down to a few discs. Taking them all looks like bad play until the last move, so nothing may be
@@ -81,15 +64,12 @@ fn is_near_wipe_out<B: Bits>(discs: Discs<B>) -> bool {
     own.min(other) <= 4 && own.abs_diff(other) >= 5
 }
 
-/// The node type of a search.
-type At<G, E> = Node<<G as Geometry>::Bits, <E as Evaluator<<G as Geometry>::Bits>>::Features>;
-
 impl<'a, G: Geometry, E: Evaluator<G::Bits>> Search<'a, G, E> {
     pub fn new(geometry: G, evaluator: E, root: Discs<G::Bits>, shared: Shared<'a>) -> Self {
-        let Shared { table, deviations, budget, claims, winner_only } = shared;
+        let Shared { table, cache, deviations, budget, claims, winner_only } = shared;
         Search {
             geometry,
-            evaluator,
+            nodes: Nodes { geometry, evaluator, cache },
             corners: Landmarks::new(geometry.layout()).corners,
             root,
             table,
@@ -99,31 +79,14 @@ impl<'a, G: Geometry, E: Evaluator<G::Bits>> Search<'a, G, E> {
             solver: Solver::new(geometry),
             winner_only,
             children: Vec::new(),
+            history: History::new(geometry.layout()),
+            is_guess: false,
         }
     }
 
     #[inline(always)]
-    fn empties(&self, discs: Discs<G::Bits>) -> i32 {
+    pub(super) fn empties(&self, discs: Discs<G::Bits>) -> i32 {
         self.geometry.layout().empty(discs).count() as i32
-    }
-
-    #[inline(always)]
-    fn node(&self, discs: Discs<G::Bits>, features: E::Features) -> At<G, E> {
-        Node { discs, features, moves: self.geometry.moves(discs), estimate: None }
-    }
-
-    #[inline(always)]
-    fn played(&self, node: &At<G, E>, square: u32, flips: G::Bits) -> At<G, E> {
-        self.node(node.discs.played(square, flips), self.evaluator.played(&node.features, square, flips))
-    }
-
-    #[inline(always)]
-    fn evaluate(&self, node: &At<G, E>) -> Score {
-        if let Some(estimate) = node.estimate {
-            return estimate;
-        }
-        let moves = Discs { own: node.moves, other: self.geometry.moves(node.discs.passed()) };
-        evaluate(&self.geometry, self.evaluator, node.discs, &node.features, moves)
     }
 
     /// Whether what the search returns now must be thrown away.
@@ -132,15 +95,16 @@ impl<'a, G: Geometry, E: Evaluator<G::Bits>> Search<'a, G, E> {
         self.meter.stopped() || self.abdada.is_cut_off_above()
     }
 
-    fn search(&mut self, node: &At<G, E>, depth: i32, alpha: Score, beta: Score) -> Score {
+    pub(super) fn search(&mut self, node: &At<G, E>, depth: i32, alpha: Score, beta: Score) -> Score {
         self.geometry.run(
             #[inline(always)]
             || {
                 let empties = self.empties(node.discs);
+                self.is_guess = false;
                 if !self.meter.visit() {
                     0
                 } else if !node.moves.any() {
-                    let next = self.node(node.discs.passed(), self.evaluator.passed(&node.features));
+                    let next = self.nodes.passed(node);
                     match next.moves.any() {
                         true => -self.search(&next, depth, -beta, -alpha),
                         false => node.discs.margin(self.geometry.layout().squares()) * DISC,
@@ -148,11 +112,11 @@ impl<'a, G: Geometry, E: Evaluator<G::Bits>> Search<'a, G, E> {
                 } else if depth >= empties {
                     self.endgame(node, empties, depth, alpha, beta)
                 } else if depth == 0 {
-                    self.evaluate(node)
+                    self.nodes.evaluate(node)
                 } else if depth == 1 {
                     self.last_ply(node, empties, alpha, beta)
                 } else {
-                    self.interior_node(node, NodeParams { key: node.discs.key(), depth, alpha, beta })
+                    self.interior_node(node, NodeParams { key: node.key, depth, alpha, beta })
                 }
             },
         )
@@ -162,15 +126,15 @@ impl<'a, G: Geometry, E: Evaluator<G::Bits>> Search<'a, G, E> {
     fn endgame(&mut self, node: &At<G, E>, empties: i32, depth: i32, alpha: Score, beta: Score) -> Score {
         // No final margin lies between the old bounds and these, so the window is as good.
         let [alpha, below_beta] = [alpha, beta - 1].map(|bound| bound - bound.rem_euclid(FINAL_STEP));
-        if alpha == below_beta && self.solver.takes(empties) {
+        let depth = if empties <= MAX_SELECTIVE_EMPTIES { empties + EXACT } else { depth };
+        if alpha == below_beta && self.solver.takes(empties) && depth >= empties + EXACT {
             let margin = self.solver.solve(node.discs, empties, alpha / DISC);
             self.meter.add(std::mem::take(&mut self.solver.nodes));
             margin * DISC
         } else if let Some(ceiling) = stability_cutoff(&self.geometry, node.discs, empties, alpha / DISC) {
             ceiling * DISC
         } else {
-            let depth = if empties <= MAX_EMPTIES { empties + EXACT } else { depth };
-            self.interior_node(node, NodeParams { key: node.discs.key(), depth, alpha, beta: below_beta + FINAL_STEP })
+            self.interior_node(node, NodeParams { key: node.key, depth, alpha, beta: below_beta + FINAL_STEP })
         }
     }
 
@@ -178,19 +142,24 @@ impl<'a, G: Geometry, E: Evaluator<G::Bits>> Search<'a, G, E> {
     /// window.
     #[inline(always)]
     fn last_ply(&mut self, node: &At<G, E>, empties: i32, alpha: Score, beta: Score) -> Score {
-        let estimate = self.evaluate(node);
+        let estimate = self.nodes.evaluate(node);
         let margin = self.deviations.margins(empties, 1).for_shallow_search;
         if (estimate + margin <= alpha || estimate - margin >= beta) && !is_near_wipe_out(node.discs) {
             return if estimate < alpha { estimate + margin } else { estimate - margin };
         }
-        let mut best = -INFINITY;
-        for square in node.moves.indices() {
+        let (first, mut best) = (self.children.len(), -INFINITY);
+        self.list(node, node.moves, empties, 1);
+        for index in first..self.children.len() {
+            let Child { square, flips, .. } = self.pick(index);
             self.meter.add(1);
-            best = best.max(-self.evaluate(&self.played(node, square, self.geometry.flips(node.discs, square))));
+            let value = -self.nodes.evaluate(&self.nodes.played(node, square.into(), flips));
+            self.history.note(square, empties, estimate - value);
+            best = best.max(value);
             if best >= beta {
                 break;
             }
         }
+        self.children.truncate(first);
         best
     }
 
@@ -200,17 +169,19 @@ impl<'a, G: Geometry, E: Evaluator<G::Bits>> Search<'a, G, E> {
             #[inline(always)]
             || {
                 let NodeParams { key, depth, alpha, beta } = params;
+                let empties = self.empties(node.discs);
                 let tt_entry = self.table.probe(key);
                 if let Some(entry) = tt_entry.filter(|entry| entry.cuts_off(depth, alpha, beta)) {
+                    self.is_guess = entry.depth < empties + EXACT;
                     return entry.score;
                 }
-                let empties = self.empties(node.discs);
                 let step = if depth < empties { 1 } else { FINAL_STEP };
                 if beta == alpha + step
                     && depth < empties + EXACT
                     && !is_near_wipe_out(node.discs)
                     && let Some(score) = self.probcut(node, empties, params)
                 {
+                    self.is_guess = true;
                     return score;
                 }
                 let is_shared = if depth < empties { depth >= SHARED_DEPTH } else { empties >= SHARED_EMPTIES };
@@ -223,8 +194,10 @@ impl<'a, G: Geometry, E: Evaluator<G::Bits>> Search<'a, G, E> {
                 let (score, best) = self.search_moves(node, params, step, hash_move, is_shared);
                 self.children.truncate(first);
                 if is_shared && let Some(answer) = self.abdada.leave() {
+                    self.is_guess = true;
                     return answer;
                 }
+                let depth = if depth >= empties && !self.is_guess { empties + EXACT } else { depth };
                 if !self.is_aborted() && tt_entry.is_none_or(|entry| entry.depth <= depth) {
                     // When every move fails low, the least bad bound says little about which is best.
                     let best = if score <= alpha { hash_move.unwrap_or(best) } else { best };
@@ -242,13 +215,13 @@ impl<'a, G: Geometry, E: Evaluator<G::Bits>> Search<'a, G, E> {
         let NodeParams { depth, alpha, beta, .. } = params;
         let margins = self.deviations.margins(empties, depth);
         let middle = (alpha + beta) >> 1;
-        let lead = self.evaluate(node) - middle;
+        let lead = self.nodes.evaluate(node) - middle;
         let margin = margins.for_shallow_search;
         let shallow = shallow_depth(depth.min(empties));
         let bound = middle + if lead > 0 { margin } else { -margin };
-        // The shallow search is not worth trying unless the evaluation is already half-way there.
+        // The shallow search is not worth trying unless the evaluation is already most of the way there.
         let beyond = lead.abs() > margins.for_evaluation
-            || (2 * lead.abs() > margin && (self.search(node, shallow, bound, bound + 1) > bound) == (lead > 0));
+            || (5 * lead.abs() > 4 * margin && (self.search(node, shallow, bound, bound + 1) > bound) == (lead > 0));
         beyond.then_some(if lead > 0 { beta } else { alpha })
     }
 
@@ -278,18 +251,19 @@ impl<'a, G: Geometry, E: Evaluator<G::Bits>> Search<'a, G, E> {
             unlisted = unlisted ^ G::Bits::bit(square.into());
         }
         let mut score = -INFINITY;
-        let mut best = 0;
+        let (mut best, mut any_guess) = (0, false);
         for index in first.. {
             if index == self.children.len() {
                 if !unlisted.any() {
                     break;
                 }
-                self.list(node, std::mem::replace(&mut unlisted, G::Bits::EMPTY), params);
+                unlisted = self.list_in_order(node, unlisted, params);
             }
             let child = self.children[index];
-            let next = Node { estimate: child.estimate, ..self.played(node, child.square.into(), child.flips) };
+            let next = self.nodes.played(node, child.square.into(), child.flips);
+            next.estimate.set(child.estimate);
             // All threads search the first move together. After it, each takes a move of its own while there are any.
-            let claim = (is_shared && index > first).then(|| self.abdada.claim(next.discs.key()));
+            let claim = (is_shared && index > first).then(|| self.abdada.claim(next.key));
             if !child.deferred && claim.as_ref().is_some_and(Option::is_none) {
                 self.children.push(Child { deferred: true, ..child });
                 continue;
@@ -304,21 +278,25 @@ impl<'a, G: Geometry, E: Evaluator<G::Bits>> Search<'a, G, E> {
                 score = value;
                 best = child.square;
             }
+            // A cut-off rests on its own move alone, and any other score on all moves.
+            any_guess = self.is_guess || any_guess && score < beta;
             if score >= beta || self.is_aborted() {
                 break;
             }
         }
+        self.is_guess = any_guess;
         (score, best)
     }
 
     /// A move whose position the transposition table already knows to be good enough (ETC).
     #[inline(always)]
     fn enhanced_transposition_cutoff(
-        &self,
+        &mut self,
         node: &At<G, E>,
         NodeParams { depth, beta, .. }: NodeParams,
     ) -> Option<(Score, u16)> {
-        let key = |square| node.discs.played(square, self.geometry.flips(node.discs, square)).key();
+        let geometry = self.geometry;
+        let key = |square| node.discs.played(square, geometry.flips(node.discs, square)).key();
         for square in node.moves.indices() {
             self.table.prefetch(key(square));
         }
@@ -328,54 +306,16 @@ impl<'a, G: Geometry, E: Evaluator<G::Bits>> Search<'a, G, E> {
                 && entry.bound != Bound::Lower
                 && -entry.score >= beta
             {
+                self.is_guess = entry.depth < self.empties(node.discs) - 1 + EXACT;
                 return Some((-entry.score, square as u16));
             }
         }
         None
     }
 
-    /// Adds moves to `children` in the order in which to search them.
-    #[inline(always)]
-    fn list(&mut self, node: &At<G, E>, squares: G::Bits, NodeParams { depth, alpha, .. }: NodeParams) {
-        let first = self.children.len();
-        let empties = self.empties(node.discs);
-        // The larger a subtree, the more a better order saves. On the way to the end, a move that leaves few replies
-        // is worth some discs, because its subtree is small ("fastest first").
-        let (mut look_ahead, reply_cost) =
-            if depth < empties { (depth / 3 - 3, DISC / 4) } else { (empties / 3 - 5, 2 * DISC) };
-        // Where every move is likely to fail, their order hardly matters.
-        if look_ahead > 0 && self.evaluate(node) < alpha - 8 * DISC {
-            look_ahead -= 2;
-        }
-        for square in squares.indices() {
-            let flips = self.geometry.flips(node.discs, square);
-            let mut next = self.played(node, square, flips);
-            if depth > 2 {
-                self.table.prefetch(next.discs.key());
-            }
-            next.estimate = Some(self.evaluate(&next));
-            let rank = self.rank(&next, if squares.count() > 1 { look_ahead } else { 0 }, reply_cost, alpha);
-            self.children.push(Child { flips, square: square as u16, deferred: false, estimate: next.estimate, rank });
-        }
-        self.children[first..].sort_unstable_by_key(|child| child.rank);
-    }
-
-    /// How good a position is for the opponent, who is to move in it, and how much work it is likely to be.
-    #[inline(always)]
-    fn rank(&mut self, next: &At<G, E>, look_ahead: i32, reply_cost: Score, alpha: Score) -> Score {
-        self.meter.add(1);
-        let value = match look_ahead {
-            ..=0 => self.evaluate(next),
-            _ => self.search(next, look_ahead.min(10), -INFINITY, (8 * DISC - alpha).min(INFINITY)),
-        };
-        // Once a move is clearly good enough, being better still counts half.
-        let surplus = (-value - alpha - 10 * DISC).max(0);
-        value + surplus / 2 + reply_cost * (next.moves.count() + (next.moves & self.corners).count()) as Score
-    }
-
     fn score_of(&mut self, discs: Discs<G::Bits>, mv: Move, depth: i32, [alpha, beta]: [Score; 2]) -> Score {
         let discs = self.after(discs, mv);
-        let node = self.node(discs, self.evaluator.features(discs));
+        let node = self.nodes.root(discs);
         -self.search(&node, depth - i32::from(mv != Move::Pass), -beta, -alpha)
     }
 

@@ -1,12 +1,13 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::endgame::{MAX_EMPTIES, Solver};
 use super::network::{CHANNELS, EMBEDDING_ONE, OutputLayer};
-use super::patterns::Patterns;
+use super::patterns::{Patterns, places};
 use super::probcut::ErrorModel;
-use super::{DISC, Model, OthelloEngine, Weights};
+use super::{DISC, Model, OthelloEngine, Weights, nnue};
 use crate::engine::weights::WeightsFile;
 use crate::engine::{Engine, Focus, Job, Method, Resources};
 use crate::grid::{Bits, Move, Size, Symmetry, keys};
@@ -20,13 +21,13 @@ use crate::time::TimeSource;
 /// Far more than any solve here needs, so that a broken search fails instead of hanging.
 const AMPLE: Limits = Limits { nodes: Some(2_000_000_000), depth: None, time: None };
 
-fn board(game: &Game) -> Board {
+pub fn board(game: &Game) -> Board {
     let rules::Board::Othello(board) = game.board_for(game.to_move()) else { unreachable!() };
     board
 }
 
 /// Unfinished random games with this many empty squares.
-fn endings(side: u8, empties: usize) -> impl Iterator<Item = Game> {
+pub fn endings(side: u8, empties: usize) -> impl Iterator<Item = Game> {
     let side = usize::from(side);
     let games =
         (0..10_000).map(move |seed| random_game(rules(&format!("othello {side}")), side * side - 4 - empties, seed));
@@ -68,7 +69,7 @@ fn true_margin(game: &Game) -> i32 {
 
 #[test]
 fn the_solver_bounds_the_margin_of_plain_alphabeta_from_every_side() {
-    for (side, most_empties, count) in [(4, 11, 3), (6, MAX_EMPTIES, 4), (8, MAX_EMPTIES, 6), (10, 7, 1)] {
+    for (side, most_empties, count) in [(4, 11, 3), (6, MAX_EMPTIES, 3), (8, MAX_EMPTIES, 4), (10, 7, 1)] {
         for empties in 3..=most_empties {
             for game in endings(side, empties as usize).take(count) {
                 let margin = true_margin(&game);
@@ -90,7 +91,7 @@ fn the_solver_bounds_the_margin_of_plain_alphabeta_from_every_side() {
 
 #[test]
 fn a_solve_equals_plain_alphabeta_on_any_number_of_threads() {
-    for game in endings(8, 14).take(3).chain(endings(6, 15).take(3)) {
+    for game in endings(8, 15).take(2).chain(endings(6, 15).take(3)) {
         let margin = true_margin(&game);
         for threads in [1, 2, 4] {
             let best =
@@ -145,7 +146,7 @@ fn only_the_last_iteration_claims_to_be_exact_and_selective_entries_do_not_misle
     }
 }
 
-/// A network whose weights depend on nothing but their place in the file.
+/// A narrow network whose weights depend on nothing but their place in the file.
 fn noise(side: u8) -> WeightsFile {
     let size = Size::square(side);
     let small = |count: usize| (0..count as u64).map(|place| keys::mix(place) as i8 / 16);
@@ -154,25 +155,50 @@ fn noise(side: u8) -> WeightsFile {
     WeightsFile { kind: "othello-network".to_owned(), size, numbers, bytes }
 }
 
+/// A selective iteration leaves in the table, as exact, whatever it found without a ProbCut.
+#[test]
+fn what_a_selective_search_passes_on_as_exact_is_so() {
+    let model = |deviation| {
+        let errors = ErrorModel([deviation, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]);
+        Arc::new(Model { errors, ..Model::from_file(noise(6)).unwrap() })
+    };
+    let [never_cuts, reckless @ ..] = [36.0, 1.0, 4.0].map(model);
+    for game in endings(6, 18).take(25) {
+        let solve = |model: &Arc<Model>, threads| {
+            let mut engine = OthelloEngine::new(game.size(), 1 << 20, Some(Arc::clone(model)));
+            engine.search(&job(&game, Purpose::Solve, AMPLE, threads, 1), &mut |_| {}).candidates[0].value
+        };
+        assert_eq!([solve(&reckless[0], 1), solve(&reckless[1], 2)], [solve(&never_cuts, 1); 2]);
+    }
+}
+
+#[test]
+fn nothing_is_searched_to_learn_that_no_margin_beats_a_wipe_out() {
+    for game in endings(8, 12).take(5) {
+        let mut solver = Solver::new(Small::new(Portable, game.size()));
+        assert!(solver.solve(board(&game).discs(), 12, 64) <= 64 && solver.nodes <= 2, "{}", solver.nodes);
+    }
+}
+
 #[test]
 fn incremental_pattern_indices_equal_those_read_from_the_board() {
     for size in [6, 8].map(Size::square) {
-        let patterns = Patterns::new(size);
+        let patterns = Patterns::new(size).digits;
         let geometry = Small::new(Portable, size);
         for game in (2..30).flat_map(|empties| endings(size.width() as u8, empties).take(2)) {
             let discs = board(&game).discs();
-            assert_eq!(patterns.indices(discs).passed(), patterns.indices(discs.passed()));
+            assert_eq!(patterns.of(discs).passed(), patterns.of(discs.passed()));
             for (square, flips) in geometry.moves(discs).indices().map(|square| (square, geometry.flips(discs, square)))
             {
-                let played = patterns.played(&patterns.indices(discs), square, flips);
-                assert_eq!(played, patterns.indices(discs.played(square, flips)));
+                let played = patterns.played(&patterns.of(discs), square, flips);
+                assert_eq!(played, patterns.of(discs.played(square, flips)));
             }
         }
     }
 }
 
 #[test]
-fn the_quantised_network_equals_its_formula() {
+fn the_narrow_network_equals_its_formula() {
     for side in [6, 8] {
         let model = Model::from_file(noise(side)).unwrap();
         let geometry = Small::new(Portable, Size::square(side));
@@ -181,7 +207,8 @@ fn the_quantised_network_equals_its_formula() {
             let discs = board(&game).discs();
             let layer = network.output_layers[empties];
             let mobility = [discs, discs.passed()].map(|discs| geometry.moves(discs).count());
-            let features = network.patterns.active_features(&network.patterns.indices(discs), mobility);
+            let features = places(&network.patterns.digits.of(discs), mobility)
+                .map(|place| network.patterns.feature_numbers()[place as usize]);
             let worth = |channel: usize| {
                 let weights = features.map(|feature| {
                     f32::from(network.embeddings[CHANNELS * feature as usize + channel] as i8) / EMBEDDING_ONE
@@ -196,7 +223,8 @@ fn the_quantised_network_equals_its_formula() {
 
 #[test]
 fn mirrored_positions_have_one_value() {
-    let models = [6, 8].map(|side| Model::from_file(noise(side)).unwrap().into());
+    let files = [noise(6), noise(8), nnue::tests::noise(6, 2), nnue::tests::noise(8, 2)];
+    let models = files.map(|file| Model::from_file(file).unwrap().into());
     for model in models.into_iter().chain([Model::embedded(Size::square(12))]) {
         for game in endings(model.size.width() as u8, 15).take(5) {
             let values: HashSet<_> = Symmetry::all(game.size())

@@ -148,7 +148,10 @@ fn the_book_plays_and_hints_unless_the_depth_asks_for_a_weak_opponent() {
     };
     assert!(at(60, "go").starts_with("=== ") && at(12, "hint 1").starts_with("book "));
     let weak = at(2, "hint 1");
-    assert!(weak.starts_with("search ") && ["Perpendicular", "Diagonal"].iter().any(|name| weak.ends_with(name)));
+    assert!(
+        weak.starts_with("search ")
+            && ["Perpendicular", "Diagonal", "Parallel"].iter().any(|name| weak.ends_with(name))
+    );
 }
 
 #[test]

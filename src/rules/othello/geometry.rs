@@ -1,6 +1,7 @@
 //! Bitboard layouts and move generation: how squares map to bits, and how moves and flips are found, for each size of
 //! board.
 
+use super::edges::StableEdges;
 use crate::grid::{Bits, Point, Size};
 
 /// The discs on a board, as the side to move sees them.
@@ -106,24 +107,19 @@ impl<B: Bits> Layout<B> {
         beside | self.above_and_below(bits | beside)
     }
 
-    /// The mover's stable discs, which can be shown never to flip again: in each direction, the line is full, or the
-    /// edge or another such disc is next to them.
-    pub fn stable(&self, discs: Discs<B>) -> B {
+    /// Stable discs of the mover, which can never flip again: the `known` ones, and those for which in each direction
+    /// the line is full, or the edge or another such disc is next to them. Each of the `rounds` finds more of the last.
+    pub fn stable(&self, discs: Discs<B>, known: B, rounds: u32) -> B {
         let steps = [1, self.stride, self.stride + 1, self.stride - 1];
         let open: [B; 4] = std::array::from_fn(|direction| {
             let spread =
                 |open: B| open | (open << steps[direction] | open >> steps[direction]) & self.flippable[direction];
             (2..self.side).fold(self.empty(discs), |open, _| spread(open)) & self.flippable[direction]
         });
-        let mut stable = B::EMPTY;
-        loop {
+        (0..rounds).fold(known, |stable, _| {
             let at_risk = steps.iter().zip(open).map(|(&step, open)| open & !(stable << step | stable >> step));
-            let grown = discs.own & !at_risk.fold(B::EMPTY, |all, risk| all | risk);
-            if grown == stable {
-                return stable;
-            }
-            stable = grown;
-        }
+            stable | discs.own & !at_risk.fold(B::EMPTY, |all, risk| all | risk)
+        })
     }
 }
 
@@ -140,9 +136,9 @@ pub trait Geometry: Copy + Send + Sync + 'static {
     fn last_flips(&self, discs: Discs<Self::Bits>, square: u32) -> u32 {
         self.flips(discs, square).count()
     }
-    /// See [`Layout::stable`].
+    /// Most of the mover's [stable discs](Layout::stable).
     fn stable(&self, discs: Discs<Self::Bits>) -> Self::Bits {
-        self.layout().stable(discs)
+        self.layout().stable(discs, Self::Bits::EMPTY, self.layout().side)
     }
     /// See [`Kernel::run`].
     fn run<R>(self, work: impl FnOnce() -> R) -> R;
@@ -152,8 +148,8 @@ pub trait Geometry: Copy + Send + Sync + 'static {
 pub trait Kernel: Copy + Send + Sync + 'static {
     fn moves(self, discs: Discs<u64>) -> u64;
     fn flips(self, discs: Discs<u64>, square: u32) -> u64;
-    fn stable(self, layout: &Layout<u64>, discs: Discs<u64>) -> u64 {
-        layout.stable(discs)
+    fn stable(self, layout: &Layout<u64>, discs: Discs<u64>, known: u64, rounds: u32) -> u64 {
+        layout.stable(discs, known, rounds)
     }
     /// Runs `work` in a function compiled for these instructions. Only code inlined into it gains, so a recursive
     /// search wraps its own body in `run`, as an `#[inline(always)]` closure.
@@ -165,11 +161,12 @@ pub trait Kernel: Copy + Send + Sync + 'static {
 pub struct Small<K> {
     kernel: K,
     layout: Layout<u64>,
+    edges: &'static StableEdges,
 }
 
 impl<K: Kernel> Small<K> {
     pub fn new(kernel: K, size: Size) -> Self {
-        Small { kernel, layout: Layout::new(size) }
+        Small { kernel, layout: Layout::new(size), edges: StableEdges::shared() }
     }
 }
 
@@ -198,7 +195,11 @@ impl<K: Kernel> Geometry for Small<K> {
 
     #[inline(always)]
     fn stable(&self, discs: Discs<u64>) -> u64 {
-        self.kernel.stable(&self.layout, discs)
+        // A loop that went on until it found no more would end at a branch that is hard to foresee.
+        match self.layout.side {
+            8 => self.kernel.stable(&self.layout, discs, self.edges.of(discs), 2),
+            _ => self.kernel.stable(&self.layout, discs, 0, 6),
+        }
     }
 
     #[inline(always)]

@@ -4,6 +4,7 @@
 //! chosen for the processor; larger ones use several words.
 
 mod board;
+mod edges;
 mod geometry;
 mod perft;
 mod portable;
@@ -17,5 +18,5 @@ pub use board::{Board, start_discs};
 pub use geometry::{Discs, Geometry, Kernel, Large, Layout, Small};
 pub(crate) use geometry::{with_geometry, with_kernel};
 pub use perft::perft;
-pub use portable::Portable;
+pub use portable::{Portable, transposed};
 pub use transcript::{Canonical, Transcript, canonical};

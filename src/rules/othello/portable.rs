@@ -63,6 +63,16 @@ pub(super) fn last_flips(own: u64, square: u32) -> u32 {
     flips(column, own >> (8 * row)) + flips(row, upright) + flips(column, diagonal(2)) + flips(column, diagonal(3))
 }
 
+/// Mirrored about the diagonal through A1. Three delta swaps exchange blocks of 4x4, 2x2 and single squares.
+#[inline(always)]
+pub fn transposed(bits: u64) -> u64 {
+    let swap = |bits: u64, mask: u64, by: u32| {
+        let differing = mask & (bits ^ bits << by);
+        bits ^ differing ^ differing >> by
+    };
+    swap(swap(swap(bits, 0x0F0F_0F0F_0000_0000, 28), 0x3333_0000_3333_0000, 14), 0x5500_5500_5500_5500, 7)
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Portable;
 

@@ -1,6 +1,6 @@
-use super::{Discs, Geometry, with_geometry};
+use super::{Discs, Geometry, Portable, Small, with_geometry, with_kernel};
 use crate::grid::Color::{Black, White};
-use crate::grid::{Bits, Cell, Point, PointMap, Size, Step};
+use crate::grid::{Bits, Cell, Point, PointMap, Size, Step, Symmetry};
 use crate::platform::Simd;
 use crate::random::Random;
 use crate::rules::testing::{game, mv};
@@ -37,7 +37,6 @@ fn agrees_with_walking<G: Geometry>(geometry: G, size: Size, random: &mut Random
     }
     moves.retain(|&point| !walked_flips(&cells, point).is_empty());
     assert_eq!(geometry.moves(discs), bits(moves), "{size}");
-    assert_eq!(geometry.stable(discs), layout.stable(discs));
 
     let last = random.pick(&layout.all.indices().collect::<Vec<_>>()).unwrap();
     let full = layout.all & !discs.other;
@@ -54,6 +53,35 @@ fn every_kernel_and_size_agrees_with_walking_the_board() {
                 with_geometry!(size, simd, geometry => agrees_with_walking(geometry, size, &mut random));
             }
         }
+    }
+}
+
+#[test]
+fn every_kernel_finds_the_same_stable_discs() {
+    let mut random = Random::new(3);
+    for size in [4, 6, 8].map(Size::square).into_iter().cycle().take(3000) {
+        let portable = Small::new(Portable, size);
+        let filled = (random.bits() | random.bits() | random.bits()) & portable.layout().all;
+        let own = filled & (random.bits() | random.bits());
+        let discs = Discs { own, other: filled ^ own };
+        with_kernel!(Simd::detected(), kernel => {
+            assert_eq!(Small::new(kernel, size).stable(discs), portable.stable(discs));
+        });
+    }
+}
+
+#[test]
+fn discs_that_no_filling_of_their_edge_can_flip_are_stable() {
+    let size = Size::square(8);
+    let geometry = Small::new(Portable, size);
+    for symmetry in Symmetry::all(size) {
+        let bits = |names: &str| {
+            names.split(' ').map(|name| 1 << geometry.layout().square(symmetry.apply(name.parse().unwrap()))).sum()
+        };
+        // G1 can flip E1 and F1, but nothing on the far side of D1.
+        let discs = Discs::<u64> { own: bits("b1 d1"), other: bits("a1 c1 e1 f1 h1") };
+        assert_eq!(geometry.stable(discs), bits("b1 d1"));
+        assert_eq!(geometry.stable(discs.passed()), bits("a1 c1 h1"));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Discs, Kernel, Portable, start_discs};
+use super::{Discs, Kernel, Portable, start_discs, transposed};
 use crate::grid::{Color, Point, Size, Symmetry};
 use crate::rules::{Game, Rules, Setup, Variant};
 
@@ -20,16 +20,8 @@ fn images(bits: u64, size: Size) -> [u64; 8] {
     let spare = 8 - size.width();
     let mirror_columns = |bits: u64| bits.reverse_bits().swap_bytes() >> spare;
     let mirror_rows = |bits: u64| bits.swap_bytes() >> (8 * spare);
-    // Three delta swaps exchange blocks of 4x4, 2x2 and single squares across the diagonal.
-    let transpose = |bits: u64| {
-        let swaps = [(0x0F0F_0F0F_0000_0000, 28), (0x3333_0000_3333_0000, 14), (0x5500_5500_5500_5500, 7)];
-        swaps.into_iter().fold(bits, |bits, (mask, by): (u64, u32)| {
-            let differing = mask & (bits ^ bits << by);
-            bits ^ differing ^ differing >> by
-        })
-    };
     let mirrored = [bits, mirror_columns(bits), mirror_rows(bits), mirror_rows(mirror_columns(bits))];
-    bytemuck::cast([mirrored, mirrored.map(transpose)])
+    bytemuck::cast([mirrored, mirrored.map(transposed)])
 }
 
 /// The moves so far, without passes, and the position that they lead to. A player who must pass is skipped.
@@ -78,7 +70,8 @@ impl Transcript {
         next.play(point).map(|()| next)
     }
 
-    fn play(&mut self, point: Point) -> Option<()> {
+    /// `None` if the move is not legal.
+    pub fn play(&mut self, point: Point) -> Option<()> {
         self.allows(point).then_some(())?;
         self.discs = self.discs.played(square(point), Portable.flips(self.discs, square(point)));
         self.points.push(point);

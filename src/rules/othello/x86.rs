@@ -32,9 +32,9 @@ impl Kernel for Avx2 {
     }
 
     #[inline(always)]
-    fn stable(self, layout: &Layout<u64>, discs: Discs<u64>) -> u64 {
+    fn stable(self, layout: &Layout<u64>, discs: Discs<u64>, known: u64, rounds: u32) -> u64 {
         // SAFETY: `self` exists, so the processor has AVX2.
-        unsafe { stable(layout, discs) }
+        unsafe { stable(layout, discs, known, rounds) }
     }
 
     #[inline(always)]
@@ -97,14 +97,12 @@ fn moves(Discs { own, other }: Discs<u64>) -> u64 {
 
 #[inline]
 #[target_feature(enable = "avx2")]
-fn stable(layout: &Layout<u64>, discs: Discs<u64>) -> u64 {
+fn stable(layout: &Layout<u64>, discs: Discs<u64>, known: u64, rounds: u32) -> u64 {
     let (up, down) = runs(layout.empty(discs), cast(layout.flippable));
     let open = _mm256_or_si256(up, down);
-    let mut stable = 0;
-    let mut grown = discs.own & !union(open);
-    while grown != stable {
-        stable = grown;
-        grown = discs.own & !union(_mm256_andnot_si256(stepped(splat(stable), splat(stable)), open));
+    let mut stable = known;
+    for _ in 0..rounds {
+        stable |= discs.own & !union(_mm256_andnot_si256(stepped(splat(stable), splat(stable)), open));
     }
     stable
 }

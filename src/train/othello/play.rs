@@ -12,7 +12,7 @@ use crate::train::games::Ply;
 
 /// The share of the board, in percent, that a game's opening fills. With fewer random moves, games repeat each other.
 const RANDOM_OPENING: RangeInclusive<usize> = 12..=36;
-/// The same for an opening from a record. On 8x8 it leaves 27 squares or more, so no ending of a record is learnt.
+/// The same for an opening from a record. On 8x8 it leaves 27 squares or more, so the ending is the engine's own.
 const RECORDED_OPENING: RangeInclusive<usize> = 25..=52;
 
 /// The game opens as a record does, or else at random. With `solve` empty squares or fewer, play is perfect.

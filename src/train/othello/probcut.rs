@@ -45,8 +45,9 @@ pub fn fit(
         let mut engine = OthelloEngine::new(size, 1 << 22, Some(Arc::clone(&model)));
         let mut values = vec![model.evaluate(board) as f32 / DISC as f32];
         for deep in (1..empties.min(deepest + 1)).chain((empties <= most_solved).then_some(empties)) {
-            let job =
+            let mut job =
                 Job::new(game.clone(), Purpose::Analyse, Limits { depth: Some(deep as u32), ..Limits::default() }, 1);
+            job.focus.unseen = true;
             let value = engine.search(&job, &mut |_| {}).candidates[0].margin().unwrap_or_default();
             for shallow in [0, shallow_depth(deep)] {
                 if let Some(guess) = values.get(shallow as usize) {

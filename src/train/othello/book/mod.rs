@@ -113,7 +113,7 @@ fn search_all(
             report(start);
             let mut engine = options.search.method.engine(first.game().rules(), &options.resources);
             for (index, gap) in gaps.iter().enumerate().skip(start).take(group) {
-                let focus = Focus { avoid: gap.links.clone(), ..Focus::default() };
+                let focus = Focus { avoid: gap.links.clone(), unseen: true, ..Focus::default() };
                 let aids = Aids { book: false, ..Aids::default() };
                 let job = Job { focus, aids, ..Job::new(gap.game(), purpose, limits, 1) };
                 found.push((index, engine.search(&job, &mut |_| {})));
