@@ -18,7 +18,7 @@ use crate::grid::Size;
 use crate::record::output::{Output, real_path};
 use crate::record::{Input, file};
 use crate::referee::settings::Shard;
-use crate::rules::othello::Transcript;
+use crate::rules::othello::{Canonical, Transcript};
 use crate::rules::{GameKind, Rules, Variant};
 use crate::train::games::{self, Batch};
 use crate::train::go::{Library, Samples};
@@ -264,37 +264,22 @@ impl Train {
             Train::Fit { games, hindsight, epochs, probes, except, shapes, out } => {
                 let files: Vec<PathBuf> =
                     games.iter().flat_map(|folder| Batch::paths(folder).unwrap_or_default()).collect();
-                out.save(
-                    Contents::Weights,
-                    &files.iter().chain(&except).map(PathBuf::as_path).collect::<Vec<_>>(),
-                    || {
-                        let batches = games::read_all(&games)?;
-                        let hindsight = f32::from(hindsight) / 100.0;
-                        let mut problems = HashSet::new();
-                        for path in &except {
-                            let (game, size) = (batches[0].game, batches[0].size);
-                            ensure!(
-                                Trainer::of(game)? == Trainer::Othello && Families::exist_for(size),
-                                "--except is for Othello on 6x6 or 8x8, and these games are {} on {size}",
-                                game.title()
-                            );
-                            let rules = Rules::new(Variant::Othello, size)?;
-                            problems.extend(othello::records::problems(&Input::file_or_stdin(path), rules)?);
+                let inputs: Vec<&Path> = files.iter().chain(&except).map(PathBuf::as_path).collect();
+                out.save(Contents::Weights, &inputs, || {
+                    let batches = games::read_all(&games)?;
+                    let hindsight = f32::from(hindsight) / 100.0;
+                    let except = test_problems(&except, &batches[0])?;
+                    let file = match Trainer::of(batches[0].game)? {
+                        Trainer::Othello => {
+                            ensure!(!shapes, "--shapes: Othello has no shape table");
+                            othello::Fit { hindsight, epochs, probes, except }.run(batches, progress)?.to_file()
                         }
-                        let file = match Trainer::of(batches[0].game)? {
-                            Trainer::Othello => {
-                                ensure!(!shapes, "--shapes: Othello has no shape table");
-                                othello::Fit { hindsight, epochs, probes, except: problems }
-                                    .run(batches, progress)?
-                                    .to_file()
-                            }
-                            Trainer::Line => {
-                                line::Fit { hindsight, epochs, network: !shapes }.run(&batches, progress)?.to_file()
-                            }
-                        };
-                        Ok(file.encode())
-                    },
-                )
+                        Trainer::Line => {
+                            line::Fit { hindsight, epochs, network: !shapes }.run(&batches, progress)?.to_file()
+                        }
+                    };
+                    Ok(file.encode())
+                })
             }
             Train::Openings { board, rules, count, nodes, seed, out } => out.save(Contents::Openings, &[], || {
                 let title = board.game.title();
@@ -322,6 +307,20 @@ impl Train {
             }
         }
     }
+}
+
+/// The positions in the files of `--except`, which are of the same game as the batch.
+fn test_problems(files: &[PathBuf], &Batch { game, size, .. }: &Batch) -> Result<HashSet<Canonical>> {
+    let mut problems = HashSet::new();
+    for path in files {
+        ensure!(
+            Trainer::of(game)? == Trainer::Othello && Families::exist_for(size),
+            "--except is for Othello on 6x6 or 8x8, and these games are {} on {size}",
+            game.title()
+        );
+        problems.extend(othello::records::problems(&Input::file_or_stdin(path), Rules::new(Variant::Othello, size)?)?);
+    }
+    Ok(problems)
 }
 
 #[derive(Args)]

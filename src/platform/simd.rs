@@ -10,7 +10,7 @@ use crate::grid::quoted;
 pub enum Feature {
     /// With FMA and the bit instructions of the same generation.
     Avx2,
-    /// With VNNI's dot products.
+    /// With VNNI's dot products, and the extensions that every such processor has.
     Avx512,
     Neon,
 }
@@ -35,7 +35,9 @@ impl Feature {
                 has!("avx2") && has!("fma") && has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("popcnt")
             }
             #[cfg(target_arch = "x86_64")]
-            Feature::Avx512 => has!("avx512f") && has!("avx512vnni"),
+            Feature::Avx512 => {
+                has!("avx512f") && has!("avx512bw") && has!("avx512cd") && has!("avx512vl") && has!("avx512vnni")
+            }
             #[cfg(not(target_arch = "x86_64"))]
             Feature::Avx2 | Feature::Avx512 => false,
             // No kernel is written for it, so `papan bench` must not claim it.
@@ -85,6 +87,13 @@ impl Simd {
     /// All that the processor has.
     pub fn detected() -> Simd {
         Simd(Feature::ALL.iter().fold(0, |features, &(feature, _)| features | Simd::up_to(feature).0))
+    }
+
+    /// Every path that this processor can take, the portable one first.
+    #[cfg(test)]
+    pub fn each() -> impl Iterator<Item = Simd> {
+        let present = Feature::ALL.into_iter().filter(|&(feature, _)| Simd::detected().has(feature));
+        [Simd::SCALAR].into_iter().chain(present.map(|(feature, _)| Simd::up_to(feature)))
     }
 
     /// All that the processor has and `PAPAN_SIMD` allows.

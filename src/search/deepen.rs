@@ -16,9 +16,9 @@ pub trait Searcher<'a> {
     fn search_move(&mut self, mv: Move, depth: i32, alpha: Score, beta: Score) -> Score;
     /// The principal variation after a root move.
     fn replies(&mut self, mv: Move) -> Vec<Move>;
-    /// Perfect play after a root move whose score is proven, as far as the budget allows.
-    fn perfect_replies(&mut self, mv: Move, _score: Score) -> Vec<Move> {
-        self.replies(mv)
+    /// Perfect play after a root move whose score is proven. `None` if the budget runs out before its end.
+    fn perfect_replies(&mut self, mv: Move, _score: Score) -> Option<Vec<Move>> {
+        Some(self.replies(mv))
     }
     /// What a score found at this depth means.
     fn value(&self, score: Score, depth: i32) -> Value;
@@ -89,9 +89,8 @@ impl<'a, 'p, S: Searcher<'a>> Deepening<'a, 'p, S> {
         Deepening { plan, budget, searcher, thread, moves: plan.moves.iter().map(root_move).collect() }
     }
 
-    /// Returns the analysis, after a rank by which to compare it with other threads': certain, then deep, then
-    /// with more of a perfect line.
-    fn run(mut self, report: Report) -> ((bool, u32, usize), Analysis) {
+    /// Returns the analysis, after a rank by which to compare it with other threads': certain, then deep.
+    fn run(mut self, report: Report) -> ((bool, u32), Analysis) {
         let _stop_all_on_leaving = self.budget.stop.on_drop();
         let Plan { depths, plies_left, staggered, .. } = self.plan;
         let limit = self.budget.limits.depth.map(|depth| depth.max(1) as i32).filter(|limit| limit < plies_left);
@@ -106,12 +105,15 @@ impl<'a, 'p, S: Searcher<'a>> Deepening<'a, 'p, S> {
             analysis = self.analysis(depth.min(*plies_left));
             report(&analysis);
             if self.is_certain(depth) {
-                let mut length = 0;
                 if let Some(best) = analysis.candidates.first_mut().filter(|_| self.plan.whole_line) {
-                    best.replies = self.searcher.perfect_replies(best.mv, self.moves[0].score);
-                    length = best.replies.len();
+                    // Part of a line would pass for the whole.
+                    let Some(replies) = self.searcher.perfect_replies(best.mv, self.moves[0].score) else {
+                        best.value = Value::Unknown;
+                        break;
+                    };
+                    best.replies = replies;
                 }
-                return ((true, analysis.depth, length), analysis);
+                return ((true, analysis.depth), analysis);
             } else if self.thread == 0 && self.is_enough() {
                 break;
             }
@@ -120,7 +122,7 @@ impl<'a, 'p, S: Searcher<'a>> Deepening<'a, 'p, S> {
         if self.plan.purpose.is_to_play() {
             analysis = self.analysis(analysis.depth as i32);
         }
-        ((false, analysis.depth, 0), analysis)
+        ((false, analysis.depth), analysis)
     }
 
     fn is_certain(&self, depth: i32) -> bool {

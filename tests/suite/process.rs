@@ -66,12 +66,20 @@ fn the_bare_program_plays_every_game_alike_on_every_vector_path() {
     let folder = tempfile::tempdir().unwrap();
     // Go's network agrees only within a tolerance, which the tests of its layers check.
     for game in ["go --method rave", "othello", "gomoku", "renju", "tictactoe"] {
+        // Othello goes on until its endgame solver has played.
+        let turns = if game == "othello" { 28 } else { 3 };
         let play = |simd| {
             let mut command = papan(&format!("--game {game} --nodes 400 --threads 1 --seed 3"));
-            text(&run(command.current_dir(&folder).env("PAPAN_SIMD", simd), &"genmove b\ngenmove w\n".repeat(3)).stdout)
+            text(
+                &run(command.current_dir(&folder).env("PAPAN_SIMD", simd), &"genmove b\ngenmove w\n".repeat(turns))
+                    .stdout,
+            )
         };
         let portable = play("scalar");
-        assert!(portable.matches("= ").count() == 6 && !portable.contains("pass"), "{portable}");
+        assert!(
+            portable.matches("= ").count() == 2 * turns && portable.matches("pass").count() < turns / 3,
+            "{portable}"
+        );
         assert_eq!([play("avx2"), play("avx512")], [portable.clone(), portable]);
     }
 }

@@ -7,8 +7,9 @@ game's, which is W+4.
 
 import argparse
 import shlex
-import subprocess
 import sys
+
+from gtp import Engine
 
 OPPONENTS = [
     "--method random",
@@ -19,22 +20,7 @@ OPPONENTS = [
     "--depth 12",
 ]
 PROVEN = {"b": -4, "w": 4}
-
-
-class Engine:
-    def __init__(self, command: str) -> None:
-        words, pipe = [*shlex.split(command), "--game", "othello", "--size", "6", "--threads", "1"], subprocess.PIPE
-        self.process = subprocess.Popen(words, stdin=pipe, stdout=pipe, text=True)
-
-    def ask(self, command: str) -> str:
-        assert self.process.stdin and self.process.stdout
-        print(command, file=self.process.stdin, flush=True)
-        reply = "".join(iter(self.process.stdout.readline, "\n"))
-        assert reply.startswith("="), f"{command}: {reply}"
-        return reply[1:].strip()
-
-    def close(self) -> None:
-        self.process.communicate("quit\n")
+BOARD = ["--game", "othello", "--size", "6", "--threads", "1"]
 
 
 def play(papan: Engine, opponent: Engine, colour: str) -> tuple[list[str], float]:
@@ -69,10 +55,9 @@ def main() -> None:
     failed, longest = 0, 0.0
     for game in range(arguments.games):
         flags = f"{OPPONENTS[game // 2 % len(OPPONENTS)]} --seed {arguments.seed * arguments.games + game}"
-        engines = Engine(arguments.papan), Engine(f"{shlex.quote(shlex.split(arguments.papan)[0])} {flags}")
-        faults, seconds = play(*engines, "bw"[game % 2])
-        for engine in engines:
-            engine.close()
+        command = shlex.split(arguments.papan)
+        with Engine(*command, *BOARD) as papan, Engine(command[0], *flags.split(), *BOARD) as opponent:
+            faults, seconds = play(papan, opponent, "bw"[game % 2])
         failed, longest = failed + bool(faults), max(longest, seconds)
         print("".join(f"{flags}: {fault}\n" for fault in faults), end="")
     print(f"{arguments.games - failed} of {arguments.games} games were perfect; the longest move took {longest:.2f} s")

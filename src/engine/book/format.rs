@@ -25,6 +25,8 @@ pub enum BookError {
     Header(#[from] HeaderError),
     #[error("line {line}: {} is not {wanted}", quoted(.word))]
     Word { line: usize, word: String, wanted: &'static str },
+    #[error("line {line} ends where {wanted} should be")]
+    Short { line: usize, wanted: &'static str },
     #[error("it is a book of {0}, not of {1}")]
     OtherSize(Size, Size),
 }
@@ -50,7 +52,10 @@ impl FromStr for Book {
         let (mut book, start) = (Book::new(size), Transcript::start(size));
         let lines = body.lines().zip(2 + text[..blank].matches('\n').count()..);
         for (text, line) in lines.filter(|(text, _)| !text.trim().is_empty()) {
-            let fault = |(word, wanted): Fault| BookError::Word { line, word: word.to_owned(), wanted };
+            let fault = |(word, wanted): Fault| match word {
+                "" => BookError::Short { line, wanted },
+                _ => BookError::Word { line, word: word.to_owned(), wanted },
+            };
             book.add(&entry(text, &start, is_old).map_err(fault)?);
         }
         Ok(book)

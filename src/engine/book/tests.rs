@@ -82,6 +82,7 @@ fn a_file_is_read_as_editors_save_it_and_a_fault_is_named() {
         ("papan-book 2 10", "line 1: '10' is not 4x4, 6x6 or 8x8"),
         ("papan-book 2 8\n\nf5f5 9 0", "line 3: 'f5f5' is not a sequence of legal moves"),
         ("papan-book 2 8\nf5 d6:1", "line 2: 'd6:1' is not a depth"),
+        ("papan-book 2 8\nf5d6c3", "line 2 ends where a depth should be"),
         ("papan-book 2 8\nf5 9 0 a1:1", "line 2: 'a1:1' is not a legal move with its value, such as c3:-0.5"),
         ("papan-book 2 8\nf5 9 0 d6:NaN", "line 2: 'd6:NaN' is not a legal move with its value, such as c3:-0.5"),
     ] {

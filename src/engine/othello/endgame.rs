@@ -10,8 +10,11 @@ use crate::grid::{Bits, Point};
 use crate::platform::prefetch;
 use crate::rules::othello::{Discs, Geometry};
 
-/// The most empty squares that the solver takes.
+/// The most empty squares that the solver takes where the outcome is in doubt.
 pub const MAX_EMPTIES: i32 = 12;
+/// Where the evaluation is this many discs from the window, it takes one more, and at twice as many two. There almost
+/// any move cuts off, or none does, so the evaluation would not order them any better.
+const LOPSIDED: i32 = 9;
 /// The most that it takes in a selective search, which gains more by one more ProbCut than by the solver's speed.
 pub const MAX_SELECTIVE_EMPTIES: i32 = 11;
 /// With this many or fewer, parity alone orders the moves.
@@ -79,10 +82,12 @@ impl<G: Geometry> Solver<G> {
         odd ^ self.quadrants[square as usize]
     }
 
-    /// Nothing interrupts the solver, so on a large board, where a move takes longer, it takes fewer squares.
+    /// `lead` is the evaluation less `alpha`, in discs. Nothing interrupts the solver, so on a large board, where a move
+    /// takes longer, it takes fewer squares.
     #[inline(always)]
-    pub fn takes(&self, empties: i32) -> bool {
-        (3..=if self.geometry.layout().side <= 8 { MAX_EMPTIES } else { FEW_EMPTIES + 1 }).contains(&empties)
+    pub fn takes(&self, empties: i32, lead: i32) -> bool {
+        let is_small = self.geometry.layout().side <= 8;
+        (3..=if is_small { MAX_EMPTIES + (lead.abs() / LOPSIDED).min(2) } else { FEW_EMPTIES + 1 }).contains(&empties)
     }
 
     /// For a position that it [takes](Self::takes).
@@ -264,15 +269,17 @@ impl<G: Geometry> Solver<G> {
     /// The better of the last two squares, or [`NONE`] if the mover can play neither.
     #[inline(always)]
     fn either(&mut self, discs: Discs<G::Bits>, [first, second]: [u32; 2], alpha: i32) -> i32 {
+        let geometry = self.geometry;
+        let flips_of = geometry.flips_of_two(discs, [first, second]);
         let mut best = NONE;
-        let flips = self.geometry.flips(discs, first);
+        let flips = flips_of(0);
         if flips.any() {
             best = -self.last_one(discs.played(first, flips), second, !alpha);
             if best > alpha {
                 return best;
             }
         }
-        let flips = self.geometry.flips(discs, second);
+        let flips = flips_of(1);
         if flips.any() { best.max(-self.last_one(discs.played(second, flips), first, !alpha)) } else { best }
     }
 

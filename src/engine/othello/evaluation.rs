@@ -1,5 +1,5 @@
-//! Static evaluation: what the search needs of one, and the linear one by terms. The other is the
-//! [network](super::network).
+//! Static evaluation: what the search needs of one, and the linear one by terms. The others are the
+//! [NNUE](super::nnue) and the [narrow network](super::network).
 
 use std::array;
 

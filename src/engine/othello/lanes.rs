@@ -8,7 +8,7 @@ use crate::rules::othello::Discs;
 
 /// Numbers that are worked on lane by lane, which the compiler turns into vector instructions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(align(32))]
+#[repr(align(64))]
 pub struct Lanes<const N: usize>(pub [i16; N]);
 
 impl<const N: usize> Lanes<N> {

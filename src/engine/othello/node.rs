@@ -112,12 +112,12 @@ impl<G: Geometry, E: Evaluator<G::Bits>> Nodes<'_, G, E> {
                 let moves = Discs { own: node.moves, other: self.geometry.moves(node.discs.passed()) };
                 // Most nodes have no children, so their features are not worth keeping.
                 let derived;
-                let features = match node.features.get() {
-                    Some(kept) => kept,
-                    None => {
-                        derived = self.derived(node);
+                let features = match node.origin {
+                    Origin::Move { parent, square, flips } if node.features.get().is_none() => {
+                        derived = self.evaluator.played(self.features(parent), square, flips);
                         &derived
                     }
+                    _ => self.features(node),
                 };
                 evaluate(&self.geometry, self.evaluator, node.discs, features, moves)
             },
@@ -125,20 +125,17 @@ impl<G: Geometry, E: Evaluator<G::Bits>> Nodes<'_, G, E> {
     }
 
     #[inline(always)]
-    fn derived(&self, node: &At<G, E>) -> E::Features {
-        match node.origin {
-            Origin::Root => self.evaluator.features(node.discs),
-            Origin::Pass(parent) => self.evaluator.passed(self.features(parent)),
-            Origin::Move { parent, square, flips } => self.evaluator.played(self.features(parent), square, flips),
-        }
-    }
-
-    #[inline(always)]
     fn features<'n>(&self, node: &'n At<G, E>) -> &'n E::Features {
         node.features.get_or_init(|| {
             self.geometry.run(
                 #[inline(always)]
-                || self.derived(node),
+                || match node.origin {
+                    Origin::Root => self.evaluator.features(node.discs),
+                    Origin::Pass(parent) => self.evaluator.passed(self.features(parent)),
+                    Origin::Move { parent, square, flips } => {
+                        self.evaluator.played(self.features(parent), square, flips)
+                    }
+                },
             )
         })
     }

@@ -127,7 +127,8 @@ impl<'a, G: Geometry, E: Evaluator<G::Bits>> Search<'a, G, E> {
         // No final margin lies between the old bounds and these, so the window is as good.
         let [alpha, below_beta] = [alpha, beta - 1].map(|bound| bound - bound.rem_euclid(FINAL_STEP));
         let depth = if empties <= MAX_SELECTIVE_EMPTIES { empties + EXACT } else { depth };
-        if alpha == below_beta && self.solver.takes(empties) && depth >= empties + EXACT {
+        let lead = node.estimate.get().map_or(0, |estimate| (estimate - alpha) / DISC);
+        if alpha == below_beta && self.solver.takes(empties, lead) && depth >= empties + EXACT {
             let margin = self.solver.solve(node.discs, empties, alpha / DISC);
             self.meter.add(std::mem::take(&mut self.solver.nodes));
             margin * DISC
@@ -337,7 +338,7 @@ impl<'a, G: Geometry, E: Evaluator<G::Bits>> Searcher<'a> for Search<'a, G, E> {
     }
 
     /// Each move is shown by a null window to keep the margin. The transposition table makes most of that quick.
-    fn perfect_replies(&mut self, mv: Move, score: Score) -> Vec<Move> {
+    fn perfect_replies(&mut self, mv: Move, score: Score) -> Option<Vec<Move>> {
         let (mut discs, mut score, mut line) = (self.after(self.root, mv), -score, Vec::new());
         while self.geometry.moves(discs).any() || self.geometry.moves(discs.passed()).any() {
             let stored = self.table.probe(discs.key()).map(|entry| u32::from(entry.hash_move));
@@ -348,13 +349,13 @@ impl<'a, G: Geometry, E: Evaluator<G::Bits>> Searcher<'a> for Search<'a, G, E> {
             let depth = self.empties(discs) + EXACT;
             let best = moves.into_iter().find(|&mv| self.score_of(discs, mv, depth, [score - 1, score]) >= score);
             if self.meter.stopped() {
-                break;
+                return None;
             }
             let next = best.unwrap_or(Move::Pass);
             line.push(next);
             (discs, score) = (self.after(discs, next), -score);
         }
-        line
+        Some(line)
     }
 
     fn replies(&mut self, mv: Move) -> Vec<Move> {

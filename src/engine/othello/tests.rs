@@ -69,11 +69,11 @@ fn true_margin(game: &Game) -> i32 {
 
 #[test]
 fn the_solver_bounds_the_margin_of_plain_alphabeta_from_every_side() {
-    for (side, most_empties, count) in [(4, 11, 3), (6, MAX_EMPTIES, 3), (8, MAX_EMPTIES, 4), (10, 7, 1)] {
+    for (side, most_empties, count) in [(4, 11, 3), (6, MAX_EMPTIES + 2, 3), (8, MAX_EMPTIES + 2, 3), (10, 7, 1)] {
         for empties in 3..=most_empties {
             for game in endings(side, empties as usize).take(count) {
                 let margin = true_margin(&game);
-                for simd in [Simd::SCALAR, Simd::detected()] {
+                for simd in Simd::each() {
                     with_geometry!(game.size(), simd, geometry => {
                         let mut solver = Solver::new(geometry);
                         for alpha in [margin - 20, margin - 2, margin - 1, margin, margin + 1, margin + 20] {
@@ -124,6 +124,18 @@ fn a_solve_can_give_only_the_winner_or_else_a_whole_perfect_line() {
             assert_eq!(end.outcome().unwrap().margin_for(mover), f64::from(margin));
         }
     }
+}
+
+#[test]
+fn a_perfect_line_that_its_limit_cuts_short_is_unknown() {
+    let game = endings(8, 16).next().unwrap();
+    let solve = |whole_line, nodes| {
+        let job = job(&game, Purpose::Solve, Limits { nodes, ..AMPLE }, 1, 1);
+        engine(&game).search(&Job { focus: Focus { whole_line, ..Focus::default() }, ..job }, &mut |_| {})
+    };
+    let between = Some(solve(false, AMPLE.nodes).nodes.midpoint(solve(true, AMPLE.nodes).nodes));
+    assert!(matches!(solve(false, between).candidates[0].value, Value::Exact(_)));
+    assert_eq!(solve(true, between).candidates[0].value, Value::Unknown);
 }
 
 #[test]

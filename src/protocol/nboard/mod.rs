@@ -25,6 +25,8 @@ use crate::text::number;
 const REPORT_INTERVAL: Duration = Duration::from_millis(100);
 /// NBoard always sets a depth. One below this asks for a weak opponent, who should not know the book.
 const BOOK_DEPTH: u32 = 12;
+/// That of the embedded book, whose values a lesson's searches may replace. The depth of play may be far less.
+const LEAST_LEARNING_DEPTH: u32 = 20;
 /// Nothing interrupts `learn`, so each of its searches has a limit of time.
 const LEARNING_TIME: Duration = Duration::from_secs(5);
 
@@ -237,7 +239,8 @@ impl Protocol for Nboard {
                 let SearchSettings { depth, nodes, move_time, .. } = &mut query.settings;
                 if is_to_solve {
                     (*depth, *nodes, *move_time) = (None, None, Some(LEARNING_TIME));
-                } else if depth.is_some() {
+                } else if let Some(depth) = depth {
+                    *depth = LEAST_LEARNING_DEPTH.max(*depth);
                     move_time.get_or_insert(LEARNING_TIME);
                 }
                 query

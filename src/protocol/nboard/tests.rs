@@ -159,7 +159,7 @@ fn a_learnt_game_is_kept_in_the_users_file_and_its_losing_line_is_avoided() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("my.book");
     let run = |script: &str| {
-        let mut options = quick("othello").with("nodes none");
+        let mut options = quick("othello").with(if script.contains("learn") { "nodes 2000" } else { "nodes none" });
         options.set("book-file", path.to_str().unwrap()).unwrap();
         let mut all = talk(Nboard::new, options, &format!("set depth 2 / {script}"));
         all.retain(|line| !line.starts_with("status Learning") && !line.starts_with("search"));
@@ -185,6 +185,19 @@ fn a_learnt_game_is_kept_in_the_users_file_and_its_losing_line_is_avoided() {
     let all = run(&format!("{} / learn", small("")));
     assert!(all.last().unwrap().ends_with("it is a book of 8x8, not of 4x4") && all.contains(&"learned".into()));
     assert_eq!(std::fs::read_to_string(&path).unwrap(), text);
+}
+
+#[test]
+fn a_game_against_a_weak_setting_is_learnt_as_deeply_as_the_embedded_book() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let mut options = quick("othello").with("nodes none");
+    options.set("book-file", file.path().to_str().unwrap()).unwrap();
+    let moves = ["d3", "c3", "b3", "b2", "b1", "a1"].map(|mv| format!("move {mv} / ")).concat();
+    talk(Nboard::new, options, &format!("set depth 2 / {moves}learn"));
+    let text = std::fs::read_to_string(&file).unwrap();
+    let valued = text.lines().filter(|line| line.contains(':'));
+    let depths: Vec<&str> = valued.map(|line| line.split(' ').nth(1).unwrap()).collect();
+    assert!(!depths.is_empty() && depths.iter().all(|&depth| depth == "20"), "{text}");
 }
 
 #[test]

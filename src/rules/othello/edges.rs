@@ -3,9 +3,8 @@
 
 use std::sync::LazyLock;
 
+use super::portable::{COLUMN, column_as_row};
 use super::{Discs, Kernel, Portable};
-
-const COLUMN: u64 = 0x0101_0101_0101_0101;
 
 /// The mover's stable discs, by the mover's discs on an edge and the opponent's.
 #[derive(Debug)]
@@ -39,13 +38,13 @@ impl StableEdges {
         self.0[usize::from(own as u8)][usize::from(other as u8)].into()
     }
 
-    /// Multiplications turn a column into a row, and back without its corners, which the rows have.
+    /// A multiplication turns a row back into a column, without its corners, which the rows have.
     #[inline(always)]
     pub fn of(&self, Discs { own, other }: Discs<u64>) -> u64 {
         let row = |row: u32| self.of_first_row(Discs { own: own >> (8 * row), other: other >> (8 * row) }) << (8 * row);
         let column = |column: u32| {
-            let as_row = |bits: u64| (bits >> column & COLUMN).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-            let stable = self.of_first_row(Discs { own: as_row(own), other: as_row(other) });
+            let stable =
+                self.of_first_row(Discs { own: column_as_row(own, column), other: column_as_row(other, column) });
             (((stable & 0x7E) * 0x0000_0408_1020_4080) & COLUMN) << column
         };
         row(0) | row(7) | column(0) | column(7)

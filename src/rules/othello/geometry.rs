@@ -132,6 +132,10 @@ pub trait Geometry: Copy + Send + Sync + 'static {
     fn moves(&self, discs: Discs<Self::Bits>) -> Self::Bits;
     /// The discs that a move on an empty square turns over; none if it is illegal.
     fn flips(&self, discs: Discs<Self::Bits>, square: u32) -> Self::Bits;
+    /// See [`Kernel::flips_of_two`].
+    fn flips_of_two(&self, discs: Discs<Self::Bits>, squares: [u32; 2]) -> impl Fn(usize) -> Self::Bits {
+        move |which| self.flips(discs, squares[which])
+    }
     /// How many discs a move on the only empty square turns over.
     fn last_flips(&self, discs: Discs<Self::Bits>, square: u32) -> u32 {
         self.flips(discs, square).count()
@@ -148,6 +152,12 @@ pub trait Geometry: Copy + Send + Sync + 'static {
 pub trait Kernel: Copy + Send + Sync + 'static {
     fn moves(self, discs: Discs<u64>) -> u64;
     fn flips(self, discs: Discs<u64>, square: u32) -> u64;
+    /// Gives the flips of the first square or of the second. A kernel with room for both finds them at once.
+    #[inline(always)]
+    fn flips_of_two(self, discs: Discs<u64>, squares: [u32; 2]) -> impl Fn(usize) -> u64 {
+        #[inline(always)]
+        move |which| self.flips(discs, squares[which])
+    }
     fn stable(self, layout: &Layout<u64>, discs: Discs<u64>, known: u64, rounds: u32) -> u64 {
         layout.stable(discs, known, rounds)
     }
@@ -186,6 +196,11 @@ impl<K: Kernel> Geometry for Small<K> {
     #[inline(always)]
     fn flips(&self, discs: Discs<u64>, square: u32) -> u64 {
         self.kernel.flips(discs, square)
+    }
+
+    #[inline(always)]
+    fn flips_of_two(&self, discs: Discs<u64>, squares: [u32; 2]) -> impl Fn(usize) -> u64 {
+        self.kernel.flips_of_two(discs, squares)
     }
 
     #[inline(always)]
@@ -276,6 +291,11 @@ impl<B: Bits + 'static> Geometry for Large<B> {
 macro_rules! with_kernel {
     ($simd:expr, $kernel:ident => $body:expr) => {
         match $simd {
+            #[cfg(target_arch = "x86_64")]
+            simd if simd.has($crate::platform::Feature::Avx512) => {
+                let $kernel = $crate::rules::othello::x86::Avx512::within(simd).expect("the feature is there");
+                $body
+            }
             #[cfg(target_arch = "x86_64")]
             simd if simd.has($crate::platform::Feature::Avx2) => {
                 let $kernel = $crate::rules::othello::x86::Avx2::within(simd).expect("the feature is there");

@@ -4,6 +4,8 @@ use super::{Discs, Kernel};
 
 /// All but the first and last columns.
 pub(super) const INNER: u64 = 0x7E7E_7E7E_7E7E_7E7E;
+/// The first column.
+pub(super) const COLUMN: u64 = 0x0101_0101_0101_0101;
 /// The bit distance of one step along a row, a column and the two diagonals.
 pub(super) const SHIFTS: [u64; 4] = [1, 8, 9, 7];
 
@@ -50,15 +52,20 @@ static LINE_FLIPS: [[u8; 256]; 8] = {
     table
 };
 
+/// A column's squares in the lowest byte, the first row's lowest.
+#[inline(always)]
+pub(super) fn column_as_row(bits: u64, column: u32) -> u64 {
+    (bits >> column & COLUMN).wrapping_mul(0x0102_0408_1020_4080) >> 56
+}
+
 /// The flips of a move on the only empty square, where whatever is not the mover's is the opponent's. A multiplication
 /// gathers each line into a byte.
 #[inline(always)]
 pub(super) fn last_flips(own: u64, square: u32) -> u32 {
-    const COLUMN: u64 = 0x0101_0101_0101_0101;
     let (column, row) = (square as usize % 8, square as usize / 8 % 8);
     let Rays { up, down } = &RAYS[square as usize % 64];
     let diagonal = |line: usize| (own & (up[line] | down[line])).wrapping_mul(COLUMN) >> 56;
-    let upright = (own >> column & COLUMN).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    let upright = column_as_row(own, column as u32);
     let flips = |place: usize, line: u64| u32::from(LINE_FLIPS[place][line as u8 as usize]);
     flips(column, own >> (8 * row)) + flips(row, upright) + flips(column, diagonal(2)) + flips(column, diagonal(3))
 }

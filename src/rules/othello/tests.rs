@@ -1,7 +1,7 @@
-use super::{Discs, Geometry, Portable, Small, with_geometry, with_kernel};
+use super::{Discs, Geometry, Kernel, Layout, Portable, Small, with_geometry, with_kernel};
 use crate::grid::Color::{Black, White};
 use crate::grid::{Bits, Cell, Point, PointMap, Size, Step, Symmetry};
-use crate::platform::Simd;
+use crate::platform::{Feature, Simd};
 use crate::random::Random;
 use crate::rules::testing::{game, mv};
 use crate::rules::{Board, IllegalMove};
@@ -47,7 +47,7 @@ fn agrees_with_walking<G: Geometry>(geometry: G, size: Size, random: &mut Random
 #[test]
 fn every_kernel_and_size_agrees_with_walking_the_board() {
     let mut random = Random::new(7);
-    for simd in [Simd::SCALAR, Simd::detected()] {
+    for simd in Simd::each() {
         for size in (4..=24).step_by(2).map(Size::square) {
             for _ in 0..if size.width() <= 8 { 2000 } else { 20 } {
                 with_geometry!(size, simd, geometry => agrees_with_walking(geometry, size, &mut random));
@@ -57,16 +57,29 @@ fn every_kernel_and_size_agrees_with_walking_the_board() {
 }
 
 #[test]
-fn every_kernel_finds_the_same_stable_discs() {
+fn every_kernel_agrees_with_the_portable_one() {
+    // Under Miri, which emulates the instructions that a build is given, none of them may go untested.
+    assert!(Simd::detected().has(Feature::Avx512) || !cfg!(miri));
     let mut random = Random::new(3);
-    for size in [4, 6, 8].map(Size::square).into_iter().cycle().take(3000) {
-        let portable = Small::new(Portable, size);
-        let filled = (random.bits() | random.bits() | random.bits()) & portable.layout().all;
+    let count = if cfg!(miri) { 30 } else { 3000 };
+    for layout in [4, 6, 8].map(|side| Layout::<u64>::new(Size::square(side))).iter().cycle().take(count) {
+        let filled = (random.bits() | random.bits() | random.bits()) & layout.all;
         let own = filled & (random.bits() | random.bits());
         let discs = Discs { own, other: filled ^ own };
-        with_kernel!(Simd::detected(), kernel => {
-            assert_eq!(Small::new(kernel, size).stable(discs), portable.stable(discs));
-        });
+        let empty: Vec<u32> = layout.empty(discs).indices().collect();
+        for simd in Simd::each() {
+            with_kernel!(simd, kernel => {
+                assert_eq!(kernel.stable(layout, discs, 0, 6), Portable.stable(layout, discs, 0, 6));
+                for discs in [discs, discs.passed()] {
+                    assert_eq!(kernel.moves(discs), Portable.moves(discs));
+                    for (&one, &other) in empty.iter().zip(empty.iter().rev()) {
+                        let flips = [one, other].map(|square| Portable.flips(discs, square));
+                        assert_eq!(kernel.flips(discs, one), flips[0]);
+                        assert_eq!([0, 1].map(kernel.flips_of_two(discs, [one, other])), flips);
+                    }
+                }
+            });
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::portable::COLUMN;
 use super::{Discs, Kernel, Portable, start_discs, transposed};
 use crate::grid::{Color, Point, Size, Symmetry};
 use crate::rules::{Game, Rules, Setup, Variant};
@@ -88,7 +89,7 @@ impl Transcript {
 
     fn squares(&self) -> u64 {
         let side = self.size.width();
-        let first_column = (u64::MAX / 255) >> (64 - 8 * side);
+        let first_column = COLUMN >> (64 - 8 * side);
         Portable.moves(self.discs) & (first_column * ((1 << side) - 1))
     }
 

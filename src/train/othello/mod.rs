@@ -76,18 +76,12 @@ impl Fit {
     /// keys, which is as good as a random one.
     fn distinct(&self, rules: Rules, games: &[Vec<Ply>]) -> Result<Vec<Sample<u64>>, TrainError> {
         let size = rules.size();
-        let (geometry, start) = (Small::new(Portable, size), Board::new(size, &Setup::usual(rules)).discs());
-        let mut samples = Vec::with_capacity(games.iter().map(Vec::len).sum());
-        for game in games {
-            let mut labelled = self.label(geometry, start, game).ok_or(TrainError::IllegalMove)?;
-            for Sample { discs, .. } in &mut labelled {
-                ((discs.own, discs.other), _) = canonical(*discs, size);
-            }
-            let is_wanted = |discs: Discs<u64>| {
-                geometry.layout().empty(discs).count() > SOLVED_ANYWAY || discs.key().is_multiple_of(8)
-            };
-            samples.extend(labelled.into_iter().filter(|sample| is_wanted(sample.discs)));
-        }
+        let geometry = Small::new(Portable, size);
+        let mut samples = self.label_all(geometry, rules, games)?;
+        samples.retain_mut(|Sample { discs, .. }| {
+            ((discs.own, discs.other), _) = canonical(*discs, size);
+            geometry.layout().empty(*discs).count() > SOLVED_ANYWAY || discs.key().is_multiple_of(8)
+        });
         samples.sort_unstable_by_key(|sample| sample.discs.key());
         let mut kept = 0;
         let mut next = 0;

@@ -13,32 +13,29 @@ pub mod features;
 pub mod tests;
 mod vectors;
 pub mod weights;
+#[cfg(target_arch = "x86_64")]
+mod x86;
 
 use std::array;
 use std::hint::black_box;
 
 use bytemuck::Zeroable;
 use features::{Axis, FAMILIES, Families, INDICES, PLACES, Readings, VIEWS, seen_squares};
-use vectors::Vectors;
-use weights::{CHANNELS, Embedding, OutputLayer, SQUARE_CHANNELS, SQUARE_ONE, Weights};
+use vectors::{Pair, Vectors, saturating_sum};
+use weights::{CHANNELS, OutputLayer, SQUARE_CHANNELS, SQUARE_ONE, Weights};
 
 use super::DISC;
 use super::evaluation::Evaluator;
 use super::lanes::{Lanes, SquareWeights};
 use crate::grid::{Bits, Size};
 use crate::platform::Zeroed;
-use crate::rules::othello::{Discs, Layout, Portable};
+use crate::rules::othello::{Discs, Layout};
 use crate::search::Score;
 
 /// An output layer's weights are quantised to integers, in which this is one.
 const WEIGHT_ONE: f32 = 512.0;
-/// The patterns' indices, and then each view's sums of the squares' weights.
-const KEPT: usize = INDICES + VIEWS * SQUARE_CHANNELS;
-
-/// The embeddings that one reading gives to its two views: a cache line.
-#[derive(Clone, Copy, Zeroable)]
-#[repr(align(64))]
-struct Pair([Embedding; 2]);
+/// The patterns' indices, and then each view's sums of the squares' weights, in whole vectors of words.
+const KEPT: usize = (INDICES + VIEWS * SQUARE_CHANNELS).next_multiple_of(CHANNELS);
 
 pub struct Nnue {
     pub weights: Weights,
@@ -55,17 +52,17 @@ impl Nnue {
         assert_eq!(table.len(), PLACES, "out of memory for the NNUE");
         families.for_each(|configuration| {
             for (half, sums) in table[configuration.place as usize].0.iter_mut().enumerate() {
-                let own = *embeddings[configuration.features[half] as usize];
-                let with_factor = |factors: [u32; 2]| Portable.saturating_sum(own, *embeddings[factors[half] as usize]);
-                *sums = configuration.factors.map_or(own, with_factor);
+                let own = embeddings[configuration.features[half] as usize];
+                let with_factor = |factors: [u32; 2]| saturating_sum(own, embeddings[factors[half] as usize]);
+                *sums = configuration.factors.map_or(*own, with_factor);
             }
         });
         let seen = seen_squares(size);
         let by_square = Box::new(SquareWeights(array::from_fn(|square| {
             let mut lanes = Lanes::ZERO;
-            let (digits, channels) = lanes.0.split_at_mut(INDICES);
-            digits.copy_from_slice(&families.digits.0[square].0);
-            channels.copy_from_slice(seen.map(|seen| weights.squares()[seen[square]].map(i16::from)).as_flattened());
+            let channels = seen.map(|seen| weights.squares()[seen[square]].map(i16::from));
+            lanes.0[..INDICES].copy_from_slice(&families.digits.0[square].0);
+            lanes.0[INDICES..][..VIEWS * SQUARE_CHANNELS].copy_from_slice(channels.as_flattened());
             lanes
         })));
         let output_layers = weights.output_layers.iter().map(quantised).collect();
@@ -102,27 +99,19 @@ impl<V: Vectors> Inference<'_, V> {
     /// Each view's sum of embeddings. Bytes let one instruction add the most channels; they stop at their limits.
     #[inline(always)]
     fn embedded(self, readings: &Readings) -> [V::Bytes; VIEWS] {
-        let vectors = self.vectors;
-        let mut sums = [vectors.bytes(&[0; CHANNELS]); VIEWS];
+        let mut sums = [V::Bytes::zeroed(); VIEWS];
         // Written out, each family's place in the table is a constant of the code, and the sums stay in registers.
         macro_rules! add_families {
             ($($family:literal)*) => {
                 const { assert!([$($family),*].len() == FAMILIES) };
                 $(for (copy, [first, second]) in const { Axis::of($family).views() }.into_iter().enumerate() {
-                    let Pair(halves) = &self.table[readings.place($family, copy)];
-                    sums[first] = vectors.saturating_sum(sums[first], vectors.bytes(&halves[0]));
-                    sums[second] = vectors.saturating_sum(sums[second], vectors.bytes(&halves[1]));
+                    let pair = &self.table[readings.place($family, copy)];
+                    [sums[first], sums[second]] = self.vectors.saturating_sums([sums[first], sums[second]], pair);
                 })*
             };
         }
         add_families!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16);
         sums
-    }
-
-    #[inline(always)]
-    fn halves(self, numbers: &[i16; CHANNELS]) -> [V::Words; 2] {
-        let halves = numbers.as_chunks().0;
-        [self.vectors.words(&halves[0]), self.vectors.words(&halves[1])]
     }
 }
 
@@ -134,9 +123,22 @@ impl<V: Vectors> Evaluator<u64> for Inference<'_, V> {
         self.by_square.of(discs)
     }
 
+    /// Does what [`SquareWeights::played`] does, whose sums are too many for the compiler to keep in registers.
     #[inline(always)]
-    fn played(self, kept: &Lanes<KEPT>, square: u32, flips: u64) -> Lanes<KEPT> {
-        self.by_square.played(kept, square, flips)
+    fn played(self, kept: &Lanes<KEPT>, square: u32, mut flips: u64) -> Lanes<KEPT> {
+        let vectors = self.vectors;
+        let mut sums = [V::Words::zeroed(); KEPT / CHANNELS];
+        while let Some(flipped) = flips.pop() {
+            for (sum, weights) in sums.iter_mut().zip(self.by_square.0[flipped as usize % 64].0.as_chunks().0) {
+                *sum = vectors.wrapping_sum(*sum, vectors.words(weights));
+            }
+        }
+        let (before, placed) = (kept.0.as_chunks().0, self.by_square.0[square as usize % 64].0.as_chunks().0);
+        for (index, sum) in sums.iter_mut().enumerate() {
+            let unflipped = vectors.wrapping_sum(vectors.words(&before[index]), vectors.words(&placed[index]));
+            *sum = vectors.negated(vectors.wrapping_sum(unflipped, vectors.wrapping_sum(*sum, *sum)));
+        }
+        Lanes(bytemuck::cast(sums))
     }
 
     #[inline(always)]
@@ -151,25 +153,17 @@ impl<V: Vectors> Evaluator<u64> for Inference<'_, V> {
         // An index is read sooner from memory than out of a vector register, where the compiler would keep it.
         let (patterns, squares) = black_box(kept).0.split_first_chunk().expect("the indices come first");
         let embedded = self.embedded(&Readings::new(layout, patterns, moves));
-        let local_bias = self.halves(&layer.local_bias);
-        let (mut active, mut sums) = (self.halves(&[0; CHANNELS]), self.halves(&layer.bias));
-        for (embedded, squares) in embedded.into_iter().zip(squares.as_chunks::<SQUARE_CHANNELS>().0) {
-            let [low, high] = vectors.widened(embedded);
-            let accumulator = [vectors.wrapping_sum(low, vectors.words(squares)), high];
-            for half in 0..2 {
-                let activation = vectors.relu(vectors.wrapping_sum(accumulator[half], local_bias[half]));
-                active[half] = vectors.wrapping_sum(active[half], activation);
-                sums[half] = vectors.wrapping_sum(sums[half], accumulator[half]);
-            }
+        let local_bias = vectors.words(&layer.local_bias);
+        let (mut active, mut sums) = (V::Words::zeroed(), vectors.words(&layer.bias));
+        for (embedded, squares) in embedded.into_iter().zip(squares.as_chunks().0) {
+            let accumulator = vectors.wrapping_sum(vectors.widened(embedded), vectors.first_words(squares));
+            active = vectors.wrapping_sum(active, vectors.relu(vectors.wrapping_sum(accumulator, local_bias)));
+            sums = vectors.wrapping_sum(sums, accumulator);
         }
-        let (local, linear, relu) = (self.halves(&layer.local), self.halves(&layer.linear), self.halves(&layer.relu));
         let total = vectors.dot([
-            [active[0], local[0]],
-            [active[1], local[1]],
-            [sums[0], linear[0]],
-            [sums[1], linear[1]],
-            [vectors.relu(sums[0]), relu[0]],
-            [vectors.relu(sums[1]), relu[1]],
+            [active, vectors.words(&layer.local)],
+            [sums, vectors.words(&layer.linear)],
+            [vectors.relu(sums), vectors.words(&layer.relu)],
         ]);
         total / ((SQUARE_ONE * WEIGHT_ONE) as Score / DISC)
     }

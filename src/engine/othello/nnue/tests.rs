@@ -1,6 +1,10 @@
+use std::array;
 use std::collections::HashSet;
 
+use bytemuck::Zeroable;
+
 use super::features::{Axis, COPIES, FAMILIES, Families, PLACES, Readings, VIEWS, seen_squares};
+use super::vectors::{Pair, Vectors};
 use super::weights::{CHANNELS, EMBEDDING_ONE, OutputLayer, SQUARE_CHANNELS, SQUARE_ONE, Weights};
 use super::{DISC, Nnue};
 use crate::engine::othello::evaluation::Evaluator;
@@ -9,6 +13,7 @@ use crate::engine::othello::{self, Model};
 use crate::engine::weights::WeightsFile;
 use crate::grid::{Bits, Size, keys};
 use crate::platform::Simd;
+use crate::random::Random;
 use crate::rules::othello::{Discs, Geometry, Portable, Small, with_kernel};
 
 /// Weights that depend on nothing but their place in the file. Unless `divisor` is large, sums reach a byte's limits.
@@ -16,8 +21,8 @@ pub fn noise(side: u8, divisor: i8) -> WeightsFile {
     let size = Size::square(side);
     let number = |place: usize| keys::mix(place as u64) as i8;
     let layers: Vec<f32> = (0..size.area() * 5 * CHANNELS).map(|place| f32::from(number(place) / 8) / 64.0).collect();
-    let squares = std::array::from_fn(|square| std::array::from_fn(|channel| number(64 * channel + square) / 8));
-    let embedding = |feature| std::array::from_fn(|channel| number(CHANNELS * feature + channel) / divisor);
+    let squares = array::from_fn(|square| array::from_fn(|channel| number(64 * channel + square) / 8));
+    let embedding = |feature| array::from_fn(|channel| number(CHANNELS * feature + channel) / divisor);
     let features = 0..Families::new(size).feature_count();
     let embeddings: Vec<_> = features.map(|feature| (feature % 5 > 0).then(|| embedding(feature))).collect();
     let (numbers, bytes) = Weights::new(bytemuck::cast_slice(&layers).to_vec(), &squares, &embeddings).encode();
@@ -56,7 +61,7 @@ fn the_quantised_nnue_equals_its_formula() {
                 let patterns = families.digits.of(discs);
                 let readings = Readings::new(geometry.layout(), &patterns.0, moves(geometry, discs));
                 let active: Vec<_> = (0..FAMILIES).flat_map(|family| &features[readings.place(family, 0)]).collect();
-                std::array::from_fn(|channel| {
+                array::from_fn(|channel| {
                     let of = |bits: u64| -> f32 {
                         let squares = bits.indices().filter(|_| channel < SQUARE_CHANNELS);
                         squares.map(|square| f32::from(nnue.weights.squares()[square as usize][channel])).sum()
@@ -81,10 +86,10 @@ fn the_quantised_nnue_equals_its_formula() {
 
 #[test]
 fn every_kernel_keeps_up_the_accumulator_and_gives_the_portable_value() {
-    for side in [6, 8] {
+    for (side, simd) in Simd::each().flat_map(|simd| [(6, simd), (8, simd)]) {
         let (nnue, geometry) = (nnue(noise(side, 2)), Small::new(Portable, Size::square(side)));
         let slow = nnue.with(Portable);
-        with_kernel!(Simd::detected(), kernel => {
+        with_kernel!(simd, kernel => {
             let fast = nnue.with(kernel);
             for discs in positions(side) {
                 assert_eq!(fast.passed(&fast.features(discs)), slow.features(discs.passed()));
@@ -97,6 +102,27 @@ fn every_kernel_keeps_up_the_accumulator_and_gives_the_portable_value() {
                 }
             }
         });
+    }
+}
+
+#[test]
+fn every_kernel_saturates_and_wraps_as_the_portable_one() {
+    fn result<V: Vectors>(vectors: V, pairs: &[Pair; 3], [bias, weights]: &[[i16; CHANNELS]; 2]) -> [i32; 2] {
+        let [first, second] = vectors.saturating_sums([V::Bytes::zeroed(); 2], &pairs[0]);
+        let crossed = vectors.saturating_sums([second, first], &pairs[1]);
+        vectors.saturating_sums(crossed, &pairs[2]).map(|bytes| {
+            let sum = vectors.wrapping_sum(vectors.widened(bytes), vectors.first_words(weights.first_chunk().unwrap()));
+            let active = vectors.relu(vectors.wrapping_sum(vectors.negated(sum), vectors.words(bias)));
+            vectors.dot([[sum, vectors.words(bias)], [active, vectors.words(weights)]])
+        })
+    }
+    let mut random = Random::new(4);
+    for _ in 0..10 {
+        let pairs = array::from_fn(|_| Pair([0; 2].map(|_| array::from_fn(|_| random.bits() as i8))));
+        let words = [0; 2].map(|_| array::from_fn(|_| random.bits() as i16));
+        for simd in Simd::each() {
+            assert_eq!(with_kernel!(simd, kernel => result(kernel, &pairs, &words)), result(Portable, &pairs, &words));
+        }
     }
 }
 

@@ -1,12 +1,12 @@
-//! The algorithms of [`super::Portable`] on four directions at once, with AVX2.
+//! The kernel for AVX2.
 
 use std::arch::x86_64::*;
 
 use bytemuck::cast;
 
-use super::portable::{INNER, RAYS, SHIFTS};
-use super::{Discs, Kernel, Layout};
 use crate::platform::{Feature, Simd};
+use crate::rules::othello::portable::{INNER, RAYS, SHIFTS};
+use crate::rules::othello::{Discs, Kernel, Layout};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Avx2(());
@@ -50,14 +50,14 @@ impl Kernel for Avx2 {
 
 #[inline]
 #[target_feature(enable = "avx2")]
-fn splat(bits: u64) -> __m256i {
+pub(super) fn splat(bits: u64) -> __m256i {
     _mm256_set1_epi64x(bits as i64)
 }
 
 /// The union of the four lanes.
 #[inline]
 #[target_feature(enable = "avx2")]
-fn union(lanes: __m256i) -> u64 {
+pub(super) fn union(lanes: __m256i) -> u64 {
     let halves = _mm_or_si128(_mm256_castsi256_si128(lanes), _mm256_extracti128_si256::<1>(lanes));
     _mm_cvtsi128_si64(_mm_or_si128(halves, _mm_unpackhi_epi64(halves, halves))) as u64
 }
@@ -90,14 +90,14 @@ fn stepped(up: __m256i, down: __m256i) -> __m256i {
 
 #[inline]
 #[target_feature(enable = "avx2")]
-fn moves(Discs { own, other }: Discs<u64>) -> u64 {
+pub(super) fn moves(Discs { own, other }: Discs<u64>) -> u64 {
     let (up, down) = runs(own, _mm256_and_si256(splat(other), cast([INNER, !0, INNER, INNER])));
     union(stepped(up, down)) & !(own | other)
 }
 
 #[inline]
 #[target_feature(enable = "avx2")]
-fn stable(layout: &Layout<u64>, discs: Discs<u64>, known: u64, rounds: u32) -> u64 {
+pub(super) fn stable(layout: &Layout<u64>, discs: Discs<u64>, known: u64, rounds: u32) -> u64 {
     let (up, down) = runs(layout.empty(discs), cast(layout.flippable));
     let open = _mm256_or_si256(up, down);
     let mut stable = known;
@@ -110,7 +110,7 @@ fn stable(layout: &Layout<u64>, discs: Discs<u64>, known: u64, rounds: u32) -> u
 /// The flips on the four rays towards higher bits.
 #[inline]
 #[target_feature(enable = "avx2")]
-fn flips_up(own: __m256i, other: __m256i, rays: __m256i) -> __m256i {
+pub(super) fn flips_up(own: __m256i, other: __m256i, rays: __m256i) -> __m256i {
     let zero = _mm256_setzero_si256();
     let stops = _mm256_andnot_si256(other, rays);
     let anchor = _mm256_and_si256(_mm256_and_si256(stops, own), _mm256_sub_epi64(zero, stops));
