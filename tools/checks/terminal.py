@@ -76,6 +76,19 @@ def play_a_game(terminal: Terminal, folder: Path) -> None:
     terminal.wait_for("Games 1:")
 
 
+def close_under(terminal: Terminal, process: int) -> None:
+    terminal.tmux("new-window", "-d")
+    terminal.tmux("kill-window")
+    for _ in range(300):
+        # An orphan that has ended may stay a zombie.
+        state = subprocess.run(["ps", "-o", "stat=", "-p", str(process)], capture_output=True, text=True).stdout
+        if state.strip()[:1] in ("", "Z"):
+            return
+        time.sleep(0.1)
+    os.kill(process, signal.SIGKILL)
+    raise AssertionError("papan outlived its terminal")
+
+
 def main(papan: str) -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -91,9 +104,10 @@ def main(papan: str) -> None:
                     os.kill(process, signal.SIGTERM)
                 terminal.wait_for("RESTORED-0")
                 assert terminal.modes() == "001"
+            close_under(terminal, start(terminal, os.path.abspath(papan), folder))
         finally:
             terminal.tmux("kill-server")
-    print("A whole game was played in tmux, and q, Ctrl-C and SIGTERM each restore the terminal")
+    print("A whole game was played in tmux; q, Ctrl-C and SIGTERM each restore the terminal, and closing it ends papan")
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ mod view;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::time::Duration;
+use std::{process, thread};
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
@@ -28,6 +29,8 @@ use crate::time::TimeSource;
 
 /// How long the loop waits for a key before it looks at the search and at signals.
 const FRAME: Duration = Duration::from_millis(25);
+/// How long the loop has to end by itself after a signal.
+const GRACE: Duration = Duration::from_secs(2);
 
 #[derive(Args)]
 pub struct Play {
@@ -85,7 +88,12 @@ impl Play {
         log::set_max_level(log::LevelFilter::Off);
         let signalled = Stop::default();
         let flag = signalled.clone();
-        ctrlc::set_handler(move || flag.raise())?;
+        ctrlc::set_handler(move || {
+            flag.raise();
+            // Once the terminal has closed, `event::poll` spins and never returns.
+            thread::sleep(GRACE);
+            process::exit(1);
+        })?;
 
         let _restore = Restore;
         let mut terminal = ratatui::try_init()?;
