@@ -62,6 +62,14 @@ impl Simd {
         self.0 & 1 << feature as u8 != 0
     }
 
+    /// Whether AVX-512 may be used, and can also count bits and pack bytes, as from Ice Lake and Zen 4 on.
+    #[cfg(target_arch = "x86_64")]
+    pub fn has_avx512_bits(self) -> bool {
+        self.has(Feature::Avx512)
+            && is_x86_feature_detected!("avx512vpopcntdq")
+            && is_x86_feature_detected!("avx512vbmi2")
+    }
+
     /// Runs work whose inlined code the compiler may give AVX2 and the bit instructions, if those may be used.
     #[inline(always)]
     pub fn run<R>(self, work: impl FnOnce() -> R) -> R {

@@ -8,19 +8,20 @@
 use super::terms::Landmarks;
 use crate::grid::{Bits, Point};
 use crate::platform::prefetch;
-use crate::rules::othello::{Discs, Geometry};
+use crate::rules::othello::{Batch, Discs, Geometry, PLACES, Preferences, Successors};
 
 /// The most empty squares that the solver takes where the outcome is in doubt.
 pub const MAX_EMPTIES: i32 = 12;
 /// Where the evaluation is this many discs from the window, it takes one more, and at twice as many two. There almost
 /// any move cuts off, or none does, so the evaluation would not order them any better.
-const LOPSIDED: i32 = 9;
-/// The most that it takes in a selective search, which gains more by one more ProbCut than by the solver's speed.
-pub const MAX_SELECTIVE_EMPTIES: i32 = 11;
+const LOPSIDED: i32 = 12;
 /// With this many or fewer, parity alone orders the moves.
-const FEW_EMPTIES: i32 = 6;
-/// Room for the moves of one position.
-const PLACES: usize = 16;
+const FEW_EMPTIES: i32 = 5;
+/// The most that it takes on a board larger than 8x8.
+const MAX_LARGE_EMPTIES: i32 = 7;
+/// The nodes that the last three squares count as: what alpha-beta visits there on average. A [`Batch`]
+/// visits others, and a limit on nodes must give the same move on every processor.
+const LAST_THREE_NODES: u64 = 4;
 const CACHE_SLOTS: usize = 1 << 13;
 /// Below every margin.
 const NONE: i32 = -1000;
@@ -87,7 +88,7 @@ impl<G: Geometry> Solver<G> {
     #[inline(always)]
     pub fn takes(&self, empties: i32, lead: i32) -> bool {
         let is_small = self.geometry.layout().side <= 8;
-        (3..=if is_small { MAX_EMPTIES + (lead.abs() / LOPSIDED).min(2) } else { FEW_EMPTIES + 1 }).contains(&empties)
+        (3..=if is_small { MAX_EMPTIES + (lead.abs() / LOPSIDED).min(2) } else { MAX_LARGE_EMPTIES }).contains(&empties)
     }
 
     /// For a position that it [takes](Self::takes).
@@ -111,7 +112,7 @@ impl<G: Geometry> Solver<G> {
     fn fastest_first(&mut self, discs: Discs<G::Bits>, moves: G::Bits, odd: G::Bits, empties: i32, alpha: i32) -> i32 {
         self.geometry.run(
             #[inline(always)]
-            || {
+            move || {
                 self.nodes += 1;
                 if !moves.any() {
                     return match self.geometry.moves(discs.passed()) {
@@ -125,17 +126,7 @@ impl<G: Geometry> Solver<G> {
                     return ceiling;
                 }
 
-                // A rank holds the move's place in these arrays in its low bits.
-                let mut flips_and_replies = [[G::Bits::EMPTY; 2]; PLACES];
-                let mut squares = [0; PLACES];
-                let mut ranks = [u16::MAX; PLACES];
-                for (place, square) in moves.indices().enumerate() {
-                    let flips = self.geometry.flips(discs, square);
-                    let replies = self.geometry.moves(discs.played(square, flips));
-                    flips_and_replies[place % PLACES] = [flips, replies];
-                    squares[place % PLACES] = square as u16;
-                    ranks[place % PLACES] = (self.rank(replies, square, odd) as usize * PLACES + place) as u16;
-                }
+                let mut successors = self.successors(discs, moves, odd);
                 // The cache seldom has the answer, so it is read only now that waiting for it costs nothing.
                 let cached = self.cache[key as usize % CACHE_SLOTS];
                 if cached.key == key && i32::from(cached.at_least) > alpha {
@@ -145,10 +136,10 @@ impl<G: Geometry> Solver<G> {
                 }
                 let mut best = NONE;
                 for _ in 0..moves.count() {
-                    let place = usize::from(ranks.into_iter().fold(u16::MAX, u16::min)) % PLACES;
-                    ranks[place] = u16::MAX;
-                    let ([flips, replies], square) = (flips_and_replies[place], squares[place].into());
-                    let next = discs.played(square, flips);
+                    let place = usize::from(successors.ranks.into_iter().fold(u16::MAX, u16::min)) % PLACES;
+                    successors.ranks[place] = u16::MAX;
+                    let (square, replies) = (successors.squares[place].into(), successors.replies[place]);
+                    let next = discs.played(square, successors.flips[place]);
                     let odd = self.filled(odd, square);
                     best = best.max(-match empties - 1 > FEW_EMPTIES {
                         true => self.fastest_first(next, replies, odd, empties - 1, !alpha),
@@ -166,50 +157,82 @@ impl<G: Geometry> Solver<G> {
         )
     }
 
-    /// The lowest is for the move to try first. A reply in a corner counts twice.
     #[inline(always)]
-    fn rank(&self, replies: G::Bits, square: u32, odd: G::Bits) -> u32 {
-        4 * (replies.count() + (replies & self.corners).count())
-            + u32::from(!odd.has(square))
-            + 2 * u32::from(!self.corners.has(square))
+    fn preferences(&self, discs: Discs<G::Bits>, odd: G::Bits) -> Preferences<G::Bits> {
+        let layout = self.geometry.layout();
+        Preferences { corners: self.corners, lone: !layout.around(layout.empty(discs)), odd }
+    }
+
+    #[inline(always)]
+    fn successors(&self, discs: Discs<G::Bits>, moves: G::Bits, odd: G::Bits) -> Successors<G::Bits> {
+        let preferences = self.preferences(discs, odd);
+        if let Some(batch) = self.geometry.batch()
+            && moves.count() <= 8
+        {
+            return batch.successors(self.geometry.layout(), discs, moves, preferences);
+        }
+        let none = [G::Bits::EMPTY; PLACES];
+        let mut found = Successors { squares: [0; PLACES], flips: none, replies: none, ranks: [u16::MAX; PLACES] };
+        for (place, square) in (0..PLACES).zip(moves.indices()) {
+            found.squares[place] = square as u16;
+            found.flips[place] = self.geometry.flips(discs, square);
+            found.replies[place] = self.geometry.moves(discs.played(square, found.flips[place]));
+            found.ranks[place] = (preferences.cost(square, found.replies[place]) as usize * PLACES + place) as u16;
+        }
+        found
     }
 
     /// For four empty squares or more.
     fn by_parity(&mut self, discs: Discs<G::Bits>, odd: G::Bits, empties: i32, alpha: i32) -> i32 {
         self.geometry.run(
             #[inline(always)]
-            || match stability_cutoff(&self.geometry, discs, empties, alpha) {
-                Some(ceiling) => ceiling,
-                None if empties == 4 => self.odd_first(
+            move || {
+                if let Some(ceiling) = stability_cutoff(&self.geometry, discs, empties, alpha) {
+                    return ceiling;
+                }
+                self.nodes += 1;
+                self.odd_first(
                     discs,
                     odd,
                     alpha,
                     #[inline(always)]
-                    |solver, next, odd, alpha| solver.last_three(next, odd, alpha),
-                ),
-                None => self.odd_first(
-                    discs,
-                    odd,
-                    alpha,
-                    #[inline(always)]
-                    |solver, next, odd, alpha| solver.by_parity(next, odd, empties - 1, alpha),
-                ),
+                    |solver, next, odd, alpha| match empties {
+                        4 => solver.last_three(next, odd, alpha),
+                        _ => solver.by_parity(next, odd, empties - 1, alpha),
+                    },
+                )
             },
         )
     }
 
+    /// Unless stable discs decide, the bound is the even margin next to `alpha`, so that a batch gives the same one.
     #[inline(always)]
     fn last_three(&mut self, discs: Discs<G::Bits>, odd: G::Bits, alpha: i32) -> i32 {
         if let Some(ceiling) = stability_cutoff(&self.geometry, discs, 3, alpha) {
             return ceiling;
         }
-        self.odd_first(
-            discs,
-            odd,
-            alpha,
-            #[inline(always)]
-            |solver, next, _, alpha| solver.last_two(next, alpha),
-        )
+        self.nodes += LAST_THREE_NODES;
+        let geometry = self.geometry;
+        let is_above = match geometry.batch() {
+            Some(batch) => match batch.last_three(geometry.layout(), discs, alpha) {
+                Some(is_above) => is_above,
+                None => match batch.last_three(geometry.layout(), discs.passed(), !alpha) {
+                    Some(is_above) => !is_above,
+                    None => discs.margin(geometry.layout().squares()) > alpha,
+                },
+            },
+            None => {
+                let margin = self.odd_first(
+                    discs,
+                    odd,
+                    alpha,
+                    #[inline(always)]
+                    |solver, next, _, alpha| solver.last_two(next, alpha),
+                );
+                margin > alpha
+            }
+        };
+        (alpha + 2 * i32::from(is_above)) & !1
     }
 
     /// Tries first the squares with no empty neighbour, then those in odd quadrants, and among equals the corners.
@@ -222,27 +245,32 @@ impl<G: Geometry> Solver<G> {
         mut alpha: i32,
         solve: impl Fn(&mut Self, Discs<G::Bits>, G::Bits, i32) -> i32,
     ) -> i32 {
-        self.nodes += 1;
-        let mut moves = self.geometry.moves(discs);
+        let geometry = self.geometry;
+        let (mut moves, mut flips) = self.few_moves(discs);
         let mut sign = 1;
         if !moves.any() {
             // For the opponent, "above alpha" becomes "not above -alpha - 1", which is `!alpha`.
-            moves = self.geometry.moves(discs.passed());
+            (moves, flips) = self.few_moves(discs.passed());
             sign = -1;
             alpha = !alpha;
             if !moves.any() {
-                return discs.margin(self.geometry.layout().squares());
+                return discs.margin(geometry.layout().squares());
             }
             discs = discs.passed();
         }
         let prefer = |moves: G::Bits, liked: G::Bits| {
             std::hint::select_unpredictable((moves & liked).any(), moves & liked, moves)
         };
-        let lone = !self.geometry.layout().around(self.geometry.layout().empty(discs));
+        let Preferences { corners, lone, odd } = self.preferences(discs, odd);
+        let empty = geometry.layout().empty(discs);
         let mut best = NONE;
-        while let Some(square) = prefer(prefer(prefer(moves, lone), odd), self.corners).pop() {
+        while let Some(square) = prefer(prefer(prefer(moves, lone), odd), corners).pop() {
             moves = moves ^ G::Bits::bit(square);
-            let next = discs.played(square, self.geometry.flips(discs, square));
+            let flips = match &flips {
+                Some(flips) => flips[(empty & !(!G::Bits::EMPTY << square)).count() as usize % 8],
+                None => geometry.flips(discs, square),
+            };
+            let next = discs.played(square, flips);
             best = best.max(-solve(self, next, self.filled(odd, square), !alpha));
             if best > alpha {
                 break;
@@ -251,10 +279,21 @@ impl<G: Geometry> Solver<G> {
         sign * best
     }
 
+    /// The moves, and if a batch finds them, the flips of each empty square.
+    #[inline(always)]
+    fn few_moves(&self, discs: Discs<G::Bits>) -> (G::Bits, Option<[G::Bits; 8]>) {
+        match self.geometry.batch() {
+            Some(batch) => {
+                let (moves, flips) = batch.flips_of_few(self.geometry.layout(), discs);
+                (moves, Some(flips))
+            }
+            None => (self.geometry.moves(discs), None),
+        }
+    }
+
     /// Trying two squares is quicker than finding the moves.
     #[inline(always)]
-    fn last_two(&mut self, discs: Discs<G::Bits>, alpha: i32) -> i32 {
-        self.nodes += 1;
+    fn last_two(&self, discs: Discs<G::Bits>, alpha: i32) -> i32 {
         let mut empty = self.geometry.layout().empty(discs);
         let squares = [empty.pop().unwrap_or_default(), empty.pop().unwrap_or_default()];
         match self.either(discs, squares, alpha) {
@@ -268,24 +307,21 @@ impl<G: Geometry> Solver<G> {
 
     /// The better of the last two squares, or [`NONE`] if the mover can play neither.
     #[inline(always)]
-    fn either(&mut self, discs: Discs<G::Bits>, [first, second]: [u32; 2], alpha: i32) -> i32 {
-        let geometry = self.geometry;
-        let flips_of = geometry.flips_of_two(discs, [first, second]);
+    fn either(&self, discs: Discs<G::Bits>, [first, second]: [u32; 2], alpha: i32) -> i32 {
         let mut best = NONE;
-        let flips = flips_of(0);
+        let flips = self.geometry.flips(discs, first);
         if flips.any() {
             best = -self.last_one(discs.played(first, flips), second, !alpha);
             if best > alpha {
                 return best;
             }
         }
-        let flips = flips_of(1);
+        let flips = self.geometry.flips(discs, second);
         if flips.any() { best.max(-self.last_one(discs.played(second, flips), first, !alpha)) } else { best }
     }
 
     #[inline(always)]
-    fn last_one(&mut self, discs: Discs<G::Bits>, square: u32, alpha: i32) -> i32 {
-        self.nodes += 1;
+    fn last_one(&self, discs: Discs<G::Bits>, square: u32, alpha: i32) -> i32 {
         // The number of discs is odd, so somebody leads, and takes the square if nobody can play it.
         let lead = 2 * discs.own.count() as i32 + 1 - self.geometry.layout().squares() as i32;
         match self.geometry.last_flips(discs, square) as i32 {

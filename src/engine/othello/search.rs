@@ -5,7 +5,7 @@
 //! how much a result in the transposition table can be trusted.
 
 use super::DISC;
-use super::endgame::{MAX_SELECTIVE_EMPTIES, Solver, stability_cutoff};
+use super::endgame::{MAX_EMPTIES, Solver, stability_cutoff};
 use super::evaluation::Evaluator;
 use super::node::{At, EvaluationCache, Nodes};
 use super::ordering::{Child, History};
@@ -126,7 +126,7 @@ impl<'a, G: Geometry, E: Evaluator<G::Bits>> Search<'a, G, E> {
     fn endgame(&mut self, node: &At<G, E>, empties: i32, depth: i32, alpha: Score, beta: Score) -> Score {
         // No final margin lies between the old bounds and these, so the window is as good.
         let [alpha, below_beta] = [alpha, beta - 1].map(|bound| bound - bound.rem_euclid(FINAL_STEP));
-        let depth = if empties <= MAX_SELECTIVE_EMPTIES { empties + EXACT } else { depth };
+        let depth = if empties <= MAX_EMPTIES { empties + EXACT } else { depth };
         let lead = node.estimate.get().map_or(0, |estimate| (estimate - alpha) / DISC);
         if alpha == below_beta && self.solver.takes(empties, lead) && depth >= empties + EXACT {
             let margin = self.solver.solve(node.discs, empties, alpha / DISC);

@@ -12,7 +12,8 @@ use crate::engine::weights::WeightsFile;
 use crate::engine::{Engine, Focus, Job, Method, Resources};
 use crate::grid::{Bits, Move, Size, Symmetry, keys};
 use crate::platform::Simd;
-use crate::rules::othello::{Board, Discs, Geometry, Portable, Small, with_geometry};
+use crate::random::Random;
+use crate::rules::othello::{Board, Discs, Geometry, Portable, Small, with_geometry, with_kernel};
 use crate::rules::testing::{game, random_game, rules};
 use crate::rules::{self, Game};
 use crate::search::{Allowance, Analysis, Budget, Limits, Purpose, Value};
@@ -84,6 +85,36 @@ fn the_solver_bounds_the_margin_of_plain_alphabeta_from_every_side() {
                         }
                     });
                 }
+            }
+        }
+    }
+}
+
+/// Scattered discs, most of them one player's, bring many more passes and early ends than games do.
+#[test]
+fn the_solver_on_every_path_visits_the_nodes_of_the_portable_one() {
+    let mut random = Random::new(5);
+    for number in 0..if cfg!(miri) { 6 } else { 3000 } {
+        let size = Size::square([4, 6, 8][number % 3]);
+        let portable = Small::new(Portable, size);
+        let empties = [3, 3, 3, 4, 6, 3, 3, 5, 7, 9][number % 10];
+        let mut filled = portable.layout().all;
+        for _ in 0..empties {
+            filled ^= 1 << random.pick(&filled.indices().collect::<Vec<_>>()).unwrap();
+        }
+        let few = (0..=random.below(4)).fold(filled, |few, _| few & random.bits());
+        let own = if random.percent(50) { few } else { filled ^ few };
+        let discs = Discs { own, other: filled ^ own };
+        let margin = alphabeta(&portable, discs, -999, 999);
+        for alpha in margin - 2..=margin + 1 {
+            let mut plain = Solver::new(portable);
+            let bound = plain.solve(discs, empties, alpha);
+            assert_eq!(bound > alpha, margin > alpha, "{discs:?} against {alpha}");
+            for simd in Simd::each() {
+                with_kernel!(simd, kernel => {
+                    let mut solver = Solver::new(Small::new(kernel, size));
+                    assert_eq!((solver.solve(discs, empties, alpha), solver.nodes), (bound, plain.nodes), "{discs:?}");
+                });
             }
         }
     }

@@ -1,6 +1,9 @@
 //! Bitboard layouts and move generation: how squares map to bits, and how moves and flips are found, for each size of
 //! board.
 
+use std::convert::Infallible;
+
+use super::Batch;
 use super::edges::StableEdges;
 use crate::grid::{Bits, Point, Size};
 
@@ -132,9 +135,9 @@ pub trait Geometry: Copy + Send + Sync + 'static {
     fn moves(&self, discs: Discs<Self::Bits>) -> Self::Bits;
     /// The discs that a move on an empty square turns over; none if it is illegal.
     fn flips(&self, discs: Discs<Self::Bits>, square: u32) -> Self::Bits;
-    /// See [`Kernel::flips_of_two`].
-    fn flips_of_two(&self, discs: Discs<Self::Bits>, squares: [u32; 2]) -> impl Fn(usize) -> Self::Bits {
-        move |which| self.flips(discs, squares[which])
+    /// See [`Kernel::batch`].
+    fn batch(&self) -> Option<impl Batch<Self::Bits>> {
+        None::<Infallible>
     }
     /// How many discs a move on the only empty square turns over.
     fn last_flips(&self, discs: Discs<Self::Bits>, square: u32) -> u32 {
@@ -152,11 +155,9 @@ pub trait Geometry: Copy + Send + Sync + 'static {
 pub trait Kernel: Copy + Send + Sync + 'static {
     fn moves(self, discs: Discs<u64>) -> u64;
     fn flips(self, discs: Discs<u64>, square: u32) -> u64;
-    /// Gives the flips of the first square or of the second. A kernel with room for both finds them at once.
-    #[inline(always)]
-    fn flips_of_two(self, discs: Discs<u64>, squares: [u32; 2]) -> impl Fn(usize) -> u64 {
-        #[inline(always)]
-        move |which| self.flips(discs, squares[which])
+    /// The routines that work on several moves at once, if the vectors are wide enough.
+    fn batch(self) -> Option<impl Batch<u64>> {
+        None::<Infallible>
     }
     fn stable(self, layout: &Layout<u64>, discs: Discs<u64>, known: u64, rounds: u32) -> u64 {
         layout.stable(discs, known, rounds)
@@ -199,8 +200,8 @@ impl<K: Kernel> Geometry for Small<K> {
     }
 
     #[inline(always)]
-    fn flips_of_two(&self, discs: Discs<u64>, squares: [u32; 2]) -> impl Fn(usize) -> u64 {
-        self.kernel.flips_of_two(discs, squares)
+    fn batch(&self) -> Option<impl Batch<u64>> {
+        self.kernel.batch()
     }
 
     #[inline(always)]
@@ -292,7 +293,7 @@ macro_rules! with_kernel {
     ($simd:expr, $kernel:ident => $body:expr) => {
         match $simd {
             #[cfg(target_arch = "x86_64")]
-            simd if simd.has($crate::platform::Feature::Avx512) => {
+            simd if simd.has_avx512_bits() => {
                 let $kernel = $crate::rules::othello::x86::Avx512::within(simd).expect("the feature is there");
                 $body
             }

@@ -1,7 +1,7 @@
 use super::{Discs, Geometry, Kernel, Layout, Portable, Small, with_geometry, with_kernel};
 use crate::grid::Color::{Black, White};
 use crate::grid::{Bits, Cell, Point, PointMap, Size, Step, Symmetry};
-use crate::platform::{Feature, Simd};
+use crate::platform::Simd;
 use crate::random::Random;
 use crate::rules::testing::{game, mv};
 use crate::rules::{Board, IllegalMove};
@@ -59,23 +59,21 @@ fn every_kernel_and_size_agrees_with_walking_the_board() {
 #[test]
 fn every_kernel_agrees_with_the_portable_one() {
     // Under Miri, which emulates the instructions that a build is given, none of them may go untested.
-    assert!(Simd::detected().has(Feature::Avx512) || !cfg!(miri));
+    #[cfg(miri)]
+    assert!(Simd::detected().has_avx512_bits());
     let mut random = Random::new(3);
     let count = if cfg!(miri) { 30 } else { 3000 };
     for layout in [4, 6, 8].map(|side| Layout::<u64>::new(Size::square(side))).iter().cycle().take(count) {
         let filled = (random.bits() | random.bits() | random.bits()) & layout.all;
         let own = filled & (random.bits() | random.bits());
         let discs = Discs { own, other: filled ^ own };
-        let empty: Vec<u32> = layout.empty(discs).indices().collect();
         for simd in Simd::each() {
             with_kernel!(simd, kernel => {
                 assert_eq!(kernel.stable(layout, discs, 0, 6), Portable.stable(layout, discs, 0, 6));
                 for discs in [discs, discs.passed()] {
                     assert_eq!(kernel.moves(discs), Portable.moves(discs));
-                    for (&one, &other) in empty.iter().zip(empty.iter().rev()) {
-                        let flips = [one, other].map(|square| Portable.flips(discs, square));
-                        assert_eq!(kernel.flips(discs, one), flips[0]);
-                        assert_eq!([0, 1].map(kernel.flips_of_two(discs, [one, other])), flips);
+                    for square in layout.empty(discs).indices() {
+                        assert_eq!(kernel.flips(discs, square), Portable.flips(discs, square));
                     }
                 }
             });
