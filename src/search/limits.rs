@@ -105,7 +105,7 @@ impl Budget {
         !self.stop.is_raised() && self.limits.time.is_none_or(|time| self.elapsed() + work < time.most)
     }
 
-    /// A counter for one thread, which looks at the clock every `interval` nodes.
+    /// A counter for one thread, which looks at the clock every `interval` nodes, and more often at first.
     pub fn meter(&self, interval: u64) -> Meter<'_> {
         Meter { budget: self, interval, nodes: 0, reported: 0, next_check: 1, pause_at: u64::MAX, stopped: false }
     }
@@ -180,7 +180,9 @@ impl Meter<'_> {
         let nodes_left = self.budget.limits.nodes.map_or(u64::MAX, |most| most.saturating_sub(total));
         let nodes_left = nodes_left.min(self.pause_at.saturating_sub(self.nodes));
         self.stopped = nodes_left == 0 || self.is_spent();
-        self.next_check = if self.stopped { u64::MAX } else { self.nodes + self.interval.min(nodes_left) };
+        // The first nodes touch a table's pages for the first time. On a virtual machine each can take milliseconds.
+        let interval = self.interval.min(self.nodes / 8 + 1);
+        self.next_check = if self.stopped { u64::MAX } else { self.nodes + interval.min(nodes_left) };
     }
 
     /// Adds this thread's new nodes to the shared total, and returns that.
@@ -213,10 +215,18 @@ mod tests {
     }
 
     #[test]
-    fn time_and_the_stop_flag_end_a_search() {
-        let limits = Limits { time: Some(Allowance::fixed(Duration::from_secs(5))), ..Limits::default() };
-        let budget = Budget::new(limits, TimeSource::ticking(Duration::from_secs(1)), Duration::ZERO);
-        assert_eq!(visits(&budget), 501);
+    fn the_clock_ends_a_search_and_is_read_most_often_at_first() {
+        let within = |readings| {
+            let limits = Limits { time: Some(Allowance::fixed(Duration::from_secs(readings))), ..Limits::default() };
+            visits(&Budget::new(limits, TimeSource::ticking(Duration::from_secs(1)), Duration::ZERO))
+        };
+        assert_eq!(within(5), 6);
+        assert_eq!(within(31) - within(30), within(30) / 8 + 1);
+        assert_eq!(within(101) - within(100), 100);
+    }
+
+    #[test]
+    fn the_stop_flag_ends_a_search() {
         let budget = Budget::starting_now(Limits::default());
         budget.stop.raise();
         assert_eq!(visits(&budget), 1);
