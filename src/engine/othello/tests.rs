@@ -94,7 +94,7 @@ fn the_solver_bounds_the_margin_of_plain_alphabeta_from_every_side() {
 #[test]
 fn the_solver_on_every_path_visits_the_nodes_of_the_portable_one() {
     let mut random = Random::new(5);
-    for number in 0..if cfg!(miri) { 6 } else { 3000 } {
+    for number in 0..3000 {
         let size = Size::square([4, 6, 8][number % 3]);
         let portable = Small::new(Portable, size);
         let empties = [3, 3, 3, 4, 6, 3, 3, 5, 7, 9][number % 10];

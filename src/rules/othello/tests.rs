@@ -58,12 +58,8 @@ fn every_kernel_and_size_agrees_with_walking_the_board() {
 
 #[test]
 fn every_kernel_agrees_with_the_portable_one() {
-    // Under Miri, which emulates the instructions that a build is given, none of them may go untested.
-    #[cfg(miri)]
-    assert!(Simd::detected().has_avx512_bits());
     let mut random = Random::new(3);
-    let count = if cfg!(miri) { 30 } else { 3000 };
-    for layout in [4, 6, 8].map(|side| Layout::<u64>::new(Size::square(side))).iter().cycle().take(count) {
+    for layout in [4, 6, 8].map(|side| Layout::<u64>::new(Size::square(side))).iter().cycle().take(3000) {
         let filled = (random.bits() | random.bits() | random.bits()) & layout.all;
         let own = filled & (random.bits() | random.bits());
         let discs = Discs { own, other: filled ^ own };
