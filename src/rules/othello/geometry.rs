@@ -14,12 +14,14 @@ pub struct Discs<B> {
     pub other: B,
 }
 
-impl<B: Bits> Discs<B> {
+impl<B> Discs<B> {
     #[inline(always)]
     pub fn passed(self) -> Self {
         Discs { own: self.other, other: self.own }
     }
+}
 
+impl<B: Bits> Discs<B> {
     /// The position after a move, as the next player sees it.
     #[inline(always)]
     pub fn played(self, square: u32, flips: B) -> Self {

@@ -1,5 +1,7 @@
 //! 8x8 move generation in plain 64-bit arithmetic, for any processor.
 
+use std::ops::{BitAnd, BitOr, Shl, Shr};
+
 use super::{Discs, Kernel};
 
 /// All but the first and last columns.
@@ -80,26 +82,35 @@ pub fn transposed(bits: u64) -> u64 {
     swap(swap(swap(bits, 0x0F0F_0F0F_0000_0000, 28), 0x3333_0000_3333_0000, 14), 0x5500_5500_5500_5500, 7)
 }
 
+/// The squares just beyond runs of the opponent's discs, on one bitboard or a vector of them. Those that are empty are
+/// moves. A parallel-prefix fill grows the runs out from our own discs: two single steps, then two double ones reach six.
+#[inline(always)]
+pub(super) fn ends_of_runs<B>(Discs { own, other }: Discs<B>) -> B
+where
+    B: Copy + BitAnd<Output = B> + BitAnd<u64, Output = B> + BitOr<Output = B>,
+    B: Shl<u64, Output = B> + Shr<u64, Output = B>,
+{
+    let mut ends = [own; 4];
+    for (ends, by) in ends.iter_mut().zip(SHIFTS) {
+        let through = if by == 8 { other } else { other & INNER };
+        let (mut up, mut down) = (through & own << by, through & own >> by);
+        (up, down) = (up | through & up << by, down | through & down >> by);
+        let pairs = through & through << by;
+        for _ in 0..2 {
+            (up, down) = (up | pairs & up << (2 * by), down | pairs >> by & down >> (2 * by));
+        }
+        *ends = up << by | down >> by;
+    }
+    ends[0] | ends[1] | ends[2] | ends[3]
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Portable;
 
 impl Kernel for Portable {
-    /// A parallel-prefix fill grows runs of the opponent's discs out from our own: two single steps, then two double
-    /// ones reach six.
     #[inline(always)]
-    fn moves(self, Discs { own, other }: Discs<u64>) -> u64 {
-        let mut moves = 0;
-        for by in SHIFTS {
-            let through = if by == 8 { other } else { other & INNER };
-            let (mut up, mut down) = (through & own << by, through & own >> by);
-            (up, down) = (up | through & up << by, down | through & down >> by);
-            let pairs = through & through << by;
-            for _ in 0..2 {
-                (up, down) = (up | pairs & up << (2 * by), down | pairs >> by & down >> (2 * by));
-            }
-            moves |= up << by | down >> by;
-        }
-        moves & !(own | other)
+    fn moves(self, discs: Discs<u64>) -> u64 {
+        ends_of_runs(discs) & !(discs.own | discs.other)
     }
 
     /// On each ray, finds the nearest square that is not the opponent's. If it is ours, all before it flip.

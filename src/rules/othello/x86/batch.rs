@@ -2,7 +2,7 @@
 
 use super::Avx512;
 use super::eight::Eight;
-use crate::rules::othello::portable::{INNER, SHIFTS};
+use crate::rules::othello::portable::{INNER, SHIFTS, ends_of_runs};
 use crate::rules::othello::{Batch, Discs, Layout, PLACES, Preferences, Successors};
 
 impl Avx512 {
@@ -20,23 +20,6 @@ impl Avx512 {
             flips = flips | (anchors[0].below() & up | (zero - anchors[1]) & down);
         }
         flips & other
-    }
-
-    /// The squares just beyond runs of the opponent's discs. Those that are empty are moves.
-    #[inline(always)]
-    fn ends_of_runs(self, Discs { own, other }: Discs<Eight>) -> Eight {
-        let mut ends = self.splat(0);
-        for by in SHIFTS {
-            let through = if by == 8 { other } else { other & INNER };
-            let (mut up, mut down) = (through & own << by, through & own >> by);
-            (up, down) = (up | through & up << by, down | through & down >> by);
-            let pairs = through & through << by;
-            for _ in 0..2 {
-                (up, down) = (up | pairs & up << (2 * by), down | pairs >> by & down >> (2 * by));
-            }
-            ends = ends | (up << by | down >> by);
-        }
-        ends
     }
 
     #[inline(always)]
@@ -76,7 +59,7 @@ impl Batch<u64> for Avx512 {
         let bits = self.splat(1) << (squares & 63);
         let flips = self.flips_of_each(self.in_each(discs), squares);
         let next = self.played_in_each(self.in_each(discs), squares, flips);
-        let replies = self.ends_of_runs(next) & (bits ^ layout.empty(discs));
+        let replies = ends_of_runs(next) & (bits ^ layout.empty(discs));
 
         let mut ranks = self.lanes([0, 1, 2, 3, 4, 5, 6, 7]);
         for (liked, penalty) in preferences.penalties() {
@@ -111,15 +94,14 @@ impl Batch<u64> for Avx512 {
         let after_one = self.played_in_each(self.in_each(discs), first, flips);
 
         // The opponent replies if they can on either square.
-        let [theirs, ours] =
-            [self.flips_of_each(after_one, second), self.flips_of_each(passed_unless(0, after_one), second)];
+        let [theirs, ours] = [self.flips_of_each(after_one, second), self.flips_of_each(after_one.passed(), second)];
         let replied = (theirs | theirs.permuted(PARTNERS)).any();
         let flips = theirs.or_else(replied, ours);
         let legal_second = flips.any();
         let last = self.played_in_each(passed_unless(replied, after_one), second, flips);
 
         // The final discs of whoever is to move in `last`. A square that nobody can play goes to the leader.
-        let [gained, lost] = [self.flips_of_each(last, third), self.flips_of_each(passed_unless(0, last), third)];
+        let [gained, lost] = [self.flips_of_each(last, third), self.flips_of_each(last.passed(), third)];
         let held = (last.own ^ gained.or_else(gained.any(), lost)).count();
         let squares = layout.squares() as i32;
         let held = (held + 1).or_else(gained.any() | !lost.any() & held.exceeds(squares / 2 - 1), held);
