@@ -20,8 +20,8 @@ const CENTRAL_OPENINGS: usize = 12;
 const BALANCING: u64 = 2;
 /// A game this long is nearly always a draw, and has little more to teach.
 const LONGEST_GAME: usize = 110;
-/// A decided game needs only this share of the nodes.
-const WHEN_DECIDED: f64 = 0.25;
+/// A decided game needs only this share of the nodes, and so does the answer to a four, which is never a sample.
+const WHEN_OBVIOUS: f64 = 0.25;
 
 /// One engine against itself, or two with different constants.
 pub struct Players {
@@ -85,7 +85,7 @@ impl Players {
         let mut values = [0; 2];
         while game.outcome().is_none() && plies.len() < LONGEST_GAME {
             let engine = (black + plies.len()) % self.engines.len();
-            let share = if values.into_iter().all(is_decisive) { WHEN_DECIDED } else { 1.0 };
+            let share = if values.into_iter().all(is_decisive) || faces_a_four(&game) { WHEN_OBVIOUS } else { 1.0 };
             let best = self.search(engine, &game, share, Vec::new(), random.bits());
             let value = best.value.to_score();
             values = [values[1], value];
@@ -105,6 +105,12 @@ impl Players {
         }
         plies
     }
+}
+
+fn faces_a_four(game: &Game) -> bool {
+    let board = game.board();
+    let is_five = |point| game.stone(point).is_none() && board.line().is_some_and(|line| line.wins(!game.to_move(), point));
+    game.size().points().any(is_five)
 }
 
 /// The wins, draws and losses of the first of two engines.
