@@ -50,7 +50,7 @@ fn rounds(search: &mut Search, proofs: &Proofs, means: Means) -> Option<(Value, 
         if let Some(win) = prover.win(search, Source::new(means, effort)) {
             proofs.keep(&search.board, &win);
             return Some((Value::WinIn(win.plies()), win.line()));
-        } else if let Some(loss) = prover.loss(search, Source::new(means, effort / 2)) {
+        } else if let Some(loss) = prover.loss(search, Source::new(means, effort / 3)) {
             proofs.known().losses.insert(search.board.key(), Arc::clone(&loss));
             // It has no line if every defence is forbidden.
             let line = Some(loss.line()).filter(|line| !line.is_empty()).or_else(|| Some(vec![any_move(search)?]));

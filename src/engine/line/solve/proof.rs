@@ -17,8 +17,15 @@ use crate::search::Means;
 use crate::search::abdada::Queue;
 use crate::search::score::MAX_EVAL;
 
-/// How many proposals are tried in one position, in one round.
-const PROPOSALS: usize = 4;
+/// How many different moves are tried in one position, in one round.
+const MOST_MOVES: usize = 4;
+/// A VCT search learns from each refutation, so it may have a better reason for the same move, up to so many times.
+const MOST_PROPOSALS: usize = 32;
+/// The nodes of the first turn in the search for a move are at most these. Each further turn is four times as long.
+const FIRST_TURN: u64 = 250;
+/// The check of a VCT or a VCF has this fraction of the effort that found it, but at least [`LEAST_FOR_A_CHECK`].
+const CHECK_DIVISOR: u64 = 64;
+const LEAST_FOR_A_CHECK: u64 = 2000;
 const DEEPEST_PROPOSAL: i32 = 100;
 
 /// How the attacker's moves are found.
@@ -27,13 +34,22 @@ pub struct Source<'w> {
     means: Means,
     /// The nodes of each search for a move. With none, there is only simulation.
     effort: u64,
+    /// Whether the position lies inside a VCT or a VCF that has been proposed. A gap there is reported at once, since
+    /// the search that made the proposal can best judge where to mend it.
+    is_check: bool,
     /// The proof of a similar position, which is tried first.
     similar: Option<&'w Win>,
 }
 
 impl Source<'_> {
     pub fn new(means: Means, effort: u64) -> Self {
-        Source { means, effort, similar: None }
+        Source { means, effort, is_check: false, similar: None }
+    }
+
+    fn for_a_check(self) -> Self {
+        let effort = (self.effort / CHECK_DIVISOR).max(LEAST_FOR_A_CHECK).min(self.effort);
+        // Nothing but more fours can mend a VCF, so its check keeps the whole effort.
+        if self.is_check || self.means == Means::Fours { self } else { Source { effort, is_check: true, ..self } }
     }
 }
 
@@ -99,15 +115,20 @@ impl<'p> Prover<'p> {
     }
 
     fn win_by_search(&mut self, search: &mut Search, source: Source) -> Option<Arc<Win>> {
+        (source.effort > 0).then_some(())?;
         let mut refuted = Vec::new();
-        while source.effort > 0 && refuted.len() < PROPOSALS {
-            let point = self.propose(search, source, &refuted)?;
-            if let Some(win) = self.win_with(search, point, source) {
+        for _ in 0..if source.is_check { 1 } else { MOST_PROPOSALS } {
+            let (point, below) = self.propose(search, source, &refuted)?;
+            if let Some(win) = self.win_with(search, point, below) {
                 return Some(win);
+            } else if !refuted.contains(&point) {
+                refuted.push(point);
             }
-            refuted.push(point);
+            if refuted.len() == MOST_MOVES {
+                break;
+            }
         }
-        self.was_cut_short |= source.effort > 0;
+        self.was_cut_short = true;
         None
     }
 
@@ -196,44 +217,51 @@ impl<'p> Prover<'p> {
         }
     }
 
-    /// A move that seems to win: by VCF, by VCT, or else by the main search.
-    fn propose(
-        &mut self,
-        search: &mut Search,
-        Source { means, effort, .. }: Source,
-        refuted: &[Point],
-    ) -> Option<Point> {
-        let is_new = |point: &Point| !refuted.contains(point);
+    /// A move that seems to win, and the source for its proof. VCF, VCT and the main search take turns of growing length,
+    /// so a move costs little more than the one of them that is quickest to find it.
+    fn propose<'w>(&mut self, search: &mut Search, source: Source<'w>, refuted: &[Point]) -> Option<(Point, Source<'w>)> {
+        let Source { means, effort, .. } = source;
         // A short run of fours is preferred. Beyond that, depth costs nothing, since most runs die out.
-        let by_vcf = |search: &mut Search| [4, 8, 300].into_iter().find_map(|fours| Some(search.vcf(fours)?.1));
-        let (found, _) = self.within(search, if means == Means::Fours { effort } else { effort / 4 }, by_vcf);
-        if found.is_some_and(|point| is_new(&point)) || means == Means::Fours {
-            return found.filter(is_new);
-        }
-        // It has learnt from each refutation, so it may have a better reason for the same move.
-        let (found, may_find_more) = self.within(search, effort, |search| search.vct());
-        if found.is_some() || means == Means::Threats {
-            return found;
-        }
+        let by_vcf = |search: &mut Search| {
+            [4, 8, 300].into_iter().find_map(|fours| Some(search.vcf(fours)?.1)).filter(|point| !refuted.contains(point))
+        };
         let by_search = |search: &mut Search| {
             let deepen = |depth| search.best_move(depth, refuted).filter(|_| !search.meter.stopped());
             Some((1..DEEPEST_PROPOSAL).map_while(deepen).find(|best| best.0 > MAX_EVAL)?.1)
         };
-        self.within(search, if may_find_more { effort / 3 } else { effort }, by_search).0
+        // Whether each method may still find a move.
+        let [mut vcf, mut vct, mut main] = [Means::Fours, Means::Threats, Means::Any].map(|least| means >= least);
+        let turns = (effort / FIRST_TURN).checked_ilog(4).map_or(1, |log| log + 2);
+        for nodes in (0..turns).rev().map(|turn| effort >> (2 * turn)) {
+            let for_vcf = if means == Means::Fours { nodes } else { nodes / 8 };
+            let by_threats = (self.turn(search, &mut vcf, for_vcf, by_vcf))
+                .or_else(|| self.turn(search, &mut vct, nodes, |search| search.vct()));
+            if let Some(point) = by_threats {
+                return Some((point, source.for_a_check()));
+            }
+            let for_search = if source.is_check { nodes / 8 } else if vct { nodes / 2 } else { nodes };
+            if let Some(point) = self.turn(search, &mut main, for_search, by_search) {
+                return Some((point, source));
+            }
+        }
+        self.was_cut_short |= vcf || vct || main;
+        None
     }
 
-    /// What a search of so many nodes finds, and whether it was cut short.
-    fn within(
-        &mut self,
+    /// What a method finds in so many nodes, if it may still find anything. It may do so afterwards if it was cut short.
+    fn turn(
+        &self,
         search: &mut Search,
+        may_find: &mut bool,
         nodes: u64,
         find: impl Fn(&mut Search) -> Option<Point>,
-    ) -> (Option<Point>, bool) {
+    ) -> Option<Point> {
+        may_find.then_some(())?;
         search.meter.pause_after(nodes.min(self.end.saturating_sub(search.meter.nodes())));
-        let (found, is_cut_short) = (find(search), search.meter.stopped());
+        let found = find(search);
+        *may_find = search.meter.stopped();
         search.meter.resume();
-        self.was_cut_short |= is_cut_short;
-        (found.filter(|_| !is_cut_short), is_cut_short)
+        found.filter(|_| !*may_find)
     }
 }
 

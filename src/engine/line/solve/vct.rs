@@ -17,7 +17,7 @@ use crate::search::{Bound, Entry};
 /// The first estimate of the work of proving a win after a move of either player. The next two add to it.
 const LEAST_WORK: i32 = 4;
 /// One more for each step of this size by which the policy likes an attack less than the best.
-const GAP_STEP: i32 = 64;
+const GAP_STEP: i32 = 48;
 /// One more for each step of this size by which the attacker's evaluation is below [`WINNING`].
 const EVALUATION_STEP: i32 = 50;
 const WINNING: i32 = 1000;
