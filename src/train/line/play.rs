@@ -14,8 +14,9 @@ use crate::train::games::{Ply, UNSEARCHED};
 use crate::train::openings::balanced;
 
 const OPENING_STONES: std::ops::Range<usize> = 2..10;
-/// The percentage of games that open at the centre, as people's do, however uneven that is.
-const CENTRAL_OPENINGS: usize = 12;
+/// The percentage of games that open at the centre, as people's do. Each takes the most even of up to so many.
+const CENTRAL_OPENINGS: usize = 16;
+const CENTRAL_TRIES: usize = 10;
 /// The effort of balancing an opening, in searches.
 const BALANCING: u64 = 2;
 /// A game this long is nearly always a draw, and has little more to teach.
@@ -63,19 +64,13 @@ impl Players {
 
     fn opening(&mut self, random: &mut Random) -> Game {
         let stones = OPENING_STONES.start + random.below(OPENING_STONES.len());
+        let judge = random.below(self.engines.len());
         if random.percent(CENTRAL_OPENINGS) {
-            let mut game = Game::new(self.rules);
-            for reach in 0..=stones / 2 {
-                let mut moves = game.legal_moves();
-                moves.retain(|mv| {
-                    mv.point().is_some_and(|point| point.king_distance(game.size().centre()) <= reach.min(3))
-                });
-                random.pick(&moves).into_iter().for_each(|mv| game.force(game.to_move(), mv));
-            }
-            return game;
+            let tries: Vec<Game> = (0..=random.below(CENTRAL_TRIES)).map(|_| central(self.rules, stones, random)).collect();
+            let unevenness = |game: &Game| self.search(judge, game, WHEN_OBVIOUS, Vec::new(), 0).value.to_score().abs();
+            return tries.into_iter().min_by_key(unevenness).expect("there is a try");
         }
         let limits = Limits { nodes: self.limits.nodes.map(|nodes| nodes.saturating_mul(BALANCING)), ..self.limits };
-        let judge = random.below(self.engines.len());
         balanced(&mut self.engines[judge], self.rules, stones, limits, random.bits())
     }
 
@@ -105,6 +100,17 @@ impl Players {
         }
         plies
     }
+}
+
+/// At most five random stones, within ever larger squares round the centre, as the opening rules have them.
+fn central(rules: Rules, stones: usize, random: &mut Random) -> Game {
+    let mut game = Game::new(rules);
+    for reach in 0..stones.min(5) {
+        let mut moves = game.legal_moves();
+        moves.retain(|mv| mv.point().is_some_and(|point| point.king_distance(game.size().centre()) <= reach.min(3)));
+        random.pick(&moves).into_iter().for_each(|mv| game.force(game.to_move(), mv));
+    }
+    game
 }
 
 fn faces_a_four(game: &Game) -> bool {
