@@ -3,7 +3,7 @@
 
 use super::Record;
 use super::tree::NodeId;
-use crate::grid::quoted;
+use crate::grid::{Color, quoted};
 use crate::rules::opening::{Act, Opening, OpeningError, OpeningRule};
 use crate::rules::{IllegalMove, Setup, Turn};
 
@@ -45,6 +45,11 @@ impl Record {
     /// Whether the player who began has White.
     pub fn is_swapped(&self) -> bool {
         self.opening.legal_part.as_ref().is_some_and(Opening::is_swapped)
+    }
+
+    /// The colour of the player who is to move or, in an opening, to decide.
+    pub fn decider(&self) -> Color {
+        self.opening().and_then(Opening::choice).map_or(self.game().to_move(), |choice| choice.color)
     }
 
     /// The act of a node that has no stone.

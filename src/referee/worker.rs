@@ -222,7 +222,7 @@ impl<'a> Worker<'a> {
                     Board::Othello(_) => return Ok(Verdict::new(outcome, Reason::Score)),
                 }
             }
-            let color = state.record.opening().and_then(Opening::choice).map_or(game.to_move(), |choice| choice.color);
+            let color = state.record.decider();
             if game.history().len() >= self.settings.move_limit {
                 return Ok(Verdict::new(Outcome::Draw, Reason::MoveLimit));
             } else if let Err(fault) = self.take_turn(state, color, resumed.is_some()) {

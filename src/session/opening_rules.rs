@@ -9,9 +9,8 @@ use crate::grid::Color;
 use crate::rules::opening::{Act, Opening, OpeningError};
 
 impl Session {
-    /// The colour of the player who is to move or, in an opening, to decide.
     pub fn decider(&self) -> Color {
-        self.record.opening().and_then(Opening::choice).map_or(self.game().to_move(), |choice| choice.color)
+        self.record.decider()
     }
 
     /// Makes all the acts, or else none.

@@ -7,7 +7,7 @@ use crate::engine::{Balance, Job};
 use crate::grid::{Cell, Point, PointSet, Step};
 use crate::random::Random;
 use crate::search::score::{INFINITY, win_in};
-use crate::search::{Analysis, Budget, Candidate, Score, Value};
+use crate::search::{Analysis, Budget, Score, Value};
 
 /// Each round keeps one entrant in this many.
 const KEPT: usize = 3;
@@ -115,25 +115,16 @@ pub fn balance(search: Search, job: &Job, Balance { stones, target }: Balance, l
         sequences = legal.into_iter().map(|point| vec![point]).collect();
     }
     let (line, value) = judge.most_even(sequences, target);
-    let replies = line[1..].iter().map(|&point| point.into()).collect();
-    let candidates = vec![Candidate { replies, ..Candidate::new(line[0].into(), Value::Units(value)) }];
+    let candidates = vec![super::candidate(&line, Value::Units(value))];
     Analysis { candidates, nodes: judge.search.meter.report(), ..Analysis::default() }
-}
-
-/// Plays stones, looks, and takes them back.
-pub fn with_stones<T>(search: &mut Search, stones: &[Point], look: impl FnOnce(&mut Search) -> T) -> T {
-    stones.iter().for_each(|&point| search.board.play(point));
-    let found = look(search);
-    stones.iter().for_each(|_| search.board.undo());
-    found
 }
 
 /// The value to the side to move of one or more stones, played in turn. At depth 0 it is the static evaluation.
 pub fn value_after(search: &mut Search, stones: &[Point], depth: i32) -> Score {
     let (&last, before) = stones.split_last().expect("there is a stone");
-    let value = with_stones(search, before, |search| match depth {
+    let value = search.with_stones(before, |search| match depth {
         _ if search.board.completes_line(last) => win_in(1),
-        0 => with_stones(search, &[last], |search| -search.evaluator.value(&search.board)),
+        0 => search.with_stones(&[last], |search| -search.evaluator.value(&search.board)),
         _ => search.root_move(last, depth, (-INFINITY, INFINITY), 0),
     });
     value.clamp(-DECIDED, DECIDED) * if before.len() % 2 == 0 { 1 } else { -1 }

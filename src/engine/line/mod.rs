@@ -34,7 +34,7 @@ use shape::Shapes;
 use solve::tree::Proofs;
 
 use super::{Engine, Job};
-use crate::grid::Move;
+use crate::grid::{Move, Point};
 use crate::platform::Simd;
 use crate::rules::Position;
 use crate::rules::line::Goal;
@@ -111,4 +111,10 @@ impl Engine for LineEngine {
         };
         deepen(&plan, &job.budget, searcher, report)
     }
+}
+
+/// The first move of a line, with the rest as its replies.
+fn candidate(line: &[Point], value: Value) -> Candidate {
+    let replies = line[1..].iter().copied().map(Move::Place).collect();
+    Candidate { replies, ..Candidate::new(line[0].into(), value) }
 }

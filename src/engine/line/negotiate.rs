@@ -3,7 +3,7 @@
 //! The opponent takes whichever colour is better, so before a swap the best stones are those that leave the game most
 //! even. Of several offers White picks the worst for Black, so a set of offers is worth as much as its worst.
 
-use super::balance::{Judge, value_after, with_stones};
+use super::balance::{Judge, value_after};
 use super::search::Search;
 use crate::engine::Job;
 use crate::grid::Point;
@@ -112,7 +112,7 @@ impl Negotiator<'_> {
         let (fourth, merit, count) = self.judge.contest(fourths, |search, &fourth, depth| {
             let stones = [&stones[..], &[fourth]].concat();
             let most = if declares { MOST_DECLARED } else { TARAGUCHI_OFFERS };
-            let fifths = with_stones(search, &[fourth], |search| best_moves(search, &stones, &[], most, depth));
+            let fifths = search.with_stones(&[fourth], |search| best_moves(search, &stones, &[], most, depth));
             let (unevenness, count) = fairest_count(&fifths);
             (-unevenness, count)
         });

@@ -169,10 +169,7 @@ impl<'a> Root<'a> {
             if let Some(win) = prover.win(search, source) {
                 return Some((win.point, won(&win)));
             }
-            search.board.play(best);
-            let refutation = prover.win(search, source);
-            search.board.undo();
-            refutation.map(|win| (best, lost(best, &win)))
+            search.with_stones(&[best], |search| prover.win(search, source)).map(|win| (best, lost(best, &win)))
         });
         if let Some((point, proof)) = found {
             self.proven.entry(point).or_insert(proof);

@@ -137,6 +137,14 @@ impl<'a> Search<'a> {
         self.evaluator.ranked(&self.board, points).into_iter().map(ScoredMove::point).collect()
     }
 
+    /// Plays stones, looks, and takes them back.
+    pub fn with_stones<T>(&mut self, stones: &[Point], look: impl FnOnce(&mut Self) -> T) -> T {
+        stones.iter().for_each(|&point| self.board.play(point));
+        let found = look(self);
+        stones.iter().for_each(|_| self.board.undo());
+        found
+    }
+
     pub fn hash_move(&self) -> Option<Point> {
         let entry = self.table.probe(self.key())?;
         Some(Hint::unpack(entry.hash_move).point).filter(|&point| point != Point::NOWHERE)

@@ -125,6 +125,13 @@ impl Board {
         common
     }
 
+    /// A point, and the empty ones near it on the lines where a player would make at least this shape there.
+    pub fn with_its_lines(&self, point: Point, color: Color, least: Shape) -> PointSet {
+        let directions = (0..4).filter(|&direction| self.crossings(point)[color].reaches(direction, least));
+        let near = directions.flat_map(|direction| self.after_blocks(color, point, direction).map(|(near, _)| near));
+        near.chain([point]).collect()
+    }
+
     /// Whether two points lie close enough on one line to be part of one five.
     #[inline]
     pub fn are_linked(&self, point: Point, other: Point) -> bool {

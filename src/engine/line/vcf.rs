@@ -37,12 +37,8 @@ impl Search<'_> {
         self.board.present(self.board.to_move()).has(self.useful_fours()).then(|| self.begin_quick_vcf(false))?
     }
 
-    /// The same by any linked fours, and without a double three.
-    pub fn quick_vcf_strictly(&mut self) -> Option<Win> {
-        self.begin_quick_vcf(true)
-    }
-
-    fn begin_quick_vcf(&mut self, is_strict: bool) -> Option<Win> {
+    /// The same without the first test. A strict one tries any linked fours, and ends in no double three.
+    pub fn begin_quick_vcf(&mut self, is_strict: bool) -> Option<Win> {
         let end = self.meter.nodes() + MAX_QUICK_NODES;
         self.extend_vcf(Quick { last: None, fours_left: MAX_QUICK_DEPTH, end, is_strict })
     }

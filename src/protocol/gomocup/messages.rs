@@ -9,8 +9,8 @@ const REALTIME: u64 = 1;
 const DETAIL: u64 = 2;
 
 impl Gomocup {
-    fn names(&self, moves: impl Iterator<Item = Move>) -> String {
-        moves.filter_map(Move::point).map(|point| self.name(point)).collect::<Vec<_>>().join(" ")
+    pub(super) fn names(&self, moves: impl IntoIterator<Item = impl Into<Move>>) -> String {
+        moves.into_iter().filter_map(|mv| mv.into().point()).map(|point| self.name(point)).collect::<Vec<_>>().join(" ")
     }
 
     /// A line for each move that was valued. A lone one has its line of play only if that is forced.

@@ -223,7 +223,7 @@ impl Gomocup {
     /// Names stones, the engine's own first, and keeps them.
     fn announce(&mut self, points: &[Point], out: &mut String) {
         self.stones.iter_mut().for_each(|stones| stones.extend(points.iter().copied().zip([true, false])));
-        *out += &format!("{}\n", points.iter().map(|&point| self.name(point)).collect::<Vec<_>>().join(" "));
+        *out += &format!("{}\n", self.names(points.iter().copied()));
     }
 
     /// Handles one line of a list.

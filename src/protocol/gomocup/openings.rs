@@ -109,8 +109,7 @@ impl Gomocup {
     /// Only an opponent who has White can answer with a `TURN`. So unless the engine has just moved as White, Black's
     /// stones are kept as its own.
     fn answer_swap2_board(&mut self, acts: &[Act], points: &[Point], out: &mut String) {
-        let names: Vec<String> = points.iter().map(|&point| self.name(point)).collect();
-        *out += &if names.is_empty() { "SWAP\n".to_owned() } else { names.join(" ") + "\n" };
+        *out += &if points.is_empty() { "SWAP\n".to_owned() } else { self.names(points.iter().copied()) + "\n" };
         let is_white = matches!(acts, [Act::Play(_)]);
         for stones in self.stones.iter_mut() {
             stones.extend(points.iter().map(|&point| (point, true)));

@@ -66,7 +66,8 @@ impl Players {
         let stones = OPENING_STONES.start + random.below(OPENING_STONES.len());
         let judge = random.below(self.engines.len());
         if random.percent(CENTRAL_OPENINGS) {
-            let tries: Vec<Game> = (0..=random.below(CENTRAL_TRIES)).map(|_| central(self.rules, stones, random)).collect();
+            let tries: Vec<Game> =
+                (0..=random.below(CENTRAL_TRIES)).map(|_| central(self.rules, stones, random)).collect();
             let unevenness = |game: &Game| self.search(judge, game, WHEN_OBVIOUS, Vec::new(), 0).value.to_score().abs();
             return tries.into_iter().min_by_key(unevenness).expect("there is a try");
         }
@@ -115,7 +116,8 @@ fn central(rules: Rules, stones: usize, random: &mut Random) -> Game {
 
 fn faces_a_four(game: &Game) -> bool {
     let board = game.board();
-    let is_five = |point| game.stone(point).is_none() && board.line().is_some_and(|line| line.wins(!game.to_move(), point));
+    let is_five =
+        |point| game.stone(point).is_none() && board.line().is_some_and(|line| line.wins(!game.to_move(), point));
     game.size().points().any(is_five)
 }
 

@@ -17,7 +17,7 @@ use tree::Proofs;
 
 use super::search::Search;
 use crate::engine::Job;
-use crate::grid::{Move, Point};
+use crate::grid::Point;
 use crate::search::{Analysis, Candidate, Means, Value, with_helpers};
 
 /// The nodes that the first round may spend on finding one move.
@@ -32,8 +32,7 @@ pub fn solve<'a>(job: &Job, proofs: &Proofs, search: impl Fn() -> Search<'a> + S
         let mut search = search();
         let (value, line) = rounds(&mut search, proofs, job.focus.means)?;
         let line = if job.focus.whole_line { played_out(&mut search, proofs, line)? } else { line };
-        let replies = line[1..].iter().copied().map(Move::Place).collect();
-        Some(Candidate { replies, ..Candidate::new(line[0].into(), value) })
+        Some(super::candidate(&line, value))
     };
     let (found, by_helpers) = with_helpers(1..job.threads_now(), |_| run(), run);
     let candidate = found.or(by_helpers.into_iter().flatten().next());

@@ -134,15 +134,13 @@ impl<'p> Prover<'p> {
 
     /// A proof that this move wins.
     pub fn win_with(&mut self, search: &mut Search, point: Point, source: Source) -> Option<Arc<Win>> {
-        let board = &mut search.board;
-        if board.cell(point) != Cell::Empty || !board.allows(board.to_move(), point) || !self.proofs.has_room() {
+        let board = &search.board;
+        if board.cell(point) != Cell::Empty || !board.allows(board.to_move(), point) || !self.proofs.make_room() {
             return None;
         } else if board.completes_line(point) {
             return Some(self.proofs.win(point, Arc::new(Loss::new(0, Means::Fours))));
         }
-        board.play(point);
-        let then = self.loss(search, source);
-        search.board.undo();
+        let then = search.with_stones(&[point], |search| self.loss(search, source));
         if then.is_none() && source.effort > 0 {
             search.doubt_attack();
         }
@@ -172,9 +170,7 @@ impl<'p> Prover<'p> {
             let similar = (its_answer.map(|win| &**win))
                 .or(source.similar.filter(|_| delays))
                 .or(loss.after_null_move.as_deref());
-            search.board.play(defence);
-            let win = self.win(search, Source { similar, ..source });
-            search.board.undo();
+            let win = search.with_stones(&[defence], |search| self.win(search, Source { similar, ..source }));
             let Some(win) = win else {
                 if source.effort > 0 {
                     search.doubt_defence(defence);
@@ -219,11 +215,19 @@ impl<'p> Prover<'p> {
 
     /// A move that seems to win, and the source for its proof. VCF, VCT and the main search take turns of growing length,
     /// so a move costs little more than the one of them that is quickest to find it.
-    fn propose<'w>(&mut self, search: &mut Search, source: Source<'w>, refuted: &[Point]) -> Option<(Point, Source<'w>)> {
+    fn propose<'w>(
+        &mut self,
+        search: &mut Search,
+        source: Source<'w>,
+        refuted: &[Point],
+    ) -> Option<(Point, Source<'w>)> {
         let Source { means, effort, .. } = source;
         // A short run of fours is preferred. Beyond that, depth costs nothing, since most runs die out.
         let by_vcf = |search: &mut Search| {
-            [4, 8, 300].into_iter().find_map(|fours| Some(search.vcf(fours)?.1)).filter(|point| !refuted.contains(point))
+            [4, 8, 300]
+                .into_iter()
+                .find_map(|fours| Some(search.vcf(fours)?.1))
+                .filter(|point| !refuted.contains(point))
         };
         let by_search = |search: &mut Search| {
             let deepen = |depth| search.best_move(depth, refuted).filter(|_| !search.meter.stopped());
@@ -239,7 +243,13 @@ impl<'p> Prover<'p> {
             if let Some(point) = by_threats {
                 return Some((point, source.for_a_check()));
             }
-            let for_search = if source.is_check { nodes / 8 } else if vct { nodes / 2 } else { nodes };
+            let for_search = if source.is_check {
+                nodes / 8
+            } else if vct {
+                nodes / 2
+            } else {
+                nodes
+            };
             if let Some(point) = self.turn(search, &mut main, for_search, by_search) {
                 return Some((point, source));
             }

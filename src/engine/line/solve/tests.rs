@@ -1,12 +1,17 @@
 //! No false proof: claims against plain alpha-beta, and proofs against the plain rules.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use super::proof::{Prover, Source};
 use super::tree::{Loss, Proofs, Win};
 use crate::engine::line::Model;
+use crate::engine::line::board::Board;
 use crate::engine::line::constants::Constants;
+use crate::engine::line::crossing::Threats;
+use crate::engine::line::kernel::Kernel;
 use crate::engine::line::search::{PRESUMED, Search, Shared};
+use crate::engine::line::shape::Shapes;
 use crate::engine::line::tactics::Situation;
 use crate::engine::line::tests::{best, board, engine, fives, four_after, lively_move, position, result_of_the_line};
 use crate::engine::{Engine, Job};
@@ -14,7 +19,7 @@ use crate::grid::{Color, Move};
 use crate::platform::Simd;
 use crate::random::Random;
 use crate::rules::testing::{game, mv};
-use crate::rules::{Game, Outcome, Position, line};
+use crate::rules::{Game, Outcome, Position, Setup, line};
 use crate::search::score::win_in;
 use crate::search::{Budget, Candidate, Limits, Means, Purpose, TranspositionTable, Value};
 
@@ -64,6 +69,29 @@ fn open_position(name: &str, empties: usize, random: &mut Random) -> Game {
     panic!("no open position of {name} has {empties} empty points");
 }
 
+/// The same with many threats, so that it is often won. Stones are taken off a fuller board, each the best of a few.
+fn sharp_position(name: &str, empties: usize, random: &mut Random) -> Game {
+    let mut game = open_position(name, empties / 2, random);
+    let shapes = Arc::new(Shapes::new(position(&game).goal()));
+    let to_move = game.to_move();
+    for _ in 0..100 {
+        let stones: Vec<_> = game.stones().collect();
+        if stones.len() + empties == game.size().area() {
+            return game;
+        }
+        let without_one = |_| {
+            let mut stones = stones.clone();
+            stones.swap_remove(random.below(stones.len()));
+            let game = Game::from_setup(game.rules(), Setup::new(stones, to_move)).unwrap();
+            let board = Board::new(&position(&game), Arc::clone(&shapes), Kernel::new(Simd::detected()));
+            let count = |color| board.points_with(color, Threats::FOUR | Threats::OPEN_THREE).points().count();
+            (board.situation() == Situation::Open).then(|| (2 * count(to_move) + count(!to_move), game))
+        };
+        game = (0..30).filter_map(without_one).max_by_key(|(threats, _)| *threats).map_or(game, |(_, game)| game);
+    }
+    panic!("no stone of {name} can be taken off");
+}
+
 fn with_a_search<T>(game: &Game, nodes: u64, work: impl FnOnce(&mut Search) -> T) -> T {
     let model = Model::embedded();
     let table = TranspositionTable::new(1 << 20);
@@ -76,16 +104,17 @@ fn with_a_search<T>(game: &Game, nodes: u64, work: impl FnOnce(&mut Search) -> T
 const SMALL_BOARDS: [(&str, usize); 7] = [
     ("tictactoe 5 4", 13),
     ("tictactoe 6x4 4", 13),
-    ("gomoku 6", 12),
-    ("standard 7x5", 12),
-    ("renju 6", 11),
-    ("caro 8x5", 12),
-    ("caro-overline 7x6", 12),
+    ("gomoku 7", 12),
+    ("standard 8x6", 12),
+    ("renju 7", 11),
+    ("caro 8x6", 12),
+    ("caro-overline 7", 12),
 ];
 
 #[test]
 fn every_claim_on_a_small_board_agrees_with_plain_alphabeta() {
     let (results, claims) = check_claims(SMALL_BOARDS.into_iter().cycle().take(126));
+    println!("{results:?} {claims}");
     assert!(results.iter().all(|&count| count > 0) && claims >= 20, "{results:?} {claims}");
 }
 
@@ -105,16 +134,16 @@ fn check_claims(boards: impl Iterator<Item = (&'static str, usize)>) -> ([usize;
     let mut results = [0; 3];
     let mut claims = 0;
     for (name, empties) in boards {
-        let game = open_position(name, empties, &mut random);
+        let game = sharp_position(name, empties, &mut random);
         let mut position = position(&game);
         let known = &mut HashMap::new();
         let truth = alphabeta(&mut position, -1, 1, known);
         results[(truth + 1) as usize] += 1;
 
         let solved = best(&game, Purpose::Solve, MAX_NODES).unwrap();
-        assert_eq!(solved.value.win_rate(), (1 + truth) as f32 / 2.0, "{name} {:?}", game.history());
+        assert_eq!(solved.value.win_rate(), (1 + truth) as f32 / 2.0, "{name} {:?}", game.setup());
         position.play(solved.mv);
-        assert_eq!(-alphabeta(&mut position, -1, 1, known), truth, "{name} {:?}", game.history());
+        assert_eq!(-alphabeta(&mut position, -1, 1, known), truth, "{name} {:?}", game.setup());
 
         // The selective searches must not let a guess pass for a proof.
         let wins = with_a_search(&game, 20_000, |search| {
@@ -122,7 +151,7 @@ fn check_claims(boards: impl Iterator<Item = (&'static str, usize)>) -> ([usize;
             let by_search = by_search.is_some_and(|(score, _)| score > win_in(PRESUMED));
             [by_search, search.quick_vcf().is_some(), search.vcf(9).is_some()]
         });
-        assert!(truth == 1 || wins == [false; 3], "{name} {:?}", game.history());
+        assert!(truth == 1 || wins == [false; 3], "{name} {:?}", game.setup());
         claims += wins.iter().filter(|&&wins| wins).count();
     }
     (results, claims)

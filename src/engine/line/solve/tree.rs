@@ -90,14 +90,14 @@ impl Proofs {
 
     /// Keeps the win of a search's root, with the loss after its move, from which the next search can go on.
     pub fn keep(&self, board: &Board, win: &Arc<Win>) {
-        self.has_room();
+        self.make_room();
         let mut known = self.known();
         known.wins.insert(board.key(), Arc::clone(win));
         known.losses.insert(board.key_after(win.point), Arc::clone(&win.then));
     }
 
-    /// Forgets finished proofs if memory is short.
-    pub fn has_room(&self) -> bool {
+    /// Forgets finished proofs if memory is short, and returns whether there is room then.
+    pub fn make_room(&self) -> bool {
         if Arc::strong_count(&self.alive) > self.most_alive {
             *self.known() = Known::default();
         }

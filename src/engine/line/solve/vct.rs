@@ -10,7 +10,7 @@ use crate::engine::line::crossing::Threats;
 use crate::engine::line::search::Search;
 use crate::engine::line::shape::Shape;
 use crate::engine::line::tactics::Situation;
-use crate::grid::{Cell, Color, Point, PointSet, keys};
+use crate::grid::{Cell, Point, PointSet, keys};
 use crate::search::abdada::Queue;
 use crate::search::{Bound, Entry};
 
@@ -243,33 +243,22 @@ impl Search<'_> {
             let point = match self.board.situation() {
                 Situation::MustBlock(blocks) => Some(blocks.0),
                 Situation::Won(plies) if is_attack && (plies < 5 || played > 0) => Some(self.board.winning_point()),
-                Situation::Open | Situation::Won(_) if is_attack => self.quick_vcf_strictly().map(|(_, point)| point),
+                Situation::Open | Situation::Won(_) if is_attack => self.begin_quick_vcf(true).map(|(_, point)| point),
                 _ => None,
             };
             let Some(point) = point else { break };
-            self.add_lines(&mut zone, point, defender, if is_attack { Shape::Five } else { Shape::Three });
+            let least = if is_attack { Shape::Five } else { Shape::Three };
+            zone = zone.union(&self.board.with_its_lines(point, defender, least));
             self.board.play(point);
             played += 1;
         }
         for five in self.board.points_with(!defender, Threats::FIVE).points() {
             // Where the block is forbidden, a stone on one of its lines may allow it.
-            self.add_lines(
-                &mut zone,
-                five,
-                defender,
-                if self.board.allows(defender, five) { Shape::Five } else { Shape::Overline },
-            );
+            let least = if self.board.allows(defender, five) { Shape::Five } else { Shape::Overline };
+            zone = zone.union(&self.board.with_its_lines(five, defender, least));
         }
         (0..played).for_each(|_| self.board.undo());
         self.board.null_move();
         (played > 0).then(|| zone.intersection(&empty))
-    }
-
-    /// Adds a point, and the empty ones near it on the lines where a player would make at least this shape there.
-    fn add_lines(&self, zone: &mut PointSet, point: Point, color: Color, least: Shape) {
-        zone.insert(point);
-        for direction in (0..4).filter(|&direction| self.board.crossings(point)[color].reaches(direction, least)) {
-            self.board.after_blocks(color, point, direction).for_each(|(near, _)| zone.insert(near));
-        }
     }
 }

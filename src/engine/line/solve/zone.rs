@@ -44,10 +44,7 @@ impl Zone {
         if !self.seen.insert((Arc::as_ptr(&win.then), extra)) {
             return Some(());
         }
-        search.board.play(win.point);
-        let widened = self.widen_by_loss(search, &win.then, extra);
-        search.board.undo();
-        widened
+        search.with_stones(&[win.point], |search| self.widen_by_loss(search, &win.then, extra))
     }
 
     fn widen_by_loss(&mut self, search: &mut Search, loss: &Loss, extra: usize) -> Option<()> {
@@ -65,21 +62,15 @@ impl Zone {
             board.points_with(attacker, Threats::FOUR).for_each(|point| self.add_with_its_rows(board, attacker, point));
             self.add_steps_to_a_four(board, !attacker, extra + 1)?;
         }
-        loss.answers.iter().try_for_each(|(defence, win)| {
-            search.board.play(*defence);
-            let widened = self.widen(search, win, extra);
-            search.board.undo();
-            widened
-        })
+        let mut answers = loss.answers.iter();
+        answers.try_for_each(|(defence, win)| search.with_stones(&[*defence], |search| self.widen(search, win, extra)))
     }
 
     /// Adds a point that the attacker needs, and in Caro all that could close a four or a five that it makes.
     fn add_with_its_rows(&mut self, board: &Board, attacker: Color, point: Point) {
         self.points.insert(point);
-        for direction in 0..4 {
-            if board.goal().can_be_enclosed && board.crossings(point)[attacker].reaches(direction, Shape::Four) {
-                board.after_blocks(attacker, point, direction).for_each(|(block, _)| self.points.insert(block));
-            }
+        if board.goal().can_be_enclosed {
+            self.points = self.points.union(&board.with_its_lines(point, attacker, Shape::Four));
         }
     }
 
