@@ -20,7 +20,7 @@ const VERSION: &str = "2";
 const EXACT: u16 = 1 << 14;
 const RANDOM: u16 = 1 << 15;
 
-/// The value before a move of an opening, or of a search that has found none.
+/// The value before a move of an opening, or of a search that was too short to trust.
 pub const UNSEARCHED: i16 = i16::MIN;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

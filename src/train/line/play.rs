@@ -17,12 +17,13 @@ const OPENING_STONES: std::ops::Range<usize> = 2..10;
 /// The percentage of games that open at the centre, as people's do. Each takes the most even of up to so many.
 const CENTRAL_OPENINGS: usize = 16;
 const CENTRAL_TRIES: usize = 10;
-/// The effort of balancing an opening, in searches.
-const BALANCING: u64 = 2;
 /// A game this long is nearly always a draw, and has little more to teach.
 const LONGEST_GAME: usize = 110;
-/// A decided game needs only this share of the nodes, and so does the answer to a four, which is never a sample.
-const WHEN_OBVIOUS: f64 = 0.25;
+/// Playout cap randomisation (Wu, 2019): only this percentage of moves get the whole search, and become samples. The
+/// value learns from the number of games more than from their neighbouring positions.
+const FULL_SEARCHES: usize = 30;
+/// The share of the nodes that the other moves get, and always those of a decided game and the answers to a four.
+const QUICK: f64 = 0.15;
 
 /// One engine against itself, or two with different constants.
 pub struct Players {
@@ -68,11 +69,10 @@ impl Players {
         if random.percent(CENTRAL_OPENINGS) {
             let tries: Vec<Game> =
                 (0..=random.below(CENTRAL_TRIES)).map(|_| central(self.rules, stones, random)).collect();
-            let unevenness = |game: &Game| self.search(judge, game, WHEN_OBVIOUS, Vec::new(), 0).value.to_score().abs();
+            let unevenness = |game: &Game| self.search(judge, game, QUICK, Vec::new(), 0).value.to_score().abs();
             return tries.into_iter().min_by_key(unevenness).expect("there is a try");
         }
-        let limits = Limits { nodes: self.limits.nodes.map(|nodes| nodes.saturating_mul(BALANCING)), ..self.limits };
-        balanced(&mut self.engines[judge], self.rules, stones, limits, random.bits())
+        balanced(&mut self.engines[judge], self.rules, stones, self.limits, random.bits())
     }
 
     fn play_game(&mut self, mut game: Game, black: usize, random: &mut Random) -> Vec<Ply> {
@@ -81,19 +81,21 @@ impl Players {
         let mut values = [0; 2];
         while game.outcome().is_none() && plies.len() < LONGEST_GAME {
             let engine = (black + plies.len()) % self.engines.len();
-            let share = if values.into_iter().all(is_decisive) || faces_a_four(&game) { WHEN_OBVIOUS } else { 1.0 };
-            let best = self.search(engine, &game, share, Vec::new(), random.bits());
+            // Rivals are compared at their full strength.
+            let is_chosen = self.engines.len() > 1 || random.percent(FULL_SEARCHES);
+            let is_full = self.limits.nodes.is_none()
+                || (is_chosen && !values.into_iter().all(is_decisive) && !faces_a_four(&game));
+            let best = self.search(engine, &game, if is_full { 1.0 } else { QUICK }, Vec::new(), random.bits());
             let value = best.value.to_score();
             values = [values[1], value];
             // The leader sometimes plays the second best move, which keeps games close, where accuracy matters most.
-            let second = ((200..1000).contains(&value) && random.percent(8))
+            let second = (is_full && (200..1000).contains(&value) && random.percent(15))
                 .then(|| self.search(engine, &game, 0.5, vec![best.mv], random.bits()));
             let mv = second.filter(|second| second.value.to_score() > -100).map_or(best.mv, |second| second.mv);
             let exact = best.value.outcome(game.to_move()).is_some();
-            let searched = |point| Ply { point, value: value as i16, exact, random: mv != best.mv };
-            plies.extend(
-                mv.point().map(|point| if best.value == Value::Unknown { unsearched(point) } else { searched(point) }),
-            );
+            let is_kept = best.value != Value::Unknown && (is_full || exact || is_decisive(value));
+            let value = if is_kept { value as i16 } else { UNSEARCHED };
+            plies.extend(mv.point().map(|point| Ply { point, value, exact, random: mv != best.mv }));
             if matches!(best.value, Value::WinIn(..=5)) {
                 break;
             }

@@ -63,11 +63,14 @@ impl Samples {
             let is_policy_target = !random && i32::from(value) > -MAX_EVAL;
             steps.push(Step { point, win_probability, is_searched: value != UNSEARCHED, is_policy_target });
         }
-        for at in (0..game.len().saturating_sub(1))
-            .rev()
-            .filter(|&at| !game[at].exact && !game[at].random && game[at + 1].value != UNSEARCHED)
-        {
-            steps[at].win_probability += hindsight * (1.0 - steps[at + 1].win_probability - steps[at].win_probability);
+        // The next label, as the mover sees it, and its weight, which falls by `hindsight` with each ply.
+        let (mut next, mut weight) = (0.5, 0.0);
+        for (ply, step) in game.iter().zip(&mut steps).rev() {
+            (next, weight) = (1.0 - next, if ply.exact || ply.random { 0.0 } else { weight * hindsight });
+            if step.is_searched {
+                step.win_probability += weight * (next - step.win_probability);
+                (next, weight) = (step.win_probability, 1.0);
+            }
         }
         self.games.push((index, steps));
         Ok(())

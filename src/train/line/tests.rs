@@ -11,14 +11,16 @@ use crate::engine::line::evaluation::{Evaluator, POLICY_ONE, VALUE_ONE};
 use crate::random::Random;
 use crate::rules::testing::{point, rules};
 use crate::search::Limits;
-use crate::train::games::Ply;
+use crate::train::games::{Ply, UNSEARCHED};
 use crate::train::openings;
 
 fn samples(games: usize, seed: u64) -> Samples {
     let mut samples = Samples::default();
     let mut random = Random::new(seed);
     for rules in ["gomoku 15", "renju 13"].map(rules) {
-        let mut players = Players::new(rules, Limits { nodes: Some(120), ..Limits::default() }, None, None);
+        // Rivals search every move in full, which gives the most samples.
+        let limits = Limits { nodes: Some(120), ..Limits::default() };
+        let mut players = Players::new(rules, limits, None, Some([Constants::TUNED; 2]));
         for game in players.play(games / 2, &mut random) {
             samples.add(rules, &game, 0.3).unwrap();
         }
@@ -87,6 +89,17 @@ fn a_label_leans_on_the_next_unless_the_move_was_random() {
     assert!(
         samples.add(rules("gomoku 15"), &[game[0], game[0]], 0.5).unwrap_err().to_string().contains("illegal move")
     );
+}
+
+#[test]
+fn a_label_looks_past_the_moves_of_quick_searches() {
+    let ply = |name, value| Ply { point: point(name), value, exact: false, random: false };
+    let mut samples = Samples::default();
+    let game = [ply("a1", UNSEARCHED), ply("c3", 0), ply("e5", UNSEARCHED), ply("g7", -29_990)];
+    samples.add(rules("gomoku 15"), &game, 0.5).unwrap();
+    let mut labels = Vec::new();
+    samples.visit(0, 1, &mut Random::new(1), |sample, _| labels.push(sample.win_probability));
+    assert_eq!(labels, [0.375, 0.0]);
 }
 
 #[test]
