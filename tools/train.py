@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Rebuild the embedded weights from nothing but self-play, and the opening books.
 
-    tools/train.py                 # everything: about five hours on two cores
+    tools/train.py                 # everything: about six hours on two cores
     tools/train.py othello-6       # one file
 
 Each round plays games with the best weights so far, fits new ones, and promotes them if they win a match. The work
@@ -60,12 +60,13 @@ ROUNDS = {
         Round(2_000, "--depth 3 --solve 10", hindsight=95, reuse=1),
     ],
     "line": [
-        Round(3_500, "--nodes 600", hindsight=85, fit="--shapes"),
-        Round(5_000, "--nodes 800", hindsight=80, reuse=1, fit="--epochs 5"),
-        Round(15_000, "--nodes 1000", hindsight=70, reuse=1, fit="--epochs 2"),
-        Round(35_000, "--nodes 1200", hindsight=75, reuse=1, fit="--epochs 3"),
-        Round(40_000, "--nodes 2000", hindsight=88, reuse=1, fit="--epochs 2", goes_on=True),
-        Round(70_000, "--nodes 2000", hindsight=88, reuse=1, fit="--epochs 3", goes_on=True),
+        Round(7_000, "--nodes 1000", hindsight=85, fit="--shapes"),
+        Round(10_000, "--nodes 1000", hindsight=80, reuse=1, fit="--epochs 5"),
+        Round(30_000, "--nodes 1200", hindsight=70, reuse=1, fit="--epochs 3"),
+        Round(70_000, "--nodes 1600", hindsight=80, reuse=1, fit="--epochs 5"),
+        Round(100_000, "--nodes 1600", hindsight=88, reuse=1, fit="--epochs 2", goes_on=True),
+        Round(120_000, "--nodes 1600", hindsight=88, reuse=2, fit="--epochs 2", goes_on=True),
+        Round(140_000, "--nodes 1600", hindsight=88, reuse=2, fit="--epochs 2", goes_on=True),
     ],
 }
 # One file serves every line game, so it learns from several. Each has its share of the games; the first has the match.
@@ -147,7 +148,7 @@ class Trainer:
                 probes = self.scaled(1500 if number == len(ROUNDS[name]) else 150)
                 fit = ["--hindsight", plan.hindsight, *plan.fit.split(), "--probes", probes, "--out", candidate]
                 fit += ["--except", *self.problems] if self.problems and name == "othello-8" else []
-                fit += ["--from", best, "--rate", 60] if plan.goes_on and best.stem not in ["0", "1"] else []
+                fit += ["--from", best, "--rate", 25] if plan.goes_on and best.stem not in ["0", "1"] else []
                 self.run("train", "fit", *folders, *fit)
             score = self.score([*boards[0], *openings], candidate, best, home / f"match-{number}")
             verdict = "promoted" if score > 0.5 else "not promoted"

@@ -12,6 +12,11 @@ use crate::search::{Analysis, Score};
 
 /// A position whose value is within this is even: to offer it costs little, and to take a colour in it gains little.
 const EVEN: Score = 30;
+/// A fifth move that is chosen for seeming good enough is often worse than it seems (the optimiser's curse), and White
+/// finds the one that is. So each offer takes this much off the value of the set.
+const DOUBT_PER_OFFER: Score = 6;
+/// For the same reason, a single fifth move is meant to favour Black by this much.
+const DOUBT_OF_ONE: Score = 50;
 /// The fourth moves that are weighed, of twice as many that the policy likes best.
 const FOURTH_MOVES: usize = 6;
 /// The standard openings that are weighed. Few, so that games differ.
@@ -128,15 +133,15 @@ impl Negotiator<'_> {
             }
         }
         let fifths = self.opening.playable().into_iter().map(|point| vec![point]).collect();
-        let (fifth, value) = self.judge.most_even(fifths, 0);
-        self.unless_swapping(choice, value.abs(), plays(fifth))
+        let (fifth, value) = self.judge.most_even(fifths, DOUBT_OF_ONE);
+        self.unless_swapping(choice, (value - DOUBT_OF_ONE).abs(), plays(fifth))
     }
 
     /// So many more offers, and the value of the worst.
     fn offers(&mut self, count: usize, share: f64) -> (Score, Vec<Act>) {
         let (stones, made) = (self.opening.stones(), self.opening.offers());
         let fifths = self.judge.deepest(share, |search, depth| best_moves(search, &stones, &made, count, depth));
-        (fifths[count - 1].0, fifths.into_iter().map(|(_, point)| Act::Offer(point)).collect())
+        (worth(&fifths[..count]), fifths.into_iter().map(|(_, point)| Act::Offer(point)).collect())
     }
 
     fn pick(&mut self) -> Vec<Act> {
@@ -145,9 +150,17 @@ impl Negotiator<'_> {
     }
 }
 
-/// Of moves in falling order, the value nearest to even, without its sign, and the number of moves up to it.
+/// The value of offering all of these moves, which are in falling order.
+fn worth(offers: &[(Score, Point)]) -> Score {
+    offers.last().map_or(0, |(worst, _)| worst - DOUBT_PER_OFFER * offers.len() as Score)
+}
+
+/// Of moves in falling order, how many are most nearly even as offers, after how far from even they are.
 fn fairest_count(moves: &[(Score, Point)]) -> (Score, usize) {
-    moves.iter().map(|(value, _)| value.abs()).zip(1..).min().expect("an opening leaves room for moves")
+    (1..=moves.len())
+        .map(|count| (worth(&moves[..count]).abs(), count))
+        .min()
+        .expect("an opening leaves room for moves")
 }
 
 /// The best moves with their values, in falling order. In the shape of `stones`, none mirrors another or one of

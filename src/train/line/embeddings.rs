@@ -17,7 +17,7 @@ use crate::train::add;
 const LEARNING_RATE: f32 = 0.01;
 /// The window's own part takes this share of the others' steps, and weight decay shrinks it unless games keep it up.
 const OWN_SHARE: f32 = 0.5;
-const OWN_WEIGHT_DECAY: f32 = 0.3;
+const OWN_WEIGHT_DECAY: f32 = 0.1;
 /// As a byte. The sum of two then never saturates.
 const LARGEST: f32 = 63.0;
 

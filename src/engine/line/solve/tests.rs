@@ -85,7 +85,9 @@ fn sharp_position(name: &str, empties: usize, random: &mut Random) -> Game {
             let game = Game::from_setup(game.rules(), Setup::new(stones, to_move)).unwrap();
             let board = Board::new(&position(&game), Arc::clone(&shapes), Kernel::new(Simd::detected()));
             let count = |color| board.points_with(color, Threats::FOUR | Threats::OPEN_THREE).points().count();
-            (board.situation() == Situation::Open).then(|| (2 * count(to_move) + count(!to_move), game))
+            // Taking a stone off an overline can leave a five.
+            (board.situation() == Situation::Open && game.outcome().is_none())
+                .then(|| (2 * count(to_move) + count(!to_move), game))
         };
         game = (0..30).filter_map(without_one).max_by_key(|(threats, _)| *threats).map_or(game, |(_, game)| game);
     }
@@ -114,7 +116,6 @@ const SMALL_BOARDS: [(&str, usize); 7] = [
 #[test]
 fn every_claim_on_a_small_board_agrees_with_plain_alphabeta() {
     let (results, claims) = check_claims(SMALL_BOARDS.into_iter().cycle().take(126));
-    println!("{results:?} {claims}");
     assert!(results.iter().all(|&count| count > 0) && claims >= 20, "{results:?} {claims}");
 }
 
@@ -124,7 +125,7 @@ fn no_proof_is_false_in_ten_thousand_positions_of_each_rule() {
     for (name, empties) in &SMALL_BOARDS[2..] {
         let (results, claims) = check_claims(std::iter::repeat_n((*name, empties - 2), 10_000));
         println!("{name}: lost, drawn and won {results:?}; {claims} wins claimed by the selective searches");
-        assert!(results[2] > 0 && claims > 0);
+        assert!(results[2] > 500 && claims > 500);
     }
 }
 
