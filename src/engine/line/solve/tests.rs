@@ -69,29 +69,32 @@ fn open_position(name: &str, empties: usize, random: &mut Random) -> Game {
     panic!("no open position of {name} has {empties} empty points");
 }
 
-/// The same with many threats, so that it is often won. Stones are taken off a fuller board, each the best of a few.
+/// The same with many threats, so that it is often won. Stones are taken off a full board, each the best of a few.
 fn sharp_position(name: &str, empties: usize, random: &mut Random) -> Game {
-    let mut game = open_position(name, empties / 2, random);
-    let shapes = Arc::new(Shapes::new(position(&game).goal()));
-    let to_move = game.to_move();
-    for _ in 0..100 {
-        let stones: Vec<_> = game.stones().collect();
-        if stones.len() + empties == game.size().area() {
-            return game;
-        }
-        let without_one = |_| {
-            let mut stones = stones.clone();
-            stones.swap_remove(random.below(stones.len()));
-            let game = Game::from_setup(game.rules(), Setup::new(stones, to_move)).unwrap();
-            let board = Board::new(&position(&game), Arc::clone(&shapes), Kernel::new(Simd::detected()));
-            let count = |color| board.points_with(color, Threats::FOUR | Threats::OPEN_THREE).points().count();
-            // Taking a stone off an overline can leave a five.
-            (board.situation() == Situation::Open && game.outcome().is_none())
-                .then(|| (2 * count(to_move) + count(!to_move), game))
+    let rules = game(name, "").rules();
+    let shapes = Arc::new(Shapes::new(rules.variant().goal().unwrap()));
+    let mut attempt = || {
+        let to_move = Color::BOTH[random.below(2)];
+        // Taking a stone off an overline can leave a five, so each step looks for one.
+        let unwon = |stones| {
+            let game = Game::from_setup(rules, Setup::new(stones, to_move)).ok()?;
+            game.outcome().and_then(|outcome| outcome.winner()).is_none().then_some(game)
         };
-        game = (0..30).filter_map(without_one).max_by_key(|(threats, _)| *threats).map_or(game, |(_, game)| game);
-    }
-    panic!("no stone of {name} can be taken off");
+        let mut game = unwon(rules.size().points().map(|point| (Color::BOTH[random.below(2)], point)).collect())?;
+        for _ in 0..empties {
+            let without_one = |_| {
+                let mut stones: Vec<_> = game.stones().collect();
+                stones.swap_remove(random.below(stones.len()));
+                let game = unwon(stones)?;
+                let board = Board::new(&position(&game), Arc::clone(&shapes), Kernel::new(Simd::detected()));
+                let count = |color| board.points_with(color, Threats::FOUR | Threats::OPEN_THREE).points().count();
+                (board.situation() == Situation::Open).then(|| (2 * count(to_move) + count(!to_move), game))
+            };
+            game = (0..10).filter_map(without_one).max_by_key(|(threats, _)| *threats)?.1;
+        }
+        Some(game)
+    };
+    (0..100_000).find_map(|_| attempt()).unwrap_or_else(|| panic!("no position of {name} has {empties} empty points"))
 }
 
 fn with_a_search<T>(game: &Game, nodes: u64, work: impl FnOnce(&mut Search) -> T) -> T {
