@@ -116,6 +116,10 @@ impl Act {
     pub fn stone(self) -> Option<Point> {
         if let Act::Play(point) = self { Some(point) } else { None }
     }
+
+    pub fn offer(self) -> Option<Point> {
+        if let Act::Offer(point) = self { Some(point) } else { None }
+    }
 }
 
 impl fmt::Display for Act {
@@ -218,7 +222,7 @@ impl Opening {
     }
 
     pub fn offers(&self) -> Vec<Point> {
-        self.acts.iter().filter_map(|&act| if let Act::Offer(point) = act { Some(point) } else { None }).collect()
+        self.acts.iter().filter_map(|act| act.offer()).collect()
     }
 
     pub fn declared(&self) -> Option<usize> {

@@ -3,9 +3,12 @@
 import re
 import shlex
 import subprocess
+import time
 from types import TracebackType
 
 Point = tuple[int, int]
+# Rapfi drops the commands that come just after its reply.
+READY_DELAY = 0.02
 
 
 class Brain:
@@ -30,12 +33,14 @@ class Brain:
             lines.append(line.strip())
         return lines
 
-    def move(self, moves: list[Point]) -> tuple[Point, list[str]]:
-        """Its move after these, which alternate, and what it said on the way."""
+    def move(self, moves: list[Point]) -> tuple[Point, list[str], float]:
+        """Its move after these, which alternate, what it said on the way, and the seconds that it took."""
+        time.sleep(READY_DELAY)
+        start = time.perf_counter()
         stones = "".join(f"{x},{y},{1 + (len(moves) - number) % 2}\n" for number, (x, y) in enumerate(moves))
         *messages, reply = self.ask(f"BOARD\n{stones}DONE", r"\d+,\d+")
         x, y = reply.split(",")
-        return (int(x), int(y)), messages
+        return (int(x), int(y)), messages, time.perf_counter() - start
 
     def __enter__(self) -> "Brain":
         return self

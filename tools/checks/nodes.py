@@ -10,7 +10,6 @@ import argparse
 import re
 import shlex
 import sys
-import time
 from pathlib import Path
 
 from brain import Brain, Point
@@ -20,9 +19,7 @@ FACTORS = {"": 1, "K": 1000, "M": 1000_000}
 
 def search(brain: Brain, moves: list[Point], pattern: str) -> tuple[int, float]:
     """The nodes and the seconds of one move."""
-    start = time.perf_counter()
-    _, messages = brain.move(moves)
-    seconds = time.perf_counter() - start
+    _, messages, seconds = brain.move(moves)
     counts = [found for message in messages if (found := re.search(pattern, message))]
     if not counts:
         raise ValueError(f"no message matches {pattern}")

@@ -48,9 +48,7 @@ class Problem:
             if papan.ask("gogui-rules_side_to_move")[0].upper() == self.attacker:
                 move, color = self.winning_move(papan, SECONDS_IN_A_GAME), self.attacker
             else:
-                # Rapfi drops the commands that come just after its reply.
-                time.sleep(0.02)
-                (x, y), _ = defender.move(moves)
+                (x, y), *_ = defender.move(moves)
                 move, color = f"{COLUMNS[x]}{SIZE - y}", "W" if self.attacker == "B" else "B"
             if move is None:
                 return False

@@ -96,8 +96,7 @@ impl Gomocup {
             (_, &[Act::Play(point), Act::Declare(count)]) => vec![format!("MOVE4 {} {count}", spaced(point))],
             (_, &[Act::Play(point)]) => vec![format!("MOVE5C {}", spaced(point))],
             _ => {
-                let offers =
-                    acts.iter().filter_map(|&act| if let Act::Offer(point) = act { Some(spaced(point)) } else { None });
+                let offers = acts.iter().filter_map(|act| act.offer()).map(spaced);
                 let all = ["REFRESH".to_owned()].into_iter().chain(offers).chain(["DONE".to_owned()]);
                 all.map(|words| format!("MOVE5 {words}")).collect()
             }

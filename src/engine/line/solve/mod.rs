@@ -43,13 +43,15 @@ pub fn solve<'a>(job: &Job, proofs: &Proofs, search: impl Fn() -> Search<'a> + S
 /// Gives the methods turns of growing length. The exhaustive search's line is only its first move.
 fn rounds(search: &mut Search, proofs: &Proofs, means: Means) -> Option<(Value, Vec<Point>)> {
     let share = if search.board.empties() <= SMALL { 16.0 } else { 0.1 };
+    // A player who stands well is seldom lost.
+    let loss_divisor = if search.evaluator.value(&search.board) > 0 { 12 } else { 3 };
     let mut effort = FIRST_EFFORT;
     while search.meter.visit() {
         let mut prover = Prover::new(proofs);
         if let Some(win) = prover.win(search, Source::new(means, effort)) {
             proofs.keep(&search.board, &win);
             return Some((Value::WinIn(win.plies()), win.line()));
-        } else if let Some(loss) = prover.loss(search, Source::new(means, effort / 3)) {
+        } else if let Some(loss) = prover.loss(search, Source::new(means, effort / loss_divisor)) {
             proofs.known().losses.insert(search.board.key(), Arc::clone(&loss));
             // It has no line if every defence is forbidden.
             let line = Some(loss.line()).filter(|line| !line.is_empty()).or_else(|| Some(vec![any_move(search)?]));

@@ -55,6 +55,17 @@ struct Child {
     delays: bool,
 }
 
+/// The work of refuting all the moves. Attacks transpose into each other so often that their sum would count the same
+/// work many times, and so do delaying fours.
+fn work_against(children: &[Child], is_defence: bool) -> i32 {
+    let proofs = |delays| children.iter().filter(move |child| child.delays == delays).map(|child| child.numbers.proof);
+    if is_defence {
+        proofs(false).sum::<i32>() + proofs(true).max().unwrap_or(0)
+    } else {
+        proofs(false).max().unwrap_or(0) + children.len() as i32 - 1
+    }
+}
+
 impl Search<'_> {
     /// The first move of what seems to be a VCT. It searches until it knows, or the meter stops it.
     pub fn vct(&mut self) -> Option<Point> {
@@ -122,10 +133,7 @@ impl Search<'_> {
             if best.numbers.disproof == 0 {
                 return (Numbers::SUCCESS, Some(best.point));
             }
-            let proofs = children.iter().map(|child| child.numbers.proof);
-            // Attacks transpose into each other so often that their sum would count the same work many times.
-            let all =
-                if node.is_defence { proofs.sum() } else { proofs.max().unwrap_or(0) + children.len() as i32 - 1 };
+            let all = work_against(&children, node.is_defence);
             let numbers =
                 Numbers { proof: (best.numbers.disproof + toll).min(NEVER - 1), disproof: all.min(NEVER - 1) };
             let Numbers { proof, disproof } = node.thresholds;
