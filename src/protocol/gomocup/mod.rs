@@ -187,6 +187,10 @@ impl Gomocup {
         (self.stones, self.are_sides_unsure) = (Some(stones), matches!(wish, Wish::Balance(_)));
         let awaited = match wish {
             Wish::Move(multi_pv) => {
+                // Play is varied at random, which would put a list of moves out of order.
+                if multi_pv > 1 {
+                    query.question = Question::Assessment;
+                }
                 query.focus.multi_pv = multi_pv;
                 Awaited::Move(start)
             }

@@ -135,6 +135,14 @@ fn yxnbest_values_so_many_moves_in_the_messages_that_the_board_draws() {
 }
 
 #[test]
+fn yxnbest_lists_the_moves_in_the_order_of_their_values() {
+    let lines = lines("INFO show_detail 3 / yxboard / 7,7,1 / 7,6,2 / done / yxnbest 20");
+    let values = lines.iter().filter_map(|line| line.strip_prefix("INFO EVAL ")?.parse().ok());
+    let last_first: Vec<i32> = values.rev().take(20).collect();
+    assert!(last_first.len() == 20 && last_first.is_sorted(), "{last_first:?}");
+}
+
+#[test]
 fn the_balance_commands_name_one_stone_or_two() {
     for (command, stones) in [("yxbalanceone 0", 1), ("yxbalancetwo -50", 2)] {
         let lines = lines(&format!("yxboard / 7,7,1 / 7,6,2 / done / {command}"));
