@@ -55,14 +55,16 @@ struct Child {
     delays: bool,
 }
 
-/// The work of refuting all the moves. Attacks transpose into each other so often that their sum would count the same
-/// work many times, and so do delaying fours.
+/// The work of refuting all the moves. Their sum would count the same work many times: attacks and delaying fours
+/// mostly transpose into each other, and defences often fall to the same moves.
 fn work_against(children: &[Child], is_defence: bool) -> i32 {
     let proofs = |delays| children.iter().filter(move |child| child.delays == delays).map(|child| child.numbers.proof);
+    let hardest = children.iter().map(|child| child.numbers.proof).max().unwrap_or(0);
     if is_defence {
-        proofs(false).sum::<i32>() + proofs(true).max().unwrap_or(0)
+        let sum = proofs(false).sum::<i32>() + proofs(true).max().unwrap_or(0);
+        hardest + (sum - hardest + 1) / 2
     } else {
-        proofs(false).max().unwrap_or(0) + children.len() as i32 - 1
+        hardest + children.len() as i32 - 1
     }
 }
 
