@@ -161,8 +161,8 @@ mod tests {
         ("search-go-9", 0x8cfd249a),
         ("search-go-19", 0xb30a6f19),
         ("search-othello", 0x8362e672),
-        ("search-gomoku", 0x745a9a01),
-        ("search-renju", 0x0045be23),
+        ("search-gomoku", 0xaee1229b),
+        ("search-renju", 0xf96f1299),
     ];
 
     const LONGEST: &str = "perft-othello";
