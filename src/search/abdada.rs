@@ -29,6 +29,7 @@ impl Claims {
 }
 
 /// Gives a position up when it is dropped.
+#[derive(Default)]
 pub struct Claim<'a>(Option<&'a AtomicU64>);
 
 impl Drop for Claim<'_> {

@@ -4,6 +4,7 @@
 //! null window (principal variation search, PVS). Threads all run the same iterations. They help each other through the
 //! transposition table, and divide the tree by [ABDADA](super::abdada).
 
+use super::abdada::Claim;
 use super::score::{INFINITY, MAX_EVAL, is_decisive};
 use super::{Analysis, Budget, Candidate, Meter, Purpose, Report, Score, Value, with_helpers};
 use crate::grid::Move;
@@ -21,6 +22,10 @@ pub trait Searcher<'a> {
     }
     /// What a score found at this depth means.
     fn value(&self, score: Score, depth: i32) -> Value;
+    /// `None` if another thread is searching this root move. By default, threads search each one together.
+    fn claim(&self, _mv: Move) -> Option<Claim<'a>> {
+        Some(Claim::default())
+    }
     fn meter(&mut self) -> &mut Meter<'a>;
 }
 
@@ -85,8 +90,9 @@ impl<'a, 'p, S: Searcher<'a>> Deepening<'a, 'p, S> {
         Deepening { plan, budget, searcher, thread, moves: plan.moves.iter().map(root_move).collect() }
     }
 
-    /// Returns the analysis, after a rank by which to compare it with other threads': certain, then deep.
-    fn run(mut self, report: Report) -> ((bool, u32), Analysis) {
+    /// Returns the analysis, after a rank by which to compare it with other threads': certain, then deep, then
+    /// whether an unfinished iteration has found a better move.
+    fn run(mut self, report: Report) -> ((bool, u32, bool), Analysis) {
         let _stop_all_on_leaving = self.budget.stop.on_drop();
         let Plan { depths, plies_left, .. } = self.plan;
         let limit = self.budget.limits.depth.map(|depth| depth.max(1) as i32).filter(|limit| limit < plies_left);
@@ -109,16 +115,18 @@ impl<'a, 'p, S: Searcher<'a>> Deepening<'a, 'p, S> {
                     };
                     best.replies = replies;
                 }
-                return ((true, analysis.depth), analysis);
+                return ((true, analysis.depth, false), analysis);
             } else if self.thread == 0 && self.is_enough() {
                 break;
             }
         }
         // An unfinished iteration may still have found a better move, but leaves the other values uneven.
+        let first = |analysis: &Analysis| analysis.best().map(|best| best.mv);
+        let before = first(&analysis);
         if self.plan.purpose.is_to_play() {
             analysis = self.analysis(analysis.depth as i32);
         }
-        ((false, analysis.depth), analysis)
+        ((false, analysis.depth, first(&analysis) != before), analysis)
     }
 
     fn is_certain(&self, depth: i32) -> bool {
@@ -145,6 +153,7 @@ impl<'a, 'p, S: Searcher<'a>> Deepening<'a, 'p, S> {
             let score = if in_multi_pv {
                 self.aspiration_search(index, depth)
             } else {
+                let _claim = self.claim_or_work_ahead(index, depth, to_beat);
                 self.null_window_search(index, depth, to_beat)
             };
             let Some(score) = score else { return index };
@@ -156,6 +165,20 @@ impl<'a, 'p, S: Searcher<'a>> Deepening<'a, 'p, S> {
             }
         }
         self.moves.len()
+    }
+
+    /// While another thread has a move, tries later ones. Their results wait in the transposition table.
+    fn claim_or_work_ahead(&mut self, index: usize, depth: i32, best: Score) -> Option<Claim<'a>> {
+        let mut later = index + 1..self.moves.len();
+        loop {
+            if let Some(claim) = self.searcher.claim(self.moves[index].candidate.mv) {
+                return Some(claim);
+            }
+            let ahead = later.next()?;
+            if let Some(_claim) = self.searcher.claim(self.moves[ahead].candidate.mv) {
+                self.search(ahead, depth, best, best + 1)?;
+            }
+        }
     }
 
     /// If an iteration is cut short just after it has found that the best move loses, the next is the better hope.

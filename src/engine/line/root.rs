@@ -10,6 +10,7 @@ use super::solve::proof::{Prover, Source};
 use super::solve::tree::{Proofs, Win};
 use super::tactics::Situation;
 use crate::grid::{Cell, Move, Point, PointMap, PointSet};
+use crate::search::abdada::Claim;
 use crate::search::deepen::Searcher;
 use crate::search::score::{MAX_EVAL, win_in};
 use crate::search::{Means, Meter, Score, Value};
@@ -220,6 +221,10 @@ impl<'a> Searcher<'a> for Root<'a> {
             ..0 if !self.sees_every_defence() => Value::Units(score + PRESUMED),
             _ => Value::from_score(score),
         }
+    }
+
+    fn claim(&self, mv: Move) -> Option<Claim<'a>> {
+        self.search.threads.claim(self.search.board.key_after(mv.point()?))
     }
 
     fn meter(&mut self) -> &mut Meter<'a> {
