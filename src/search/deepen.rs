@@ -63,6 +63,15 @@ pub fn deepen<'a, S: Searcher<'a>>(
     Analysis { nodes: budget.nodes(), ..best }
 }
 
+/// How far a thread has got. The thread with the greatest gives the analysis, and the earlier fields count first.
+#[derive(PartialEq, PartialOrd)]
+struct Progress {
+    certain: bool,
+    depth: u32,
+    /// Whether an unfinished iteration has found a better move.
+    improved: bool,
+}
+
 struct RootMove {
     candidate: Candidate,
     /// With the bonus.
@@ -90,9 +99,7 @@ impl<'a, 'p, S: Searcher<'a>> Deepening<'a, 'p, S> {
         Deepening { plan, budget, searcher, thread, moves: plan.moves.iter().map(root_move).collect() }
     }
 
-    /// Returns the analysis, after a rank by which to compare it with other threads': certain, then deep, then
-    /// whether an unfinished iteration has found a better move.
-    fn run(mut self, report: Report) -> ((bool, u32, bool), Analysis) {
+    fn run(mut self, report: Report) -> (Progress, Analysis) {
         let _stop_all_on_leaving = self.budget.stop.on_drop();
         let Plan { depths, plies_left, .. } = self.plan;
         let limit = self.budget.limits.depth.map(|depth| depth.max(1) as i32).filter(|limit| limit < plies_left);
@@ -115,7 +122,7 @@ impl<'a, 'p, S: Searcher<'a>> Deepening<'a, 'p, S> {
                     };
                     best.replies = replies;
                 }
-                return ((true, analysis.depth, false), analysis);
+                return (Progress { certain: true, depth: analysis.depth, improved: false }, analysis);
             } else if self.thread == 0 && self.is_enough() {
                 break;
             }
@@ -126,7 +133,7 @@ impl<'a, 'p, S: Searcher<'a>> Deepening<'a, 'p, S> {
         if self.plan.purpose.is_to_play() {
             analysis = self.analysis(analysis.depth as i32);
         }
-        ((false, analysis.depth, first(&analysis) != before), analysis)
+        (Progress { certain: false, depth: analysis.depth, improved: first(&analysis) != before }, analysis)
     }
 
     fn is_certain(&self, depth: i32) -> bool {
@@ -248,5 +255,80 @@ impl<'a, 'p, S: Searcher<'a>> Deepening<'a, 'p, S> {
     fn analysis(&mut self, depth: i32) -> Analysis {
         let candidates = self.moves.iter().take(self.plan.multi_pv).map(|root| root.candidate.clone()).collect();
         Analysis { candidates, depth: depth as u32, nodes: self.searcher.meter().report(), ..Analysis::default() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::grid::Point;
+    use crate::search::abdada::{Abdada, Claims};
+    use crate::search::{Limits, TranspositionTable};
+
+    const SCORES: [Score; 4] = [10, 30, 20, 0];
+
+    fn moves() -> Vec<Move> {
+        (0..4).map(|x| Point::new(x, 0).unwrap().into()).collect()
+    }
+
+    fn index(mv: Move) -> usize {
+        moves().iter().position(|&other| other == mv).unwrap()
+    }
+
+    /// Has fixed scores. Another thread holds the second move, until this one has searched `until`.
+    struct Fixed<'a> {
+        abdada: Abdada<'a>,
+        meter: Meter<'a>,
+        held: Option<Claim<'a>>,
+        until: Option<usize>,
+        searched: Vec<usize>,
+    }
+
+    impl<'a> Searcher<'a> for Fixed<'a> {
+        fn search_move(&mut self, mv: Move, _: i32, _: Score, _: Score) -> Score {
+            self.held.take_if(|_| self.until == Some(index(mv)));
+            self.searched.push(index(mv));
+            SCORES[index(mv)]
+        }
+        fn replies(&mut self, _: Move) -> Vec<Move> {
+            Vec::new()
+        }
+        fn value(&self, _: Score, _: i32) -> Value {
+            Value::Unknown
+        }
+        fn claim(&self, mv: Move) -> Option<Claim<'a>> {
+            self.abdada.claim(index(mv) as u64 + 1)
+        }
+        fn meter(&mut self) -> &mut Meter<'a> {
+            &mut self.meter
+        }
+    }
+
+    #[test]
+    fn a_thread_works_ahead_of_a_claimed_move_and_still_finishes_all_in_order() {
+        let plan = Plan {
+            moves: moves(),
+            depths: vec![1],
+            plies_left: 9,
+            window: 10,
+            variety: 0,
+            multi_pv: 1,
+            whole_line: false,
+            purpose: Purpose::Solve,
+            threads: 2,
+            seed: 0,
+        };
+        // The second move is searched twice in a row, since it beats the null window.
+        let cases =
+            [(Some(0), vec![0, 1, 1, 2, 3]), (Some(2), vec![0, 2, 1, 1, 2, 3]), (None, vec![0, 2, 3, 1, 1, 2, 3])];
+        for (until, expected) in cases {
+            let (claims, table) = (Claims::for_threads(2), TranspositionTable::new(1));
+            let (abdada, budget) = (Abdada::new(claims.as_ref(), &table), Budget::starting_now(Limits::default()));
+            let searcher = Fixed { held: abdada.claim(2), abdada, meter: budget.meter(1), until, searched: Vec::new() };
+            let mut deepening = Deepening::new(&plan, &budget, searcher, 0);
+            assert_eq!(deepening.iteration(1), 4);
+            assert_eq!(deepening.searcher.searched, expected);
+            assert_eq!((index(deepening.moves[0].candidate.mv), deepening.moves[0].score), (1, 30));
+        }
     }
 }
