@@ -12,11 +12,6 @@ use crate::search::{Analysis, Score};
 
 /// A position whose value is within this is even: to offer it costs little, and to take a colour in it gains little.
 const EVEN: Score = 30;
-/// A fifth move that is chosen for seeming good enough is often worse than it seems (the optimiser's curse), and White
-/// finds the one that is. So each offer takes this much off the value of the set.
-const DOUBT_PER_OFFER: Score = 6;
-/// For the same reason, a single fifth move is meant to favour Black by this much.
-const DOUBT_OF_ONE: Score = 50;
 /// The fourth moves that are weighed, of twice as many that the policy likes best.
 const FOURTH_MOVES: usize = 6;
 /// The standard openings that are weighed. Few, so that games differ.
@@ -133,8 +128,8 @@ impl Negotiator<'_> {
             }
         }
         let fifths = self.opening.playable().into_iter().map(|point| vec![point]).collect();
-        let (fifth, value) = self.judge.most_even(fifths, DOUBT_OF_ONE);
-        self.unless_swapping(choice, (value - DOUBT_OF_ONE).abs(), plays(fifth))
+        let (fifth, value) = self.judge.most_even(fifths, doubt(1));
+        self.unless_swapping(choice, (value - doubt(1)).abs(), plays(fifth))
     }
 
     /// So many more offers, and the value of the worst.
@@ -150,9 +145,15 @@ impl Negotiator<'_> {
     }
 }
 
+/// What to take off the value of so many fifth moves. One that is chosen for seeming good enough is often worse than it
+/// seems (the optimiser's curse), and of several White finds the one that is. The figures are fitted to self-play.
+fn doubt(moves: usize) -> Score {
+    45 + 6 * moves as Score
+}
+
 /// The value of offering all of these moves, which are in falling order.
 fn worth(offers: &[(Score, Point)]) -> Score {
-    offers.last().map_or(0, |(worst, _)| worst - DOUBT_PER_OFFER * offers.len() as Score)
+    offers.last().map_or(0, |(worst, _)| worst - doubt(offers.len()))
 }
 
 /// Of moves in falling order, how many are most nearly even as offers, after how far from even they are.
