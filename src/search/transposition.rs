@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use bytemuck::Zeroable;
 
-use super::Score;
+use super::{Limits, Score};
 use crate::platform::{Zeroed, prefetch};
 
 /// How a stored score relates to the true one.
@@ -77,8 +77,15 @@ struct Slot {
 #[repr(align(64))]
 struct Bucket([Slot; 4]);
 
+/// The room that a thread gets for each second of a search, which holds the entries of several such searches.
+const BUCKETS_A_SECOND: f64 = (128 << 20) as f64 / size_of::<Bucket>() as f64;
+const LEAST_BUCKETS: usize = (4 << 20) / size_of::<Bucket>();
+
 pub struct TranspositionTable {
     buckets: Zeroed<Bucket>,
+    /// How many of them are in use. Keys scatter over all of those at once, and on a virtual machine the first touch of
+    /// 200 MB takes longer than a short search has.
+    used: usize,
     age: u8,
     /// The depth by which an entry must be deeper to be kept over one from the next search.
     ageing: i32,
@@ -86,7 +93,8 @@ pub struct TranspositionTable {
 
 impl TranspositionTable {
     pub fn new(bytes: usize) -> TranspositionTable {
-        TranspositionTable { buckets: Zeroed::within(bytes), age: 0, ageing: 4 }
+        let buckets = Zeroed::within(bytes);
+        TranspositionTable { used: LEAST_BUCKETS.min(buckets.len()), buckets, age: 0, ageing: 4 }
     }
 
     /// For an engine whose depths are fractional, with so many to a ply.
@@ -94,14 +102,18 @@ impl TranspositionTable {
         TranspositionTable { ageing: self.ageing * ply, ..self }
     }
 
-    /// Marks all that is stored as old, and so the first to be replaced.
-    pub fn begin_search(&mut self) {
+    /// Marks all that is stored as old, and so the first to be replaced, and takes as much room as the time calls for.
+    /// Growing loses the entries, so the table grows by powers of two, and never shrinks.
+    pub fn begin_search(&mut self, limits: Limits, threads: usize) {
         self.age = self.age.wrapping_add(1);
+        let seconds = limits.time.map_or(f64::INFINITY, |time| time.target.as_secs_f64());
+        let wanted = ((seconds * threads as f64 * BUCKETS_A_SECOND) as usize).min(self.buckets.len());
+        self.used = wanted.next_power_of_two().clamp(self.used, self.buckets.len());
     }
 
     #[inline]
     fn bucket(&self, key: u64) -> &Bucket {
-        &self.buckets[((u128::from(key) * self.buckets.len() as u128) >> 64) as usize]
+        &self.buckets[((u128::from(key) * self.used as u128) >> 64) as usize]
     }
 
     /// Starts to fetch a key's bucket from memory, to be read soon.
@@ -140,8 +152,11 @@ impl TranspositionTable {
 
 #[cfg(test)]
 mod tests {
+    use std::time::Duration;
+
     use super::*;
     use crate::grid::keys::mix;
+    use crate::search::limits::Allowance;
 
     fn entry(key: u64) -> Entry {
         Entry {
@@ -162,6 +177,26 @@ mod tests {
             [1, 2, 3, 4, 5].map(|key| table.probe(key).map(|found| found.depth)),
             [Some(5), None, Some(7), Some(6), Some(2)]
         );
+    }
+
+    #[test]
+    fn a_search_uses_as_much_of_the_table_as_its_time_calls_for() {
+        let mut table = TranspositionTable::new(200 << 20);
+        let mut search = |milliseconds: Option<u64>, threads| {
+            let time = milliseconds.map(Duration::from_millis).map(Allowance::fixed);
+            table.begin_search(Limits { time, ..Limits::default() }, threads);
+            let is_kept = table.probe(!0).is_some();
+            table.store(!0, entry(1));
+            let last = table.buckets.iter().position(|bucket| std::ptr::eq(bucket, table.bucket(!0))).unwrap();
+            (((last + 1) * size_of::<Bucket>()) >> 20, is_kept)
+        };
+        assert_eq!(search(Some(0), 1), (4, false));
+        assert_eq!(search(Some(70), 1), (16, false));
+        assert_eq!(search(Some(100), 1), (16, true));
+        assert_eq!(search(Some(100), 2), (32, false));
+        assert_eq!(search(Some(10), 1), (32, true));
+        assert_eq!(search(None, 1), (200, false));
+        assert_eq!(search(Some(u64::MAX), 64), (200, true));
     }
 
     #[test]

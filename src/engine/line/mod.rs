@@ -75,7 +75,7 @@ impl Engine for LineEngine {
     fn search(&mut self, job: &Job, report: Report) -> Analysis {
         let any_board = job.board();
         let position = any_board.line().expect("the registry pairs engines with games");
-        self.table.begin_search();
+        self.table.begin_search(job.budget.limits, job.threads);
         let board = Board::new(position, Arc::clone(&self.shapes), Kernel::new(Simd::chosen()));
         let claims = Claims::for_threads(job.threads);
         let Self { table, proofs, model, constants, .. } = &*self;

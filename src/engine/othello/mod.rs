@@ -118,7 +118,7 @@ impl OthelloEngine {
     }
 
     fn search_board(&mut self, job: &Job, board: &othello::Board, report: Report) -> Analysis {
-        self.table.begin_search();
+        self.table.begin_search(job.budget.limits, job.threads);
         let size = board.size();
         match &self.model.weights {
             Weights::Nnue(nnue) => {
