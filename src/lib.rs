@@ -40,6 +40,7 @@
 //! ```
 
 mod analyzer;
+mod board;
 mod cli;
 mod drawing;
 mod engine;

@@ -73,6 +73,8 @@ pub struct Query {
     pub repeatable: bool,
     /// Whether its results so far are kept for [`Ticket::progress`](super::Ticket::progress).
     pub watched: bool,
+    /// Whether a textbook search notes its tree, even if the settings name no file for it.
+    pub traced: bool,
     /// Of the queries that wait, the highest goes first, and of equals the earliest.
     pub priority: i64,
 }
@@ -120,6 +122,7 @@ impl Query {
             start: None,
             repeatable: false,
             watched: false,
+            traced: false,
             priority: 0,
         }
     }

@@ -74,7 +74,7 @@ impl Worker<'_> {
             sharing: Some((self.resources.threads, self.crowd.clone())),
             seed: query.seed(),
             focus: query.focus.clone(),
-            aids: query.settings.aids(),
+            aids: query.settings.aids(query.traced),
             tuning,
             human: human.map(|weights| weights.network(rules.size(), self.resources.precision)),
             skill,

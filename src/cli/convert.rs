@@ -7,11 +7,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, bail, ensure};
 use clap::{Args, ValueEnum};
-use walkdir::WalkDir;
 
 use super::EngineFlags;
 use crate::record::output::{Output, real_path};
-use crate::record::{Context, Input, NAME_FILES, Record, Unwritable, file, ggf, pgn, psq, sgf, transcript};
+use crate::record::{Context, Input, Record, Unwritable, file, files_below, ggf, pgn, psq, sgf, transcript};
 use crate::text::printable;
 
 /// A collection's games often need the same repair.
@@ -175,32 +174,16 @@ impl Conversion {
     fn folder(&mut self, folder: &Path, out: Option<&Path>) -> Result<()> {
         let (real_out, extension) = (out.map(real_path), self.format.extension());
         let is_in_place = real_out == Some(real_path(folder));
-        let is_wanted = |entry: &walkdir::DirEntry| {
-            let name = entry.file_name();
-            let is_aid = name.to_string_lossy().starts_with('.')
-                || NAME_FILES.iter().any(|(known, _)| name.eq_ignore_ascii_case(known));
+        let files = files_below(folder, |entry| {
             let is_done =
                 is_in_place && entry.path().extension().is_some_and(|end| end.eq_ignore_ascii_case(extension));
-            let is_out = entry.file_type().is_dir() && real_out == Some(real_path(entry.path()));
-            entry.depth() == 0 || !(is_aid || is_done || is_out)
-        };
-        let entries: Vec<_> =
-            WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_wanted).collect::<Result<_, _>>()?;
-        // A link to a folder is not followed, and so is reported like any other file that is no record.
-        let is_file = |entry: &&walkdir::DirEntry| entry.depth() > 0 && !entry.file_type().is_dir();
-        let files: Vec<&Path> = entries.iter().filter(is_file).map(walkdir::DirEntry::path).collect();
+            is_done || entry.file_type().is_dir() && real_out == Some(real_path(entry.path()))
+        })?;
         ensure!(is_in_place || !files.is_empty(), "{} holds no files", folder.display());
-        // Two files that differ only in their ending, or its case, keep it.
-        let key = |path: &Path| path.with_extension("").to_string_lossy().to_lowercase();
-        let mut sharing: HashMap<String, usize> = HashMap::new();
-        files.iter().for_each(|path| *sharing.entry(key(path)).or_default() += 1);
         let real_files: HashMap<PathBuf, &Path> =
-            files.iter().filter(|_| out.is_some()).map(|&path| (real_path(path), path)).collect();
-        for path in files {
-            let mut name = path.strip_prefix(folder)?.to_owned();
-            if sharing[&key(path)] == 1 {
-                name.set_extension("");
-            }
+            files.iter().filter(|_| out.is_some()).map(|(path, _)| (real_path(path), path.as_path())).collect();
+        for (path, stem) in &files {
+            let mut name = stem.strip_prefix(folder)?.to_owned();
             name.as_mut_os_string().push(format!(".{extension}"));
             let target = out.map(|out| out.join(name));
             if let Some(target) = &target {

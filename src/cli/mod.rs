@@ -1,6 +1,7 @@
 //! The command line: one short file a subcommand.
 
 mod bench;
+mod board;
 mod compare;
 mod convert;
 mod download;
@@ -25,7 +26,7 @@ use clap::{Arg, ArgAction, ArgMatches, Args, CommandFactory, FromArgMatches, Par
 
 use crate::drawing;
 use crate::engine::Options;
-use crate::engine::options::{Form, SETTINGS, Setting};
+use crate::engine::options::{Form, RULE_NAMES, SETTINGS, Setting};
 use crate::platform::Simd;
 use crate::record::output::Output;
 use crate::referee::settings::Protocol;
@@ -39,7 +40,7 @@ use crate::text::printable;
 #[command(version, args_conflicts_with_subcommands = true, args_override_self = true, max_term_width = 110)]
 #[command(
     after_help = "Environment: PAPAN_THREADS, PAPAN_SIMD (scalar, avx2, avx512 or neon), PAPAN_NETWORKS (the folder of \
-                  downloads), RUST_LOG (such as debug)"
+                  downloads), PAPAN_BOARD (the folder of the board's games), RUST_LOG (such as debug)"
 )]
 struct Cli {
     #[command(flatten)]
@@ -53,9 +54,11 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Play, study and learn on a board in the browser
+    Board(board::BoardArgs),
     /// Play on a board in the terminal
     Play(play::Play),
-    /// Analyse a game record, and point out its worst mistakes
+    /// Analyse a game record or a folder of them, and point out the mistakes
     Review(review::ReviewArgs),
     /// Turn game records into SGF, or another format
     Convert(convert::Convert),
@@ -101,9 +104,7 @@ struct EngineFlags<const RULES_ONLY: bool>(Vec<(&'static str, String)>);
 
 impl<const RULES_ONLY: bool> EngineFlags<RULES_ONLY> {
     fn settings() -> impl Iterator<Item = &'static Setting> {
-        SETTINGS.iter().filter(|setting| {
-            !RULES_ONLY || ["game", "size", "rules", "opening-rule", "line", "komi"].contains(&setting.name)
-        })
+        SETTINGS.iter().filter(|setting| !RULES_ONLY || RULE_NAMES.contains(&setting.name))
     }
 
     fn has(&self, name: &str) -> bool {
@@ -217,6 +218,7 @@ fn execute(cli: Cli, matches: &ArgMatches) -> Result<()> {
         Some(Command::Compare(compare)) => compare.run(),
         Some(Command::Tree(tree)) => tree.run(),
         Some(Command::Convert(convert)) => convert.run(),
+        Some(Command::Board(board)) => board.run(),
         Some(Command::Play(play)) => play.run(),
         Some(Command::Review(review)) => review.run(),
         Some(Command::Completions { shell }) => {

@@ -3,6 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::{Drawing, is_max};
+use crate::grid::Move;
 use crate::search::textbook::{Figure, Node, Queued, Relation, Step, Tree, View};
 
 fn figure(figure: &Figure) -> Value {
@@ -10,6 +11,10 @@ fn figure(figure: &Figure) -> Value {
 }
 
 pub fn draw(drawing: &Drawing) -> String {
+    format!("{}\n", value(drawing, &|mv| drawing.name(mv)))
+}
+
+pub fn value(drawing: &Drawing, name: &dyn Fn(Move) -> String) -> Value {
     let whole = drawing.game.map(super::Frame::whole);
     let node = |tree: &Tree, node: &Node| {
         let relation = node.value.as_ref().map(|(relation, _)| match relation {
@@ -20,7 +25,7 @@ pub fn draw(drawing: &Drawing) -> String {
         let figures: Map<_, _> = node.figures.iter().map(|(name, value)| (name.to_string(), figure(value))).collect();
         json!({
             "parent": node.parent,
-            "move": node.mv.map(|mv| drawing.name(mv)),
+            "move": node.mv.map(name),
             "ply": node.ply,
             "level": if is_max(tree, node.ply) { "max" } else { "min" },
             "visit": node.visit,
@@ -32,7 +37,7 @@ pub fn draw(drawing: &Drawing) -> String {
         })
     };
     let entry = |Queued { line, bound, is_solved }: &Queued<Figure>| {
-        let line: Vec<String> = line.iter().map(|&mv| drawing.name(mv)).collect();
+        let line: Vec<String> = line.iter().map(|&mv| name(mv)).collect();
         json!({ "line": line, "bound": figure(bound), "solved": is_solved })
     };
     let step =
@@ -47,12 +52,11 @@ pub fn draw(drawing: &Drawing) -> String {
             "steps": Vec::from_iter(tree.steps.iter().map(step)),
         })
     };
-    let all = json!({
+    json!({
         "format": "papan-tree",
         "version": 1,
         "method": drawing.method.to_string(),
         "game": drawing.game.map(|game| game.rules().kind().to_string()),
         "trees": Vec::from_iter(drawing.trees.iter().map(tree)),
-    });
-    format!("{all}\n")
+    })
 }

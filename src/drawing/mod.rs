@@ -56,6 +56,11 @@ impl Drawing<'_> {
         Output { path, inputs, overwrite, is_ours: &is_unedited }.write(self.in_format(format_of(path)))
     }
 
+    /// As a `.json` file has it, but with other names for the moves.
+    pub fn as_json(&self, name: &dyn Fn(Move) -> String) -> serde_json::Value {
+        json::value(self, name)
+    }
+
     fn in_format(&self, format: Stamp) -> String {
         format.on(&match format {
             Stamp::Svg => svg::draw(self),

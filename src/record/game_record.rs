@@ -20,13 +20,6 @@ pub struct Info {
     pub overtime: String,
 }
 
-/// The moves between two setups.
-pub struct Stage {
-    pub game: Game,
-    /// One for each move of its history.
-    pub nodes: Vec<NodeId>,
-}
-
 #[derive(Clone, Debug)]
 pub struct Record {
     pub info: Info,
@@ -86,13 +79,17 @@ impl Record {
         self.at
     }
 
+    /// Those before a setup included.
+    pub fn moves_played(&self) -> usize {
+        self.tree.ancestors(self.at).filter_map(|node| self.tree.turn(node)).count()
+    }
+
     /// The whole game so far, if it has only moves from the usual start.
     pub fn plain_game(&self) -> Option<&Game> {
-        let moves = self.tree.ancestors(self.at).filter_map(|node| self.tree.turn(node)).count();
         let (setup, usual) = (self.game.setup(), Setup::usual(self.game.rules()));
         let mut stones = usual.stones;
         stones.sort();
-        (moves == self.game.history().len() && setup.stones == stones).then_some(&self.game)
+        (self.moves_played() == self.game.history().len() && setup.stones == stones).then_some(&self.game)
     }
 
     /// Whether it has comments or variations, which most formats cannot hold.
@@ -108,7 +105,11 @@ impl Record {
 
     /// The first of the nodes that have the present position.
     pub fn anchor(&self) -> NodeId {
-        self.tree.ancestors(self.at).find(|&node| self.is_step(node)).unwrap_or_default()
+        self.anchor_of(self.at)
+    }
+
+    pub fn anchor_of(&self, node: NodeId) -> NodeId {
+        self.tree.ancestors(node).find(|&node| self.is_step(node)).unwrap_or_default()
     }
 
     /// The nodes that lead on from the present position, the main line's first. Each has its move, unless it is a setup
@@ -193,15 +194,20 @@ impl Record {
         before.map_or(Ok(()), |node| self.go_to(node))
     }
 
-    fn walk(&self) -> Walk<'_> {
+    pub(super) fn walk(&self) -> Walk<'_> {
         Walk::new(&self.tree, self.game.rules(), self.game.setup().handicap)
     }
 
-    fn go_to(&mut self, node: NodeId) -> Result<(), StepError> {
+    pub fn game_at(&self, node: NodeId) -> Result<Game, StepError> {
         let mut walk = self.walk();
         self.tree.path(node).into_iter().try_for_each(|node| walk.visit(node).map(drop))?;
         walk.stop_at(node)?;
-        self.game = walk.game;
+        Ok(walk.game)
+    }
+
+    /// Goes to any node, and drops none.
+    pub fn go_to(&mut self, node: NodeId) -> Result<(), StepError> {
+        self.game = self.game_at(node)?;
         self.arrive(node);
         Ok(())
     }
@@ -212,20 +218,6 @@ impl Record {
         self.follow_opening();
         let (result, end) = &self.recorded_result;
         self.info.result = if !result.is_empty() && *end == self.anchor() { result.clone() } else { String::new() };
-    }
-
-    /// The game so far, cut at each setup. The last stage ends at the present position.
-    pub fn stages(&self) -> Result<Vec<Stage>, StepError> {
-        let (mut walk, mut stages, mut nodes) = (self.walk(), Vec::new(), Vec::new());
-        for node in self.tree.path(self.at) {
-            walk.visit(node)?;
-            stages.extend(walk.interrupted.take().map(|game| Stage { game, nodes: std::mem::take(&mut nodes) }));
-            nodes.extend(self.tree.turn(node).map(|_| node));
-        }
-        walk.stop_at(self.at)?;
-        stages.extend(walk.interrupted.take().map(|game| Stage { game, nodes: std::mem::take(&mut nodes) }));
-        stages.push(Stage { game: walk.game, nodes });
-        Ok(stages)
     }
 
     /// The same game under other rules for the same board.
@@ -244,16 +236,21 @@ impl Record {
         }
     }
 
-    /// That of the present position. A comment that opens a variation belongs to its first move.
+    /// That of the present position.
     pub fn comment(&self) -> String {
-        let (tree, anchor) = (&self.tree, self.anchor());
+        let comments = self.commenting_nodes(self.anchor()).into_iter().map(|node| self.tree.comment(node));
+        comments.filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n")
+    }
+
+    /// Those whose comments are about a step's position. One that opens a variation belongs to its first move.
+    pub(super) fn commenting_nodes(&self, anchor: NodeId) -> Vec<NodeId> {
+        let tree = &self.tree;
         let is_branch = |node| tree.parent(node).is_some_and(|parent| tree.children(parent).nth(1).is_some());
         let opens_variation = |node| is_branch(node) && tree.main_line(node).any(|node| self.is_step(node));
         let above: Vec<_> = tree.ancestors(anchor).skip(1).take_while(|&node| !self.is_step(node)).collect();
         let above = above.into_iter().rev().skip_while(|&node| !is_branch(node));
         let below = tree.main_line(anchor).skip(1).take_while(|&node| !self.is_step(node) && !opens_variation(node));
-        let comments = above.chain([anchor]).chain(below).map(|node| tree.comment(node));
-        comments.filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n")
+        above.chain([anchor]).chain(below).collect()
     }
 
     pub fn add_comment(&mut self, node: NodeId, text: &str) {

@@ -146,7 +146,7 @@ pub fn write_for_engine(game: &Game, clock: Option<Clock>) -> String {
 
 pub fn write(record: &Record) -> Result<String, Unwritable> {
     let (game, info) = (record.game(), &record.info);
-    if game.board().othello().is_none() || record.stages().is_ok_and(|stages| stages.len() > 1) {
+    if game.board().othello().is_none() || record.moves_played() > game.history().len() {
         return Err(Unwritable { format: "GGF", holds: "Othello, with no discs set up in mid-game" });
     }
     let result = match info.result.split_once('+') {

@@ -1,10 +1,14 @@
 //! Where a record comes from: a file or stdin, and perhaps the number of one of its games.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use walkdir::{DirEntry, WalkDir};
+
 use super::collection::{HEAD, read_within_limit, size_limit};
+use super::wthor::NAME_FILES;
 use super::{Collection, Context, Loaded, Origin, Problem, file};
 
 #[derive(Debug, thiserror::Error)]
@@ -62,6 +66,30 @@ impl Input {
         let loaded = collection.choose(self.number)?;
         Ok((loaded, self.path.as_ref().map(|path| Origin::new(path, &collection, self.number.unwrap_or(1) - 1))))
     }
+}
+
+/// The files below a folder that may be records, in order, but for the files and folders to be left out. Each comes
+/// with a stem for what is made of it: its path without the ending, unless another differs only in that, or in case.
+pub fn files_below(
+    folder: &Path,
+    is_left_out: impl Fn(&DirEntry) -> bool,
+) -> Result<Vec<(PathBuf, PathBuf)>, walkdir::Error> {
+    let is_wanted = |entry: &DirEntry| {
+        let name = entry.file_name();
+        let is_aid = name.to_string_lossy().starts_with('.')
+            || NAME_FILES.iter().any(|(known, _)| name.eq_ignore_ascii_case(known));
+        entry.depth() == 0 || !(is_aid || is_left_out(entry))
+    };
+    let entries: Vec<_> =
+        WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_wanted).collect::<Result<_, _>>()?;
+    // A link to a folder is not followed, and so is reported like any other file that is no record.
+    let is_file = |entry: &DirEntry| entry.depth() > 0 && !entry.file_type().is_dir();
+    let files: Vec<PathBuf> = entries.into_iter().filter(is_file).map(DirEntry::into_path).collect();
+    let key = |path: &Path| path.with_extension("").to_string_lossy().to_lowercase();
+    let mut sharing: HashMap<String, usize> = HashMap::new();
+    files.iter().for_each(|path| *sharing.entry(key(path)).or_default() += 1);
+    let stem = |path: &Path| if sharing[&key(path)] == 1 { path.with_extension("") } else { path.to_owned() };
+    Ok(files.iter().map(|path| (path.clone(), stem(path))).collect())
 }
 
 /// A file's size is known, so one that is too large is not read.

@@ -6,8 +6,10 @@
 
 mod collection;
 mod columns;
+pub mod coordinates;
 mod decode;
 pub mod diagram;
+mod editing;
 pub mod file;
 pub mod folder;
 mod game_record;
@@ -30,6 +32,7 @@ mod server;
 pub mod sgf;
 mod source;
 pub mod stamp;
+mod steps;
 pub mod svg;
 #[cfg(test)]
 mod tests;
@@ -41,14 +44,14 @@ mod wthor;
 pub use collection::Collection;
 pub use columns::columns;
 pub use decode::decode;
-pub use game_record::{Info, Record, Stage};
-pub use input::{Input, InputError};
+pub use game_record::{Info, Record};
+pub use input::{Input, InputError, files_below};
 pub use save::{Origin, save};
 pub use source::{Place, Problem};
+pub use steps::Step;
 pub use transcript::named_move;
 pub use tree::NodeId;
 pub use walk::StepError;
-pub use wthor::NAME_FILES;
 
 use crate::rules::go::{RuleParts, RuleSet};
 use crate::rules::{Family, GameKind, Rules};

@@ -67,14 +67,24 @@ impl Record {
             return Progress { legal_part: None, fault };
         };
         let mut opening = Opening::new(rule, self.game().size());
-        let fault =
-            self.retrace(&mut opening).err().map(|cause| format!("the opening breaks {}: {cause}", rule.title()));
+        let fault = self.retrace(&mut opening, self.at).err().or_else(|| {
+            let is_due = opening.choice().is_none() || self.game().to_move() == opening.next_color();
+            (!is_due).then(|| "the wrong colour is to move".to_owned())
+        });
+        let fault = fault.map(|cause| format!("the opening breaks {}: {cause}", rule.title()));
         Progress { legal_part: Some(opening), fault }
     }
 
-    /// Applies the acts of the path, as far as they are legal.
-    fn retrace(&self, opening: &mut Opening) -> Result<(), String> {
-        for node in self.tree.path(self.at) {
+    /// How many of the first stones on the way to a node were placed under an opening rule.
+    pub fn opening_stones(&self, end: NodeId) -> usize {
+        let Some(rule) = self.opening_rule() else { return 0 };
+        let mut opening = Opening::new(rule, self.game().size());
+        self.retrace(&mut opening, end).map_or(0, |()| opening.stones().len())
+    }
+
+    /// Applies the acts of the path to a node, as far as they are legal.
+    fn retrace(&self, opening: &mut Opening, end: NodeId) -> Result<(), String> {
+        for node in self.tree.path(end) {
             let act = match self.tree.turn(node) {
                 _ if opening.choice().is_none() => break,
                 Some(turn) => opening_stone(opening, turn),
@@ -84,8 +94,7 @@ impl Record {
             let act = act.ok_or("it has a setup, a pass, a stone out of turn or an unknown act")?;
             opening.apply(act).map_err(|cause| cause.to_string())?;
         }
-        let is_due = opening.choice().is_none() || self.game().to_move() == opening.next_color();
-        is_due.then_some(()).ok_or_else(|| "the wrong colour is to move".to_owned())
+        Ok(())
     }
 
     /// Brings the opening up to date. The players' names follow their colours.

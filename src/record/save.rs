@@ -3,11 +3,13 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
 use super::{Collection, Context, Input, Record, input, output, sgf};
 use crate::grid::keys;
 
 /// A file that a game came from or was saved to, and how to find it among the others there.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Origin {
     pub path: PathBuf,
     index: usize,
@@ -21,6 +23,12 @@ fn digest(part: &str) -> u64 {
 impl Origin {
     pub fn new(path: &Path, collection: &Collection, index: usize) -> Origin {
         Origin { path: output::real_path(path), index, digest: collection.sgf_text(index).map(digest) }
+    }
+
+    /// Whether the file still has the game as it was, and could take it back as SGF without a loss.
+    pub fn is_intact(&self, context: Context) -> bool {
+        let opened = Input { path: Some(self.path.clone()), number: None }.open(context);
+        opened.is_ok_and(|collection| self.find(&collection).is_some() && collection.with_game(None, "").is_some())
     }
 
     /// The game may have moved within the file. If it was edited there, it is no longer this game.

@@ -26,11 +26,19 @@ fn label(x: usize, y: usize, color: &str, text: impl std::fmt::Display) -> Strin
 
 /// The board with its coordinates, and with `numbered` the number of each move that still stands.
 pub fn draw(game: &Game, title: &str, numbered: bool) -> String {
-    draw_with(game, title, numbered, &[])
+    draw_with(game, title, numbered, &Point::column_letter, &[])
 }
 
-/// The same with some points lettered, each in its own colour.
-pub fn draw_with(game: &Game, title: &str, numbered: bool, letters: &[(Point, char, &str)]) -> String {
+/// A word on a point, in a box of this colour.
+pub struct Label {
+    pub point: Point,
+    pub text: String,
+    pub fill: &'static str,
+    pub ink: &'static str,
+}
+
+/// The same with other letters for the columns, and some points labelled.
+pub fn draw_with(game: &Game, title: &str, numbered: bool, letter: &dyn Fn(usize) -> char, labels: &[Label]) -> String {
     let size = game.size();
     let family = game.rules().family();
     let rows = rows_from_top(game);
@@ -52,9 +60,7 @@ pub fn draw_with(game: &Game, title: &str, numbered: bool, letters: &[(Point, ch
         grid(game, along),
     ];
     for column in 0..size.width() {
-        parts.extend(
-            [STEP / 2, height - STEP / 2].map(|y| label(along(column), y, "#000", Point::column_letter(column))),
-        );
+        parts.extend([STEP / 2, height - STEP / 2].map(|y| label(along(column), y, "#000", letter(column))));
     }
     for (index, row) in rows.iter().enumerate() {
         parts.extend([STEP / 2, width - STEP / 2].map(|x| label(x, along(index), "#000", row + 1)));
@@ -77,16 +83,16 @@ pub fn draw_with(game: &Game, title: &str, numbered: bool, letters: &[(Point, ch
             parts.push(format!(r#"<circle cx="{x}" cy="{y}" r="6" fill="none" stroke="{ink}" stroke-width="2"/>"#));
         }
     }
-    for &(point, letter, color) in letters {
-        let (x, y) = centre(point);
-        parts.push(format!(r#"<rect x="{}" y="{}" width="24" height="24" rx="4" fill="{color}"/>"#, x - 12, y - 12));
-        parts.push(label(x, y, "#fff", letter));
+    for Label { point, text, fill, ink } in labels {
+        let (x, y) = centre(*point);
+        parts.push(format!(r#"<rect x="{}" y="{}" width="26" height="26" rx="5" fill="{fill}"/>"#, x - 13, y - 13));
+        parts.push(label(x, y, ink, text));
     }
     parts.join("\n") + "\n</svg>\n"
 }
 
 /// Whether stones stand in the squares, rather than on the intersections.
-fn is_played_in_squares(kind: GameKind) -> bool {
+pub fn is_played_in_squares(kind: GameKind) -> bool {
     match kind {
         GameKind::Othello | GameKind::TicTacToe => true,
         GameKind::Go | GameKind::Gomoku | GameKind::Renju => false,

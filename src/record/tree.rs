@@ -62,15 +62,32 @@ impl Tree {
 
     /// Removes the node that was added last, which has no children.
     pub fn remove_newest(&mut self) {
-        let node = NodeId(self.0.len() as u32 - 1);
-        let Some(parent) = self.parent(node) else { return };
-        let sibling = self.children(parent).take_while(|&child| child != node).last();
-        match sibling {
-            Some(sibling) => self.0[sibling.index()].next_sibling = NodeId::ROOT,
-            None => self.0[parent.index()].first_child = NodeId::ROOT,
+        if let Some(node) = NodeId(self.0.len() as u32 - 1).unless_root() {
+            self.unlink(node);
+            self.0.pop();
         }
-        self.0[parent.index()].last_child = sibling.unwrap_or_default();
-        self.0.pop();
+    }
+
+    /// Takes a node from its parent's children. It stays in the arena, so that no other node's number changes.
+    pub fn unlink(&mut self, node: NodeId) {
+        let Some(parent) = self.parent(node) else { return };
+        let before = self.children(parent).take_while(|&child| child != node).last();
+        let after = std::mem::take(&mut self.0[node.index()].next_sibling);
+        match before {
+            Some(sibling) => self.0[sibling.index()].next_sibling = after,
+            None => self.0[parent.index()].first_child = after,
+        }
+        if after == NodeId::ROOT {
+            self.0[parent.index()].last_child = before.unwrap_or_default();
+        }
+    }
+
+    /// Makes a node its parent's first child.
+    pub fn put_first(&mut self, node: NodeId) {
+        if let Some(parent) = self.parent(node).filter(|parent| self.0[parent.index()].first_child != node) {
+            self.unlink(node);
+            self.0[node.index()].next_sibling = std::mem::replace(&mut self.0[parent.index()].first_child, node);
+        }
     }
 
     pub fn parent(&self, node: NodeId) -> Option<NodeId> {

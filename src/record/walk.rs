@@ -27,8 +27,6 @@ pub struct Walk<'a> {
     tree: &'a Tree,
     /// Since the last setup.
     pub game: Game,
-    /// The game that the last setup put an end to.
-    pub interrupted: Option<Game>,
     /// Those before a setup included.
     pub moves: usize,
     handicap: usize,
@@ -37,7 +35,7 @@ pub struct Walk<'a> {
 
 impl Walk<'_> {
     pub fn new(tree: &Tree, rules: Rules, handicap: usize) -> Walk<'_> {
-        let mut walk = Walk { tree, game: Game::new(rules), interrupted: None, moves: 0, handicap, edits: None };
+        let mut walk = Walk { tree, game: Game::new(rules), moves: 0, handicap, edits: None };
         walk.edits();
         walk
     }
@@ -103,8 +101,7 @@ impl Walk<'_> {
         let usual = if self.moves == 0 && self.handicap > 0 { Color::White } else { game.to_move() };
         let mut setup = Setup { handicap: self.handicap, ..Setup::new(stones, to_move.or(next).unwrap_or(usual)) };
         setup.prisoners.0 = prisoners;
-        let fresh = Game::from_setup(game.rules(), setup)?;
-        self.interrupted = Some(std::mem::replace(&mut self.game, fresh)).filter(|game| !game.history().is_empty());
+        self.game = Game::from_setup(game.rules(), setup)?;
         Ok(())
     }
 }

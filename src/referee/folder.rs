@@ -19,8 +19,8 @@ use crate::record::{file, output};
 
 /// The version of the folder's format.
 const FORMAT: u32 = 1;
-const SETTINGS: &str = "match.json";
-const RESULTS: &str = "games.jsonl";
+pub const SETTINGS: &str = "match.json";
+pub const RESULTS: &str = "games.jsonl";
 const TABLE: &str = "games.csv";
 const CHART: &str = "ratings.svg";
 
@@ -70,25 +70,38 @@ fn at<E: Into<PathError>>(path: &Path) -> impl Fn(E) -> FolderError {
     move |cause| FolderError::Path { path: path.to_owned(), cause: cause.into() }
 }
 
-fn record_name(game: u64) -> String {
+pub fn record_name(game: u64) -> String {
     format!("game-{game:06}.sgf")
 }
 
 fn read_settings(folder: &Path) -> Result<Settings, FolderError> {
     let path = folder.join(SETTINGS);
-    let bytes = file::read(&path).map_err(at(&path))?;
-    let text = encoding_rs::UTF_8.decode(&bytes).0;
-    let stored: Stored<serde_json::Value> = serde_json::from_str(&text).map_err(at(&path))?;
+    parse_settings(&file::read(&path).map_err(at(&path))?).map_err(at(&path))
+}
+
+fn parse_settings(bytes: &[u8]) -> Result<Settings, PathError> {
+    let stored: Stored<serde_json::Value> = serde_json::from_str(&encoding_rs::UTF_8.decode(bytes).0)?;
     if stored.format != FORMAT {
-        return Err(at(&path)(PathError::OtherFormat(stored.format)));
+        return Err(PathError::OtherFormat(stored.format));
     }
-    let settings: Settings = serde_json::from_value(stored.settings).map_err(at(&path))?;
-    settings.check().map(|()| settings).map_err(at(&path))
+    let settings: Settings = serde_json::from_value(stored.settings)?;
+    Ok(settings.check().map(|()| settings)?)
+}
+
+/// The standings from the contents of a folder's two files. `each` sees every game.
+pub fn standings_from(
+    settings: &[u8],
+    results: impl Read,
+    mut each: impl FnMut(GameLine),
+) -> Result<Standings, FolderError> {
+    let mut standings = Standings::new(&parse_settings(settings).map_err(at(Path::new(SETTINGS)))?);
+    read_results(results, Path::new(RESULTS), |line| standings.add(&line).map(|()| each(line)))?;
+    Ok(standings)
 }
 
 /// Passes each game to `take`, and returns the length of the file without any half-written last line.
 fn read_results(
-    file: &File,
+    file: impl Read,
     path: &Path,
     mut take: impl FnMut(GameLine) -> Result<(), StandingsError>,
 ) -> Result<u64, FolderError> {

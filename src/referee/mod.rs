@@ -15,7 +15,7 @@ mod schedule;
 pub mod settings;
 pub mod standings;
 pub mod statistics;
-mod verdict;
+pub mod verdict;
 mod worker;
 
 use std::path::Path;

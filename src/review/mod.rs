@@ -1,57 +1,38 @@
-//! Reviewing a game: the value of every position, and the moves that threw the most away.
+//! Reviewing a line of play: the value of every position, and the moves that threw the most away.
+//!
+//! A [`Review`] holds an `assessment` of each position, and says which to search next and with what `effort`. Whoever
+//! owns it runs the searches: `papan review` one after another, and the board in the background. From the assessments
+//! come each move's loss and each `mistake`, and a `summary` of the players. `text`, `json` and `page` present them.
 
+mod assessment;
+mod effort;
+mod json;
+mod mistake;
 mod page;
+mod summary;
+#[cfg(test)]
+mod tests;
+mod text;
 
-use std::collections::HashMap;
-
+pub use assessment::{Assessment, legal_line};
+pub use effort::{Effort, Look};
+pub use json::json;
+pub use mistake::{Grade, Mistake, Unit};
 pub use page::page;
+pub use text::text;
 
-use crate::analyzer::{Query, QueryError, Question};
-use crate::engine::othello::openings;
-use crate::grid::{Color, Move};
-use crate::record::{Record, Stage, StepError};
-use crate::rules::{Family, Game, Turn};
-use crate::search::Value;
+use crate::analyzer::{Query, QueryError};
+use crate::grid::{Color, keys};
+use crate::record::{NodeId, Record, Step, StepError};
+use crate::rules::{Game, Rules, Setup, Turn};
+use crate::search::Analysis;
 use crate::session::Session;
 
-/// Less than this is within the noise of a search: a share of the chance to win, or in Othello discs.
-const LEAST_LOSS: f32 = 0.05;
-const LEAST_DISCS: f32 = 2.0;
-const LONGEST_LINE: usize = 6;
-
-/// Black's prospects in one position, and what the engine would play there.
-#[derive(Clone)]
-struct Standing {
-    win_rate: f32,
-    lead: Option<f32>,
-    line: Vec<Turn>,
-    /// The name of this very position.
-    opening: Option<&'static str>,
-}
-
-impl Standing {
-    fn in_words(&self) -> String {
-        let lead = self.lead.map(|lead| format!(", lead {:+.1}", lead + 0.0)).unwrap_or_default();
-        let opening = self.opening.map(|name| format!(". This is the {name} opening")).unwrap_or_default();
-        format!("Black {:.0}%{lead}{opening}", 100.0 * self.win_rate)
-    }
-}
-
-pub struct Mistake {
-    /// Of the move, among all the game's.
-    pub index: usize,
-    loss: f32,
-}
-
-/// A move of the game, and the standings around it.
-struct Step {
-    turn: Turn,
-    stage: usize,
-    /// Of the move in its stage.
-    index: usize,
-    before: Standing,
-    after: Standing,
-}
+/// The private properties of SGF that hold a position's assessment, and in the root what made them.
+const ANALYSIS: &str = "ANALYSIS";
+const ANALYZER: &str = "ANALYZER";
+/// So many mistakes are shown and looked at again, besides any further blunders.
+pub const USUAL_MISTAKES: usize = 10;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ReviewError {
@@ -61,147 +42,158 @@ pub enum ReviewError {
     Record(#[from] StepError),
 }
 
+pub struct Position {
+    pub node: NodeId,
+    /// The move that led here, unless it was a setup or an act of the opening.
+    pub turn: Option<Turn>,
+    /// The moves so far.
+    pub number: usize,
+    pub assessment: Option<Assessment>,
+    /// Of the rules and the way here. A stored assessment with another is of a record that was edited since.
+    key: u32,
+}
+
+/// Which of a game's mistakes are wanted.
+#[derive(Clone, Copy, Default)]
+pub struct Selection {
+    pub color: Option<Color>,
+    /// `None` is [`USUAL_MISTAKES`] and every blunder.
+    pub most: Option<usize>,
+}
+
 pub struct Review {
-    record: Record,
-    stages: Vec<Stage>,
-    start: Standing,
-    steps: Vec<Step>,
-    /// The worst first.
-    pub mistakes: Vec<Mistake>,
+    pub rules: Rules,
+    /// From the root on.
+    pub positions: Vec<Position>,
+    /// The stones under an opening rule, which are meant to leave the game even or are the opponent's pick.
+    agreed: usize,
+    /// The stones that were set up before the first move, beyond the usual ones.
+    head_start: usize,
+    /// The position that was searched last. The next is mostly one move before it.
+    cursor: Option<(usize, Game)>,
 }
 
 impl Review {
-    /// Searches each position of the session's game in turn, calling `progress` after each with how many there are.
-    pub fn of(
+    /// The line that ends at a node, with the assessments that the record has of it. It must be legal.
+    pub fn new(record: &Record, end: NodeId) -> Review {
+        let (rules, steps) = (record.game().rules(), record.steps_to(end));
+        let (mut key, mut number) = (keys::digest(rules.to_string().as_bytes()), 0);
+        let position = |&step: &Step| {
+            key = keys::mix(key ^ record.step_key(step));
+            number += usize::from(step.turn.is_some());
+            let stored = record.property(step.node, ANALYSIS);
+            let assessment = stored.and_then(|text| Assessment::read(&text, key as u32, rules));
+            Position { node: step.node, turn: step.turn, number, assessment, key: key as u32 }
+        };
+        let positions: Vec<Position> = steps.iter().map(position).collect();
+        let start = positions.iter().rfind(|position| position.number == 0).map(|position| position.node);
+        let stones = record.game_at(start.unwrap_or_default()).map_or(0, |game| game.stones().count());
+        let head_start = stones.saturating_sub(Setup::usual(rules).stones.len());
+        Review { rules, positions, agreed: record.opening_stones(end), head_start, cursor: None }
+    }
+
+    /// Searches every position, and then again those around the worst mistakes. `progress` hears how many are done,
+    /// and how many there are as far as is known.
+    pub fn complete(
+        record: &mut Record,
         session: &mut Session,
-        most_mistakes: usize,
-        mut progress: impl FnMut(usize),
+        effort: &Effort,
+        selection: Selection,
+        mut progress: impl FnMut(usize, usize),
     ) -> Result<Review, ReviewError> {
-        let record = session.record();
-        let stages = record.stages()?;
-        let positions = stages.iter().map(|stage| stage.nodes.len() + 1).sum();
-        let (mut start, mut steps) = (None, Vec::new());
-        for (stage, Stage { game: whole, .. }) in stages.iter().enumerate() {
-            let (mut game, mut standings) = (position_before(whole, 0), Vec::new());
-            for next in whole.history().iter().map(Some).chain([None]) {
-                let mover = next.map_or(game.to_move(), |turn| turn.color);
-                standings.push(assess(session, &mut game, mover)?);
-                next.into_iter().for_each(|turn| game.force(turn.color, turn.mv));
-                progress(positions);
-            }
-            start.get_or_insert(standings[0].clone());
-            for (index, (&turn, around)) in whole.history().iter().zip(standings.windows(2)).enumerate() {
-                steps.push(Step { turn, stage, index, before: around[0].clone(), after: around[1].clone() });
-            }
+        let mut review = Review::new(record, record.node());
+        review.forget(record);
+        let first_pass: Vec<usize> = review.lacking(Look::Full).collect();
+        for done in 0.. {
+            let next = first_pass.get(done).map(|&index| (index, Look::Full));
+            let Some((index, look)) = next.or_else(|| review.next_deep(effort, selection)) else { break };
+            progress(done, first_pass.len().max(done + 1));
+            let query = review.query(record, index, effort, look)?;
+            let analysis = query.has_moves().then(|| session.ask(query)).transpose()?;
+            review.note(record, index, effort, look, analysis.as_ref())?;
         }
-        let start = start.expect("a record has a stage");
-        let mut review = Review { record, stages, start, steps, mistakes: Vec::new() };
-        let least = if review.counts_discs() { LEAST_DISCS } else { LEAST_LOSS };
-        // Stones under an opening rule are meant to leave the game even, or are the opponent's pick.
-        let agreed = review.record.opening().map_or(0, |opening| opening.stones().len());
-        review.mistakes = (agreed..review.moves())
-            .map(|index| Mistake { index, loss: review.loss(index) })
-            .filter(|mistake| mistake.loss >= least)
-            .collect();
-        review.mistakes.sort_by(|a, b| b.loss.total_cmp(&a.loss));
-        review.mistakes.truncate(most_mistakes);
         Ok(review)
     }
 
-    /// A win rate hides how a decided game of Othello is played, and its margins are reliable enough to use instead.
-    fn counts_discs(&self) -> bool {
-        match self.record.game().rules().family() {
-            Family::Othello => true,
-            Family::Go(_) | Family::Line(_) => false,
+    /// Drops the assessments, from the record too.
+    pub fn forget(&mut self, record: &mut Record) {
+        for position in &mut self.positions {
+            position.assessment = None;
+            record.set_property(position.node, ANALYSIS, "");
         }
+        record.set_property(NodeId::ROOT, ANALYZER, "");
     }
 
-    /// What a move cost its player. The engine's own choice costs nothing, whatever the next search finds.
-    fn loss(&self, index: usize) -> f32 {
-        let &Step { turn, ref before, ref after, .. } = &self.steps[index];
-        let worth = |standing: &Standing| standing.lead.filter(|_| self.counts_discs()).unwrap_or(standing.win_rate);
-        if before.line.first().is_none_or(|best| *best == turn) {
-            0.0
-        } else {
-            (worth(before) - worth(after)) * turn.color.sign() as f32
-        }
-    }
-
-    pub fn opening(&self) -> Option<&'static str> {
-        self.steps.iter().rev().find_map(|step| step.after.opening)
+    /// What made a record's assessments.
+    pub fn analyzer(record: &Record) -> String {
+        record.property(NodeId::ROOT, ANALYZER).unwrap_or_default()
     }
 
     pub fn moves(&self) -> usize {
-        self.steps.len()
+        self.positions.last().map_or(0, |last| last.number)
     }
 
-    fn after(&self, moves: usize) -> &Standing {
-        moves.checked_sub(1).map_or(&self.start, |last| &self.steps[last].after)
+    /// Whether a position has had at least such a search.
+    pub fn has_had(&self, index: usize, look: Look) -> bool {
+        self.positions[index].assessment.as_ref().is_some_and(|known| known.look >= look)
     }
 
-    pub fn describe(&self, &Mistake { index, loss }: &Mistake) -> String {
-        let Turn { color, mv } = self.steps[index].turn;
-        let cost = if self.counts_discs() {
-            format!("{loss:.1} discs")
-        } else {
-            format!("{:.0}% of the chance to win", 100.0 * loss)
+    /// The positions that have yet to get such a search. The last comes first, so that what is proven of the end
+    /// helps with the moves before it. One between two setups or acts needs none.
+    pub fn lacking(&self, look: Look) -> impl Iterator<Item = usize> {
+        let is_by_a_move = |index: usize| {
+            self.positions[index].turn.is_some() || self.positions.get(index + 1).is_none_or(|next| next.turn.is_some())
         };
-        let line: Vec<String> = self.steps[index].before.line.iter().map(|turn| turn.mv.to_string()).collect();
-        let then = if line.len() > 1 { format!(" (then {})", line[1..].join(" ")) } else { String::new() };
-        format!("Move {}, {} {mv}, loses {cost}. Better is {}{then}.", index + 1, color.title(), line[0])
+        (0..self.positions.len()).rev().filter(move |&index| !self.has_had(index, look) && is_by_a_move(index))
     }
 
-    /// The record with a comment on every move, and the better line beside each mistake.
-    pub fn annotated(&self) -> Record {
-        let mut record = self.record.clone();
-        let node = |step: &Step| self.stages[step.stage].nodes[step.index];
-        let blames: HashMap<usize, String> =
-            self.mistakes.iter().map(|mistake| (mistake.index, format!("\n{}", self.describe(mistake)))).collect();
-        for (index, step) in self.steps.iter().enumerate() {
-            let blame = blames.get(&index).map_or("", String::as_str);
-            record.add_comment(node(step), &format!("papan: {}.{blame}", step.after.in_words()));
-            if !blame.is_empty() {
-                record.add_variation(node(step), &step.before.line, "papan prefers this.");
-            }
+    /// A position before or after one of the worst mistakes that has had no deep search. Each such search may change
+    /// which the worst are.
+    pub fn next_deep(&self, effort: &Effort, selection: Selection) -> Option<(usize, Look)> {
+        let around = self.worst(selection).into_iter().flat_map(|mistake| [mistake.index, mistake.index - 1]);
+        let lacking = around.filter(|_| effort.can_deepen()).find(|&index| !self.has_had(index, Look::Deep));
+        lacking.map(|index| (index, Look::Deep))
+    }
+
+    /// The search of a position. If it [has no moves](Query::has_moves), it need not be asked.
+    pub fn query(&mut self, record: &Record, index: usize, effort: &Effort, look: Look) -> Result<Query, StepError> {
+        let (game, mover) = self.seek(record, index)?;
+        Ok(effort.query(game.clone(), mover, look))
+    }
+
+    /// Takes in the answer to a [query](Review::query), and keeps it in the record too.
+    pub fn note(
+        &mut self,
+        record: &mut Record,
+        index: usize,
+        effort: &Effort,
+        look: Look,
+        analysis: Option<&Analysis>,
+    ) -> Result<(), StepError> {
+        let (game, mover) = self.seek(record, index)?;
+        let assessment = match analysis.and_then(Analysis::best) {
+            Some(best) => Assessment::of(game, mover, look, best),
+            None => Assessment::of_end(game),
+        };
+        let position = &mut self.positions[index];
+        record.set_property(position.node, ANALYSIS, &assessment.write(position.key));
+        position.assessment = Some(assessment);
+        let (before, own) = (Review::analyzer(record), effort.to_string());
+        if !before.contains(&own) {
+            let both = if before.is_empty() { own } else { format!("{before}; and {own}") };
+            record.set_property(NodeId::ROOT, ANALYZER, &both);
         }
-        record
+        Ok(())
     }
-}
 
-fn position_before(game: &Game, index: usize) -> Game {
-    let mut game = game.clone();
-    while game.history().len() > index {
-        game.undo();
+    /// The game at a position, and who moved next, since turns need not alternate.
+    fn seek(&mut self, record: &Record, index: usize) -> Result<(&mut Game, Color), StepError> {
+        let next = self.positions.get(index + 1).and_then(|next| next.turn);
+        let near = self.cursor.take().and_then(|(at, mut game)| {
+            (at == index || at == index + 1 && next.is_some() && game.undo().is_some()).then_some(game)
+        });
+        let game = near.map_or_else(|| record.game_at(self.positions[index].node), Ok)?;
+        let mover = next.map_or(game.to_move(), |turn| turn.color);
+        Ok((&mut self.cursor.insert((index, game)).1, mover))
     }
-    game
-}
-
-/// The game is left as it was.
-fn assess(session: &mut Session, game: &mut Game, mover: Color) -> Result<Standing, QueryError> {
-    let has_margin = match game.rules().family() {
-        Family::Go(_) | Family::Othello => true,
-        Family::Line(_) => false,
-    };
-    let mut query = Query::new(game.clone(), mover, Question::Assessment, session.options().search.clone());
-    query.focus.detailed = true;
-    let analysis = query.has_moves().then(|| session.ask(query)).transpose()?;
-    let Some(best) = analysis.as_ref().and_then(|analysis| analysis.best()) else {
-        let margin = game.outcome().map_or(0.0, |outcome| outcome.margin_for(Color::Black));
-        let lead = has_margin.then_some(margin as f32);
-        return Ok(Standing { win_rate: Value::Exact(margin).win_rate(), lead, line: Vec::new(), opening: None });
-    };
-    // The line is kept as far as it is legal under the full rules.
-    let mut line: Vec<Turn> = Vec::new();
-    for (mv, color) in best.line().take(LONGEST_LINE).zip([mover, !mover].into_iter().cycle()) {
-        if game.judge(color, mv).is_err() || (mv == Move::Pass && line.last().is_some_and(|turn| turn.mv == Move::Pass))
-        {
-            break;
-        }
-        game.force(color, mv);
-        line.push(Turn { color, mv });
-    }
-    line.iter().for_each(|_| _ = game.undo());
-    let win_rate = if mover == Color::Black { best.value.win_rate() } else { 1.0 - best.value.win_rate() };
-    let lead = best.margin().filter(|_| has_margin).map(|lead| lead * mover.sign() as f32);
-    Ok(Standing { win_rate, lead, line, opening: game.board().othello().and_then(openings::name_of) })
 }

@@ -95,6 +95,23 @@ impl Clock {
         (if self.main.is_zero() { self.period } else { self.main }).as_millis() as f64 / 1000.0
     }
 
+    /// What the clock shows when a move has taken so long, as [`Clock::set_left`] takes it. `None` if the flag has
+    /// fallen.
+    pub fn reading_after(&self, time: Duration) -> Option<(Duration, u32)> {
+        if time < self.main {
+            return Some((self.main - time, 0));
+        }
+        let over = time - self.main;
+        match self.control.overtime {
+            Overtime::None | Overtime::Fischer { .. } => None,
+            Overtime::Canadian { .. } => (over < self.period).then(|| (self.period - over, self.count)),
+            Overtime::Japanese { period, .. } => {
+                let lost = u32::try_from(over.as_nanos() / period.as_nanos().max(1)).ok()?;
+                (lost < self.count).then(|| (period * (lost + 1) - over, self.count - lost))
+            }
+        }
+    }
+
     /// Charges a move.
     pub fn charge(&mut self, time: Duration) {
         let over = time.saturating_sub(self.main);
@@ -170,6 +187,22 @@ mod tests {
         let capped = Overtime::Fischer { increment: seconds(3.0), cap: seconds(12.0), longest_move: Duration::MAX };
         assert_eq!(after(clock(10.0, capped), &[5.0]).0, 8.0);
         assert_eq!(after(clock(10.0, capped), &[0.0, 0.0]).0, 12.0);
+    }
+
+    #[test]
+    fn a_running_clock_goes_through_its_overtime_and_then_falls() {
+        let readings = |clock: Clock, times: [f64; 4]| {
+            times.map(|time| clock.reading_after(seconds(time)).map(|(left, count)| (left.as_secs_f64(), count)))
+        };
+        let japanese = clock(10.0, Overtime::Japanese { period: seconds(5.0), periods: 2 });
+        let wanted = [Some((1.0, 0)), Some((5.0, 2)), Some((4.0, 1)), None];
+        assert_eq!(readings(japanese, [9.0, 10.0, 16.0, 20.0]), wanted);
+        let canadian = clock(10.0, Overtime::Canadian { period: seconds(30.0), stones: 3 });
+        assert_eq!(
+            readings(canadian, [0.0, 11.0, 39.0, 40.0]),
+            [Some((10.0, 0)), Some((29.0, 3)), Some((1.0, 3)), None]
+        );
+        assert_eq!(clock(10.0, Overtime::increment(seconds(5.0))).reading_after(seconds(10.0)), None);
     }
 
     #[test]

@@ -73,6 +73,11 @@ impl Clocks {
         self.clocks.0.reverse();
     }
 
+    /// What a player's clock shows when their move has taken so long. `None` without one, or if its flag has fallen.
+    pub fn reading_after(&self, color: Color, time: Duration) -> Option<(Duration, u32)> {
+        self.clocks[color]?.reading_after(time)
+    }
+
     /// Charges a move, and returns the seconds that the clock then shows.
     pub fn charge(&mut self, color: Color, time: Duration) -> Option<f64> {
         let clock = self.clocks[color].as_mut()?;

@@ -14,6 +14,7 @@ mod tests;
 
 use std::io;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 pub use clock::{Overtime, TimeControl};
@@ -50,7 +51,7 @@ pub struct Session {
     origins: Vec<Origin>,
     pub clocks: Clocks,
     time: TimeSource,
-    analyzer: Analyzer,
+    analyzer: Arc<Analyzer>,
     last_answer: Answer,
     agreement: Option<Agreement>,
     /// The game after the engine's own move: the position in which it may ponder.
@@ -63,13 +64,23 @@ pub struct Session {
 impl Session {
     pub fn new(options: Options, time: TimeSource) -> Result<Session, SessionError> {
         let rules = options.rules()?;
-        let method = options.search.method;
         let analyzer = Analyzer::new(options.resources.clone(), 1, &time).map_err(SessionError::Thread)?;
-        analyzer.warm_up(method, rules);
+        analyzer.warm_up(options.search.method, rules);
         let mut record = Record::new(Game::new(rules));
         record.set_opening_rule(options.rules.opening_rule);
-        Ok(Session {
+        Ok(Session::sharing(Arc::new(analyzer), options, record, time))
+    }
+
+    /// One of several that use the same analyzer. The options take the record's rules.
+    pub fn sharing(analyzer: Arc<Analyzer>, mut options: Options, record: Record, time: TimeSource) -> Session {
+        if options.rules().ok() != Some(record.game().rules()) {
+            options.adopt(record.game().rules());
+        }
+        options.rules.opening_rule = record.opening_rule();
+        let method = options.search.method;
+        Session {
             options,
+            has_swapped_clocks: record.is_swapped(),
             record,
             origins: Vec::new(),
             clocks: Clocks::default(),
@@ -79,8 +90,7 @@ impl Session {
             agreement: None,
             moved_at: None,
             openings_drawn: 0,
-            has_swapped_clocks: false,
-        })
+        }
     }
 
     pub fn options(&self) -> &Options {
@@ -260,6 +270,13 @@ impl Session {
     /// Follows one of the record's variations by a step.
     pub fn enter(&mut self, variation: NodeId) -> Result<(), StepError> {
         self.record.enter(variation).inspect(|()| self.after_change())
+    }
+
+    /// Changes the record, or the place in it.
+    pub fn edit<R>(&mut self, change: impl FnOnce(&mut Record) -> R) -> R {
+        let result = change(&mut self.record);
+        self.after_change();
+        result
     }
 
     pub fn name_player(&mut self, color: Color, name: &str) {

@@ -20,6 +20,7 @@ const LAYERS: &[(&str, &[&[&str]])] = &[
             &["analyzer", "drawing", "train"],
             &["session"],
             &["protocol", "referee", "review"],
+            &["board"],
             &["cli", "fuzz", "library"],
         ],
     ),
@@ -61,6 +62,8 @@ const BARRED: &[(&str, &str)] = &[
     ("protocol", "engine/job/Job"),
     ("review", "engine/registry"),
     ("review", "engine/job/Job"),
+    ("board", "engine/registry"),
+    ("board", "engine/job/Job"),
     ("cli", "engine/registry"),
     ("cli", "engine/job/Job"),
 ];

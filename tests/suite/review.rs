@@ -57,6 +57,46 @@ fn a_review_takes_every_game_and_format() {
 }
 
 #[test]
+fn a_review_is_of_one_colour_if_asked_and_can_be_json() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("game.sgf"), GAME).unwrap();
+    let review =
+        |flags: &str| run(papan(&format!("review game.sgf --depth 9 {flags}")).current_dir(&folder), "").stdout;
+    let blacks = text(&review("--color black"));
+    assert!(blacks.contains("Move 3, Black C1") && !blacks.contains("White"), "{blacks}");
+    assert!(blacks.contains("Analysed with the embedded network of papan") && blacks.contains("depth 9 a position"));
+
+    let json: serde_json::Value = serde_json::from_slice(&review("--json --color white")).unwrap();
+    let first = &json["mistakes"][0];
+    assert_eq!((&json["version"], &json["black"]), (&1.into(), &"<script>alert(1)</script>".into()));
+    assert_eq!((&first["number"], &first["vertex"], &first["grade"]), (&2.into(), &"B1".into(), &"blunder".into()));
+    assert_eq!((&first["allowed_win"], &first["better"][1]["number"]), (&5.into(), &3.into()));
+    assert_eq!((json["moves"].as_array().unwrap().len(), json["summary"].get("black")), (5, None));
+}
+
+#[test]
+fn a_folder_is_reviewed_file_by_file_and_again_without_its_reviews() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir(folder.path().join("more")).unwrap();
+    for (name, record) in [("a.sgf", GAME), ("a.txt", "f5d6c3"), ("b.sgf", "(;SZ[9];B[zz])"), ("more/c.sgf", GAME)] {
+        fs::write(folder.path().join(name), record).unwrap();
+    }
+    for _ in 0..2 {
+        let output = run(papan("review . --depth 2 --json").current_dir(&folder), "");
+        let json: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+        let games: Vec<_> = json["reviews"].as_array().unwrap().iter().map(|review| &review["game"]).collect();
+        assert_eq!(games, ["tictactoe", "othello", "tictactoe"]);
+        assert!(json["failed"][0]["file"].as_str().unwrap().ends_with("b.sgf"));
+        assert!(
+            output.status.code() == Some(2) && text(&output.stderr).contains("1 could not be reviewed, and 3 were")
+        );
+    }
+    for name in ["a.sgf.review.sgf", "a.txt.review.html", "more/c.review.sgf"] {
+        assert!(folder.path().join(name).exists(), "{name}");
+    }
+}
+
+#[test]
 fn a_review_never_overwrites_its_input() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("game.sgf"), GAME).unwrap();

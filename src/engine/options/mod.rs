@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::{env, thread};
 
-pub use table::{Form, OptionError, SETTINGS, Setting};
+pub use table::{Form, OptionError, RULE_NAMES, SETTINGS, Setting};
 
 use super::book::Books;
 use super::evaluation::{OwnEvaluation, TermFile};
@@ -286,10 +286,10 @@ impl SearchSettings {
         self.level.skill(family).filter(|_| self.method == Method::Best)
     }
 
-    pub fn aids(&self) -> Aids {
+    pub fn aids(&self, is_traced: bool) -> Aids {
         let SearchSettings { book, books, filter, strategy, ordering, terms, evaluation, tree, tree_depth, .. } =
             self.clone();
-        let traced = tree.map(|_| tree_depth.unwrap_or(u32::MAX));
+        let traced = (is_traced || tree.is_some()).then(|| tree_depth.unwrap_or(u32::MAX));
         Aids { book, books, filter, strategy, ordering, traced, terms, evaluation }
     }
 }

@@ -89,6 +89,9 @@ pub struct Setting {
     set: fn(&mut Options, &str) -> Result<(), Refusal>,
 }
 
+/// The options that define a game, in the order of the table.
+pub const RULE_NAMES: [&str; 6] = ["game", "size", "rules", "opening-rule", "line", "komi"];
+
 /// In the order in which they are applied: the game comes first, since the others depend on it.
 pub static SETTINGS: &[Setting] = &[
     Setting {

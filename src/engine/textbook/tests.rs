@@ -18,7 +18,7 @@ fn search(game: &Game, settings: &str, purpose: Purpose) -> Analysis {
     let options = Options::default().with(&format!("game {} {settings}", game.rules().kind()));
     let limits = Limits { depth: options.search.depth, nodes: options.search.nodes.or(Some(MAX_NODES)), time: None };
     let job = Job {
-        aids: options.search.aids(),
+        aids: options.search.aids(false),
         ..Job::new(game.clone(), purpose, limits, options.search.seed.unwrap_or(0))
     };
     options.search.method.engine(game.rules(), &options.resources).search(&job, &mut |_| {})

@@ -13,7 +13,7 @@ pub use game::read;
 pub use games::{charset, find_start, in_utf8, raw_games, split, tree_in};
 pub use property::{Property, escape, properties};
 pub use syntax::Syntax;
-pub use write::{setup_text, write};
+pub use write::{replacing_setup_text, setup_text, write};
 
 use super::diagram::row_1_is_at_top;
 use super::named_move;

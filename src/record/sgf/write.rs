@@ -115,6 +115,20 @@ pub fn setup_text(rules: Rules, setup: &Setup) -> String {
     sgf.0
 }
 
+/// The properties that give a game's position, whatever stones were there before.
+pub fn replacing_setup_text(game: &Game) -> String {
+    let (mut sgf, rules) = (Writer(String::new()), game.rules());
+    for (name, stone) in STONES.iter().zip([Some(Color::Black), Some(Color::White), None]) {
+        let points = game.size().points().filter(|&point| game.stone(point) == stone);
+        let values: Vec<String> = points.map(|point| letters(rules, point)).collect();
+        if !values.is_empty() {
+            sgf.add(name, values.join("]["));
+        }
+    }
+    sgf.add("PL", game.setup().to_move.letter());
+    sgf.0
+}
+
 enum Next {
     Node(NodeId),
     /// A node that only says whose turn it is.

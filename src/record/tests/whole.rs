@@ -53,7 +53,7 @@ fn moves_before_a_setup_can_be_undone_and_redone() {
         record.enter(node).unwrap();
         steps += 1;
     }
-    assert_eq!((steps, stones(&record).as_str(), record.stages().unwrap().len()), (4, "WC3 BG3 BE5 WC7 ", 2));
+    assert_eq!((steps, stones(&record).as_str(), record.moves_played()), (4, "WC3 BG3 BE5 WC7 ", 3));
 }
 
 #[test]
