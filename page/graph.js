@@ -65,6 +65,7 @@ function drawCurves() {
   if (!review) return;
   line = pathTo(review.end);
   graph.replaceChildren(...curves(review), cursor);
+  graph.ariaBusy = String(review.pass?.look === "quick");
   const black = `${player("black")}'s`;
   setText("legend", review.unit === "win_rate" ? `${black} chance to win` : `${black} lead; shaded, the chance to win`);
   const pass = study?.is_on && review.pass;

@@ -44,11 +44,11 @@ function offerMethods() {
 
 function drawLessons() {
   const rows = view.lessons.map(({ method, result }) => {
-    if (!result) return { cells: [method, "searching", "", "", ""] };
-    const time = result.is_cut_short ? "ran out" : `${(1000 * result.seconds).toFixed(1)} ms`;
-    return { cells: [method, result.move ?? "", result.value ?? "", result.nodes.toLocaleString("en"), time] };
+    if (!result) return { cells: [method, "searching", "", ""] };
+    const nodes = result.nodes.toLocaleString("en") + (result.is_cut_short ? ", and then its time ran out" : "");
+    return { cells: [method, result.move ?? "", result.value ?? "", nodes] };
   });
-  fillTable(part("comparison"), ["Method", "Move", "Value", "Nodes", "Time"], rows);
+  fillTable(part("comparison"), ["Method", "Move", "Value", "Nodes"], rows);
   part("lessons").replaceChildren(...view.lessons.flatMap(({ method, result }) => (result?.trees.length ? [lessonCard(method, result.trees)] : [])));
 }
 

@@ -57,7 +57,7 @@ export function shapesOf({ kind, text = "", small = "", share = 1 }) {
     case "hint":
       return [svg("circle", { r: 40 * scale }), label(text, 44)];
     case "owned":
-      return [square(52 * Math.sqrt(share), { rx: 4, opacity: 0.35 + 0.5 * share })];
+      return [square(40 * Math.sqrt(share), { rx: 5, opacity: 0.3 + 0.45 * share })];
     case "number":
       return [isOpenMark ? label(text, 34, { x: 38, y: -38 }) : label(text, 48)];
     case "grade":

@@ -212,7 +212,7 @@ interface SearchTree {
 
 interface Lesson {
   method: string;
-  result?: { move: string | null; value: string | null; nodes: number; seconds: number; is_cut_short: boolean; trees: SearchTree[] };
+  result?: { move: string | null; value: string | null; nodes: number; is_cut_short: boolean; trees: SearchTree[] };
 }
 
 interface Views {

@@ -90,6 +90,11 @@ impl Analyzer {
         self.queue.cancel_all();
     }
 
+    #[cfg(test)]
+    pub fn is_idle(&self) -> bool {
+        self.queue.is_idle()
+    }
+
     /// Holds from the next search on. Engines are kept if only the number of threads changes.
     pub fn set_resources(&self, resources: Resources) {
         let mut stock = lock(&self.stock);

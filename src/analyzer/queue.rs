@@ -91,6 +91,12 @@ impl Queue {
         waiting.into_values().for_each(|entry| entry.reply.give(Err(QueryError::Cancelled)));
     }
 
+    #[cfg(test)]
+    pub fn is_idle(&self) -> bool {
+        let state = lock(&self.state);
+        state.waiting.is_empty() && state.running.is_empty()
+    }
+
     /// Lets the workers end when nothing waits.
     pub fn close(&self) {
         lock(&self.state).is_closed = true;

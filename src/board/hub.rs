@@ -124,6 +124,11 @@ impl Hub {
         self.handle.clone()
     }
 
+    #[cfg(test)]
+    pub fn is_searching(&self) -> bool {
+        !self.workshop.analyzer.is_idle()
+    }
+
     pub fn stop(&mut self) {
         self.is_stopping = true;
     }

@@ -9,6 +9,7 @@ use flate2::read::MultiGzDecoder;
 use super::decode::{Decoded, decode};
 use super::source::{Place, Problem, Source, trimmed};
 use super::{Context, Loaded, file, ggf, gib, ngf, pgn, psq, quest, renlib, rif, sgf, transcript, wthor};
+use crate::rules::{GameKind, Rules};
 
 const MOST_GAMES: usize = 1_000_000;
 /// The bytes of one game in a text format other than SGF.
@@ -142,9 +143,19 @@ impl Collection {
 
     /// A game by its index, with the warnings that are its own.
     pub fn game(&self, index: usize) -> Result<Loaded, Problem> {
+        let Context { current, is_incidental, .. } = self.context;
+        let found = self.game_in(index, self.context);
+        let fits = |found: &Loaded| found.record.game().size() == current.size();
+        if is_incidental && current.go_rules().is_none() && !found.as_ref().is_ok_and(fits) {
+            return self.game_in(index, Context { current: Rules::usual(GameKind::Go), ..self.context }).or(found);
+        }
+        found
+    }
+
+    fn game_in(&self, index: usize, context: Context) -> Result<Loaded, Problem> {
         let (range, place) = self.parts[index.min(self.parts.len() - 1)].clone();
         let mut whole = Source::part(&self.decoded.text[range], place);
-        let (source, context) = (&mut whole, self.context);
+        let source = &mut whole;
         let record = match &self.format {
             Format::Sgf => match sgf::Syntax::parse(source)? {
                 syntax if ggf::is_ggf(&syntax) => ggf::read(&syntax, source),

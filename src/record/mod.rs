@@ -65,11 +65,18 @@ pub struct Context {
     pub go_rules: RuleParts,
     /// Whether a list is wanted, so that lines of moves are taken for games of their own if they can be.
     pub is_list: bool,
+    /// Whether the current rules merely happen to be on a screen, and so say nothing about a board of another size.
+    pub is_incidental: bool,
 }
 
 impl Context {
     pub fn new(current: Rules) -> Context {
-        Context { current, go_rules: current.go_rules().unwrap_or(RuleSet::Chinese.parts()), is_list: false }
+        Context {
+            current,
+            go_rules: current.go_rules().unwrap_or(RuleSet::Chinese.parts()),
+            is_list: false,
+            is_incidental: false,
+        }
     }
 
     /// The current rules if they are a line game's, or else the usual Gomoku.

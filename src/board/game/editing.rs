@@ -91,6 +91,7 @@ impl OpenGame {
                 let [line, path] = [self.tip, self.record().node()].map(|end| self.record().steps_to(end));
                 // An attempt at a mistake lies beside the line.
                 let here = line.iter().zip(&path).skip(1).take_while(|(a, b)| a.node == b.node).count();
+                let here = here + usize::from(count < 0 && here + 1 < path.len());
                 self.browse(line[here.saturating_add_signed(count).min(line.len() - 1)])
             }
             Command::Act(action) => self.grow(1, |record| act(record, action)),

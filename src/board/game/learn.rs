@@ -89,7 +89,6 @@ fn result(game: &Game, Answer { analysis, method, time, .. }: &Answer) -> Value 
         "move": analysis.best().map(|best| name(best.mv)),
         "value": analysis.best().map(|best| Figure::from(best.value).text),
         "nodes": analysis.nodes,
-        "seconds": time.as_secs_f64(),
         // A little of the time is kept back.
         "is_cut_short": *time >= MOST_TIME.mul_f32(0.99),
         "trees": drawing.as_json(&name)["trees"].take(),

@@ -133,7 +133,7 @@ impl OpenGame {
     }
 
     pub fn context(&self) -> Context {
-        self.session.context()
+        Context { is_incidental: true, ..self.session.context() }
     }
 
     /// It may return a notice. A command that fails changes nothing.

@@ -127,7 +127,7 @@ impl Compare {
             positions.push(Record::new(game));
         }
         for input in inputs {
-            let context = Context { current: rules, go_rules: options.rules.go_rules, is_list: true };
+            let context = Context { go_rules: options.rules.go_rules, is_list: true, ..Context::new(rules) };
             let collection = input.open(context).with_context(|| format!("cannot read {input}"))?;
             collection.warnings.iter().for_each(|warning| log::warn!("{input}: {warning}"));
             for index in collection.indices(input.number).with_context(|| input.to_string())? {

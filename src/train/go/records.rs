@@ -121,7 +121,7 @@ fn name_digest(path: &Path) -> u64 {
 
 fn read(path: &Path, current: Rules) -> Result<Game, TrainError> {
     let bytes = file::read(path).map_err(|cause| TrainError::reading(path, cause))?;
-    let context = Context { current, go_rules: RuleSet::Japanese.parts(), is_list: false };
+    let context = Context { go_rules: RuleSet::Japanese.parts(), ..Context::new(current) };
     Ok(record::read(&bytes, context).map_err(|cause| TrainError::reading(path, cause))?.record.into_game())
 }
 
