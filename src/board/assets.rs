@@ -1,4 +1,9 @@
 //! The page's files, which are part of the binary.
+//!
+//! A browser takes longer to fetch thirty small modules than to do all else for the first board, and users have no
+//! JavaScript build. So the modules are served as one script, and the style sheets as one.
+
+use std::sync::LazyLock;
 
 macro_rules! embedded {
     ($($name:literal),* $(,)?) => {
@@ -42,14 +47,50 @@ pub const FILES: &[(&str, &str)] = embedded![
     "words.js",
 ];
 
+static SCRIPT: LazyLock<String> = LazyLock::new(|| {
+    let mut script = String::new();
+    link("main.js", &mut Vec::new(), &mut script);
+    script
+});
+
+static STYLE: LazyLock<String> = LazyLock::new(|| ["page.css", "board.css", "panels.css"].map(file).concat());
+
+fn file(name: &str) -> &'static str {
+    FILES.iter().find(|file| file.0 == name).unwrap_or_else(|| panic!("the page has no file {name}")).1
+}
+
+/// Adds a module to the script, after those that it imports, as a function that returns its exports. The page keeps to
+/// what this needs: imports are by name and on one line, exports are declarations, and there is no cycle.
+fn link(name: &'static str, linked: &mut Vec<&'static str>, script: &mut String) {
+    if linked.contains(&name) {
+        return;
+    }
+    linked.push(name);
+    let variable = |name: &str| name.replace(['-', '.'], "_");
+    let (mut body, mut exports) = (String::new(), Vec::new());
+    for line in file(name).lines() {
+        let import = line.strip_prefix("import ").and_then(|rest| rest.strip_suffix("\";")?.split_once(" from \"./"));
+        if let Some((names, module)) = import {
+            link(module, linked, script);
+            body += &format!("const {names} = {};", variable(module));
+        } else if let Some(declaration) = line.strip_prefix("export ") {
+            exports.extend(declaration.split([' ', '(']).find(|word| !["async", "const", "function"].contains(word)));
+            body += declaration;
+        } else {
+            body += line;
+        }
+        body.push('\n');
+    }
+    *script += &format!("const {} = (() => {{\n{body}return {{ {} }};\n}})();\n", variable(name), exports.join(", "));
+}
+
 /// The media type and the contents.
 pub fn find(name: &str) -> Option<(&'static str, &'static str)> {
-    let &(name, contents) = FILES.iter().find(|file| file.0 == name)?;
-    let media_type = match name.rsplit('.').next()? {
-        "css" => "text/css; charset=utf-8",
-        "html" => "text/html; charset=utf-8",
-        "svg" => "image/svg+xml",
-        _ => "text/javascript; charset=utf-8",
-    };
-    Some((media_type, contents))
+    match name {
+        "index.html" => Some(("text/html; charset=utf-8", file(name))),
+        "icon.svg" => Some(("image/svg+xml", file(name))),
+        "all.css" => Some(("text/css; charset=utf-8", &STYLE)),
+        "all.js" => Some(("text/javascript; charset=utf-8", &SCRIPT)),
+        _ => None,
+    }
 }
