@@ -11,6 +11,8 @@ const STEP = 100;
 /** @param {string} id */
 const layer = (id) => find(id, SVGGElement);
 
+/** @type {Map<number, SVGElement>} */
+const stones = new Map();
 /** @type {Scene} */
 let drawn = { stones: "", marks: [], dead: [], playable: [] };
 
@@ -58,7 +60,8 @@ function layBoard() {
     ...columns.flatMap((letter, column) => edges(height).map((y) => label(letter, STEP * column, y))),
     ...rows.flatMap((number, row) => edges(width).map((x) => label(String(number), x, STEP * row))),
   );
-  layer("stones").replaceChildren(...Array.from({ length: columns.length * rows.length }, (_, point) => svg("use", { transform: placed(point) })));
+  layer("stones").replaceChildren();
+  stones.clear();
   drawn = { stones: "", marks: [], dead: [], playable: [] };
   layGrid();
 }
@@ -66,12 +69,13 @@ function layBoard() {
 function drawScene() {
   const scene = currentScene();
   if (JSON.stringify(scene) === JSON.stringify(drawn)) return;
-  [...layer("stones").children].forEach((stone, point) => {
-    const color = colorOf(scene.stones[point]);
-    stone.classList.toggle("is-dead", scene.dead.includes(point));
-    if (scene.stones[point] === drawn.stones[point]) return;
-    if (color) stone.setAttribute("href", piece(color));
-    else stone.removeAttribute("href");
+  [...scene.stones].forEach((stone, point) => {
+    if (stone !== drawn.stones[point]) {
+      const color = colorOf(stone);
+      stones.get(point)?.remove();
+      if (color) stones.set(point, layer("stones").appendChild(svg("use", { href: piece(color), transform: placed(point) })));
+    }
+    stones.get(point)?.classList.toggle("is-dead", scene.dead.includes(point));
   });
   const marks = scene.marks.filter((mark) => mark.point >= 0).map((mark) => {
     const classes = `${mark.kind} ${mark.style ?? ""} on-${colorOf(scene.stones[mark.point]) ?? "empty"}`;

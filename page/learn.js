@@ -4,6 +4,7 @@ import { command } from "./connection.js";
 import { field, fillTable, find, offer, part, setText, showFields } from "./dom.js";
 import { lessonCard } from "./lesson.js";
 import { menuOfGame, view, watch } from "./state.js";
+import { grouped } from "./words.js";
 
 /** @type {Record<string, string>} */
 const IDEAS = {
@@ -45,7 +46,7 @@ function offerMethods() {
 function drawLessons() {
   const rows = view.lessons.map(({ method, result }) => {
     if (!result) return { cells: [method, "searching", "", ""] };
-    const nodes = result.nodes.toLocaleString("en") + (result.is_cut_short ? ", and then its time ran out" : "");
+    const nodes = grouped(result.nodes) + (result.is_cut_short ? ", and then its time ran out" : "");
     return { cells: [method, result.move ?? "", result.value ?? "", nodes] };
   });
   fillTable(part("comparison"), ["Method", "Move", "Value", "Nodes"], rows);

@@ -87,7 +87,7 @@ function drawMoves() {
   const steps = pathTo(view.position.node).map((place) => ({ place, count: view.tree.colors[place] === "." ? "" : String(++number) }));
   const items = steps.slice(1).slice(-MOVES_LISTED).map(({ place, count }) => html("li", {}, html("span", {}, `${count} `), stepName(place)));
   part("moves").replaceChildren(...items);
-  part("moves").scrollTop = part("moves").scrollHeight;
+  if (items.length > 0) part("moves").scrollTop = part("moves").scrollHeight;
 }
 
 /** @param {boolean} changesColors */

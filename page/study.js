@@ -4,7 +4,7 @@ import { command } from "./connection.js";
 import { buttonList, find, html, onClick, part, setText, show, toast } from "./dom.js";
 import { LINE_LISTENERS } from "./preview.js";
 import { local, setLocal, view, watch } from "./state.js";
-import { compact, figures, inGameTerms, player, signed, standing, vertex } from "./words.js";
+import { figures, inGameTerms, player, plural, signed, standing, vertex } from "./words.js";
 
 const BOOK_MOVES_LISTED = 6;
 
@@ -41,7 +41,7 @@ function effort({ is_on, is_elsewhere, live }) {
   if (!is_on) return "Analysis is off";
   if (is_elsewhere) return "Another tab is being analysed";
   if (!live) return "";
-  const work = view.game.kind === "go" ? `${compact(live.nodes)} visits` : `depth ${live.depth}`;
+  const work = view.game.kind === "go" ? plural(live.nodes, "visit") : `depth ${live.depth}`;
   return `for ${player(view.position.to_move)} · ${work}`;
 }
 

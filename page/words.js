@@ -67,9 +67,12 @@ export function percent(share) {
   return `${Math.round(100 * share)}%`;
 }
 
-/** @param {number} count */
-export function compact(count) {
-  return count.toLocaleString("en", { notation: "compact" });
+/**
+ * With commas between its thousands. `toLocaleString` would delay the first board, while its tables load.
+ * @param {number} count
+ */
+export function grouped(count) {
+  return String(count).replaceAll(/\B(?=(\d{3})+$)/g, ",");
 }
 
 /**
@@ -77,7 +80,7 @@ export function compact(count) {
  * @param {string} noun
  */
 export function plural(count, noun) {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+  return `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 /**
