@@ -1,7 +1,7 @@
 // Times the board against its targets: PAPAN=target/release/papan node tools/browser/speed.js. It is no test, since the
 // figures depend on the machine. Times are taken inside the page, up to the frame after the change.
 
-const { newGame, openTab, point, runPapan, startBoard, startBrowser } = require("./support.js");
+const { gameOfGo, newGame, openTab, point, startBoard, startBrowser } = require("./support.js");
 
 /** @typedef {import("./support.js").Page} Page */
 
@@ -37,16 +37,6 @@ async function response(page, selector, input) {
   await page.evaluate(`void (window.shown = painted(${JSON.stringify(selector)}))`);
   await input();
   return page.evaluate("shown.then((time) => time - lastInput)");
-}
-
-/**
- * A game of Go between two levels, as SGF.
- * @param {number} moves
- */
-function gameOfGo(moves) {
-  const commands = Array.from({ length: moves }, (_, index) => `papan-set level ${7 - (index % 2)}\ngenmove ${"bw"[index % 2]}\n`);
-  const replies = runPapan(["--resign", "off", "--seed", "3"], `${commands.join("")}printsgf\n`);
-  return replies.slice(replies.indexOf("(;"));
 }
 
 /**

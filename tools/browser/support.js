@@ -23,12 +23,13 @@ function temporaryFolder() {
 }
 
 /**
- * Runs papan to its end, and returns what it printed.
- * @param {string[]} flags
- * @param {string} [input]
+ * A game of Go between two levels, as SGF.
+ * @param {number} moves
  */
-function runPapan(flags, input = "") {
-  return execFileSync(PAPAN, flags, { input, encoding: "utf8", stdio: "pipe" });
+function gameOfGo(moves) {
+  const commands = Array.from({ length: moves }, (_, index) => `papan-set level ${7 - (index % 2)}\ngenmove ${"bw"[index % 2]}\n`);
+  const replies = execFileSync(PAPAN, ["--resign", "off", "--seed", "3"], { input: `${commands.join("")}printsgf\n`, encoding: "utf8" });
+  return replies.slice(replies.indexOf("(;"));
 }
 
 /**
@@ -153,4 +154,4 @@ async function play(page, moves) {
   }
 }
 
-module.exports = { PAPAN, leadsToAGame, newGame, openTab, openText, play, point, press, runPapan, sees, startBoard, startBrowser, temporaryFolder };
+module.exports = { gameOfGo, leadsToAGame, newGame, openTab, openText, play, point, press, sees, startBoard, startBrowser };

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Installs papan as a user would, and plays every game in an empty folder: install.sh archive|history [ROOT].
+# Installs papan as a user would, then plays every game and serves the board in an empty folder:
+# install.sh archive|history [ROOT].
 # It takes the source from the `cargo package` archive or from the committed history, and leaves ROOT/bin/papan.
 set -euo pipefail
 
@@ -31,4 +32,9 @@ cd "$work/empty"
 for game in go othello gomoku renju tictactoe; do
     echo "genmove b" | "$root/bin/papan" --game "$game" --nodes 200 | grep -Eq '^= [A-Z][0-9]+$'
 done
-echo "papan installed from its $1 plays every game"
+coproc board { PAPAN_BOARD=$work/kept exec "$root/bin/papan" board --port 0 --no-open; }
+server=$!
+trap 'kill "$server"; wait; rm -rf "$work"' EXIT
+read -r line <&"${board[0]}"
+curl --silent --fail --noproxy '*' "${line##* }" "${line##* }all.js" | grep 'function layBoard' >/dev/null
+echo "papan installed from its $1 plays every game, and serves the board"
