@@ -73,14 +73,17 @@ function drawScene() {
     if (stone !== drawn.stones[point]) {
       const color = colorOf(stone);
       stones.get(point)?.remove();
-      if (color) stones.set(point, layer("stones").appendChild(svg("use", { href: piece(color), transform: placed(point) })));
+      if (color)
+        stones.set(point, layer("stones").appendChild(svg("use", { href: piece(color), transform: placed(point) })));
     }
     stones.get(point)?.classList.toggle("is-dead", scene.dead.includes(point));
   });
-  const marks = scene.marks.filter((mark) => mark.point >= 0).map((mark) => {
-    const classes = `${mark.kind} ${mark.style ?? ""} on-${colorOf(scene.stones[mark.point]) ?? "empty"}`;
-    return svg("g", { class: classes, transform: placed(mark.point) }, ...shapesOf(mark));
-  });
+  const marks = scene.marks
+    .filter((mark) => mark.point >= 0)
+    .map((mark) => {
+      const classes = `${mark.kind} ${mark.style ?? ""} on-${colorOf(scene.stones[mark.point]) ?? "empty"}`;
+      return svg("g", { class: classes, transform: placed(mark.point) }, ...shapesOf(mark));
+    });
   layer("marks").replaceChildren(...marks);
   labelGrid(scene);
   drawn = scene;
@@ -89,12 +92,26 @@ function drawScene() {
 function drawAim() {
   const { aim } = local;
   const isShown = aim !== null && drawn.playable.includes(aim);
-  layer("aim").replaceChildren(...(isShown ? [svg("use", { href: piece(view.position.to_move), transform: placed(aim) })] : []));
+  layer("aim").replaceChildren(
+    ...(isShown ? [svg("use", { href: piece(view.position.to_move), transform: placed(aim) })] : []),
+  );
 }
 
 export function startBoard() {
   /** @type {import("./state.js").Topic[]} */
-  const topics = ["game", "position", "tree", "play", "study", "pending", "preview", "draft", "tool", "shows_ownership", "visited"];
+  const topics = [
+    "game",
+    "position",
+    "tree",
+    "play",
+    "study",
+    "pending",
+    "preview",
+    "draft",
+    "tool",
+    "shows_ownership",
+    "visited",
+  ];
   watch(["game"], layBoard);
   watch(topics, drawScene);
   watch([...topics, "aim"], drawAim);

@@ -25,6 +25,7 @@ export function send(request) {
 
 /** @param {object | string} order A command for the game that this tab shows. */
 export function command(order) {
+  toast("");
   send({ to: "game", command: order });
 }
 

@@ -142,15 +142,35 @@ export function buttonList(list, contents, listeners) {
 export function fillTable(table, heading, rows) {
   const head = html("thead", {}, html("tr", {}, ...heading.map((text) => html("th", { scope: "col" }, text))));
   const body = rows.map(({ cells: [first, ...rest], isTotal }) =>
-    html("tr", { class: isTotal ? "total" : "" }, html("th", { scope: "row" }, first), ...rest.map((text) => html("td", {}, text))),
+    html(
+      "tr",
+      { class: isTotal ? "total" : "" },
+      html("th", { scope: "row" }, first),
+      ...rest.map((text) => html("td", {}, text)),
+    ),
   );
   table.replaceChildren(...(rows.length > 0 ? [head, html("tbody", {}, ...body)] : []));
+}
+
+/**
+ * Shows or hides a card. One that appears comes into view and takes the focus, since it asks for something.
+ * @param {string} id
+ * @param {unknown} isShown
+ */
+export function present(id, isShown) {
+  const appears = isShown && part(id).hidden;
+  show({ [id]: isShown });
+  if (!appears) return;
+  part(id).focus({ preventScroll: true });
+  part(id).scrollIntoView({ block: "nearest" });
 }
 
 /** @param {string} id */
 export function openDialog(id) {
   closeDialogs();
-  find(id, HTMLDialogElement).querySelector(".problem")?.replaceChildren();
+  find(id, HTMLDialogElement)
+    .querySelectorAll(".problem, .notice")
+    .forEach((old) => old.replaceChildren());
   find(id, HTMLDialogElement).showModal();
 }
 
@@ -160,9 +180,9 @@ export function closeDialogs() {
 
 let toastTimer = 0;
 
-/** @param {string} text */
+/** @param {string} text An empty one takes the last away. */
 export function toast(text) {
-  part("toast").textContent = text;
+  (document.querySelector("dialog[open] .notice") ?? part("toast")).textContent = text;
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => part("toast").replaceChildren(), TOAST_TIME + 30 * text.length);
 }

@@ -38,7 +38,8 @@ function runs(shares) {
 
 /** @param {ReviewView} review */
 function curves({ win_rates, leads, unit, mistakes }) {
-  const most = 10 * Math.ceil(leads.reduce((/** @type {number} */ widest, lead) => Math.max(widest, Math.abs(lead ?? 0)), 1) / 10);
+  const most =
+    10 * Math.ceil(leads.reduce((/** @type {number} */ widest, lead) => Math.max(widest, Math.abs(lead ?? 0)), 1) / 10);
   const hasLead = unit !== "win_rate";
   const margins = leads.map((lead) => (lead === null || !hasLead ? null : 0.5 + lead / most / 2));
   const rates = runs(win_rates);
@@ -46,11 +47,17 @@ function curves({ win_rates, leads, unit, mistakes }) {
   const through = (all) => all.map((run) => `M${run.join("L")}`).join("");
   const signs = Object.entries(SIGNS).map(([grade, shape]) => {
     const own = mistakes.filter((mistake) => mistake.grade === grade);
-    return svg("path", { class: grade, d: own.map(({ index }) => `M${xOf(index)} ${yOf(margins[index] ?? win_rates[index] ?? 0.5)}${shape}`).join("") });
+    return svg("path", {
+      class: grade,
+      d: own.map(({ index }) => `M${xOf(index)} ${yOf(margins[index] ?? win_rates[index] ?? 0.5)}${shape}`).join(""),
+    });
   });
   const ends = hasLead ? [signed(most, 0), signed(-most, 0)] : ["100%", "0%"];
   return [
-    svg("path", { class: "share", d: rates.map((run) => `M${run[0][0]} ${height}L${run.join("L")}V${height}z`).join("") }),
+    svg("path", {
+      class: "share",
+      d: rates.map((run) => `M${run[0][0]} ${height}L${run.join("L")}V${height}z`).join(""),
+    }),
     svg("path", { class: hasLead ? "rate" : "lead-line", d: through(rates) }),
     svg("path", { class: "even", d: `M0 ${yOf(0.5)}H${width}` }),
     svg("path", { class: "lead-line", d: through(runs(margins)) }),

@@ -18,7 +18,10 @@ const KEYS = [
 
 /** @param {KeyboardEvent} event */
 function onKey(event) {
-  const isTyping = event.target instanceof Element && event.target.closest("dialog, textarea, select, input:not([type=checkbox])");
+  const isArrow = event.key.startsWith("Arrow");
+  const fields = `dialog, textarea, select, input:not([type=checkbox]${isArrow ? "" : ", [type=radio]"})`;
+  const isTyping = event.target instanceof Element && event.target.closest(fields);
+  if (event.key === "Escape" && event.target === part("comment")) part("comment").blur();
   if (isTyping || event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey) return;
   const controls = /** @type {HTMLElement[]} */ ([...document.querySelectorAll("[aria-keyshortcuts]")]);
   const control = controls.find((each) => each.getAttribute("aria-keyshortcuts") === event.key && each.offsetParent);

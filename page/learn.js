@@ -50,7 +50,9 @@ function drawLessons() {
     return { cells: [method, result.move ?? "", result.value ?? "", nodes] };
   });
   fillTable(part("comparison"), ["Method", "Move", "Value", "Nodes"], rows);
-  part("lessons").replaceChildren(...view.lessons.flatMap(({ method, result }) => (result?.trees.length ? [lessonCard(method, result.trees)] : [])));
+  part("lessons").replaceChildren(
+    ...view.lessons.flatMap(({ method, result }) => (result?.trees.length ? [lessonCard(method, result.trees)] : [])),
+  );
 }
 
 export function startLearn() {
@@ -59,7 +61,9 @@ export function startLearn() {
   form.addEventListener("change", suitFields);
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    const [depth, playouts] = ["depth", "playouts"].map((name) => (field(form, name).disabled ? 1 : field(form, name).valueAsNumber));
+    const [depth, playouts] = ["depth", "playouts"].map((name) =>
+      field(form, name).disabled ? 1 : field(form, name).valueAsNumber,
+    );
     const [ordering, filter] = ["ordering", "filter"].map((name) => field(form, name).checked);
     command({ learn: { methods: methods(), depth, playouts, ordering, filter } });
   });

@@ -1,7 +1,8 @@
 // One method's search, to step through: its controls, a sentence for each step, and its tree.
 
 import { html, offer, svg } from "./dom.js";
-import { narration, pathOf, walkOf } from "./search-steps.js";
+import { narration } from "./narration.js";
+import { pathOf, walkOf } from "./search-steps.js";
 import { drawSearchTree } from "./search-tree.js";
 import { setLocal } from "./state.js";
 import { pointOf } from "./words.js";
@@ -14,11 +15,15 @@ const STEP_TIME = 700;
  */
 function queues({ steps }) {
   const items = steps.map(({ queue, length }) => {
-    const entries = queue.map(({ line, bound, solved }) => `(${line.join("-")}, ${solved ? "solved" : "live"}, ${bound.text})`);
+    const entries = queue.map(
+      ({ line, bound, solved }) => `(${line.join("-")}, ${solved ? "solved" : "live"}, ${bound.text})`,
+    );
     return html("li", {}, entries.join(" ") + (length > queue.length ? ` and ${length - queue.length} more` : ""));
   });
   const list = html("ol", { class: "queues" }, ...items);
-  return items.length > 0 ? [html("details", {}, html("summary", {}, "The queue at each turn: its first entry is taken"), list)] : [];
+  return items.length > 0
+    ? [html("details", {}, html("summary", {}, "The queue at each turn: its first entry is taken"), list)]
+    : [];
 }
 
 /**
@@ -30,7 +35,11 @@ export function lessonCard(method, trees) {
   let timer = 0;
   const rounds = html("select", { "aria-label": "Round" });
   const slider = html("input", { type: "range", min: 0, "aria-label": "Step" });
-  const [counter, sentence, more] = [html("span", { class: "aside" }), html("p", { class: "narration", role: "status" }), html("div")];
+  const [counter, sentence, more] = [
+    html("span", { class: "aside" }),
+    html("p", { class: "narration", role: "status" }),
+    html("div"),
+  ];
   const frame = html("div", { class: "search-tree", tabindex: -1 });
   const run = html("button", { "aria-pressed": false }, "Run");
 
@@ -44,18 +53,28 @@ export function lessonCard(method, trees) {
     counter.textContent = `Step ${step + 1} of ${walk.steps.length}`;
     sentence.textContent = narration(walk, step);
     drawSearchTree(frame, walk, step);
-    const path = pathOf(tree, node).slice(1).map((index) => pointOf(tree.nodes[index].move ?? "pass"));
+    const path = pathOf(tree, node)
+      .slice(1)
+      .map((index) => pointOf(tree.nodes[index].move ?? "pass"));
     setLocal({ visited: node === 0 ? null : { stones: tree.nodes[node].board.join(""), path } });
   };
   /** @param {boolean} isRunning */
   const setRunning = (isRunning) => {
     clearInterval(timer);
     run.ariaPressed = String(isRunning);
-    if (isRunning) timer = setInterval(() => (frame.isConnected && slider.value !== slider.max ? goTo(slider.valueAsNumber + 1) : setRunning(false)), STEP_TIME);
+    if (isRunning)
+      timer = setInterval(
+        () => (frame.isConnected && slider.value !== slider.max ? goTo(slider.valueAsNumber + 1) : setRunning(false)),
+        STEP_TIME,
+      );
   };
   /** @type {(label: string, icon: string, by: number) => HTMLElement} */
   const stepper = (label, icon, by) => {
-    const control = html("button", { class: "round", "aria-label": label }, svg("svg", { viewBox: "0 0 20 20" }, svg("use", { href: `#${icon}` })));
+    const control = html(
+      "button",
+      { class: "round", "aria-label": label },
+      svg("svg", { viewBox: "0 0 20 20" }, svg("use", { href: `#${icon}` })),
+    );
     control.addEventListener("click", () => goTo(slider.valueAsNumber + by));
     return control;
   };
@@ -65,7 +84,10 @@ export function lessonCard(method, trees) {
     goTo(0);
   };
 
-  offer(rounds, trees.map((tree, index) => [String(index), tree.title]));
+  offer(
+    rounds,
+    trees.map((tree, index) => [String(index), tree.title]),
+  );
   rounds.hidden = trees.length === 1;
   rounds.addEventListener("change", chooseRound);
   slider.addEventListener("input", () => goTo(slider.valueAsNumber));
@@ -75,7 +97,27 @@ export function lessonCard(method, trees) {
     if (step) goTo(Number(step));
   });
   chooseRound();
-  const buttons = [stepper("First step", "first", -Infinity), stepper("Step back", "back", -1), stepper("Next step", "forward", 1), stepper("Last step", "last", Infinity)];
+  const buttons = [
+    stepper("First step", "first", -Infinity),
+    stepper("Step back", "back", -1),
+    stepper("Next step", "forward", 1),
+    stepper("Last step", "last", Infinity),
+  ];
   const controls = html("div", { class: "stepper" }, ...buttons, run, slider, rounds);
-  return html("section", { class: "card", "aria-label": method }, html("h2", {}, method, counter), controls, sentence, frame, more);
+  const card = html(
+    "section",
+    { class: "card", "aria-label": method },
+    html("h2", {}, method, counter),
+    controls,
+    sentence,
+    frame,
+    more,
+  );
+  card.addEventListener("keydown", (event) => {
+    const by = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity }[event.key];
+    if (!by || event.target === rounds) return;
+    event.preventDefault();
+    goTo(slider.valueAsNumber + by);
+  });
+  return card;
 }

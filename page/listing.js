@@ -13,9 +13,16 @@ export function showListing(name, { count, from, page, games, standings }, choos
   setText("listing-title", name);
   const planned = standings && standings.games_planned > count ? " so far" : "";
   setText("listing-note", [standings?.rules, plural(count, "game") + planned].filter(Boolean).join(" · "));
-  const ranked = (standings?.engines ?? []).toSorted((a, b) => (b.elo ?? 0) - (a.elo ?? 0)).map(({ name: engine, games: played, points, elo, error }) => ({
-    cells: [engine, String(played), String(points), elo === null ? "" : signed(elo, 0) + (error === null ? "" : ` ± ${Math.round(error)}`)],
-  }));
+  const ranked = (standings?.engines ?? [])
+    .toSorted((a, b) => (b.elo ?? 0) - (a.elo ?? 0))
+    .map(({ name: engine, games: played, points, elo, error }) => ({
+      cells: [
+        engine,
+        String(played),
+        String(points),
+        elo === null ? "" : signed(elo, 0) + (error === null ? "" : ` ± ${Math.round(error)}`),
+      ],
+    }));
   fillTable(part("standings"), ["Engine", "Games", "Points", "Elo"], ranked);
   const rows = games.map((game) => {
     const row = html(

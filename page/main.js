@@ -30,11 +30,32 @@ function drawFrame() {
   const { title, rules, mode } = view.game;
   document.title = `${title} · papan`;
   setText("title", title);
-  setText("rules", rules.replace("TicTacToe", "Tic-tac-toe"));
+  setText("rules", rules);
   part("main").dataset.mode = mode;
   show({ main: true, ...Object.fromEntries(MODES.map((each) => [each, each === mode])) });
   for (const each of MODES) part(`tab-${each}`).ariaSelected = String(each === mode);
-  for (const color of COLORS) document.querySelectorAll(`[data-player="${color}"]`).forEach((name) => name.replaceChildren(player(color)));
+  for (const color of COLORS)
+    document.querySelectorAll(`[data-player="${color}"]`).forEach((name) => name.replaceChildren(player(color)));
+}
+
+function startTabs() {
+  MODES.forEach((mode, index) => {
+    const tab = part(`tab-${mode}`);
+    onClick(tab.id, () => command({ mode }));
+    // A click leaves no focus here, so that the arrows then move through the game.
+    tab.addEventListener("mousedown", (event) => event.preventDefault());
+    tab.addEventListener("keydown", (event) => {
+      const direction = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+      if (!direction) return;
+      event.preventDefault();
+      part(`tab-${MODES.at((index + direction) % MODES.length)}`).focus();
+    });
+  });
+  let shown = "";
+  watch(["id"], () => {
+    if (shown && shown !== view.id) MODES.forEach((mode) => part(mode).scrollTo(0, 0));
+    shown = view.id;
+  });
 }
 
 function startTheme() {
@@ -51,7 +72,7 @@ function startTheme() {
 connect();
 startTheme();
 watch(["game"], drawFrame);
-for (const mode of MODES) onClick(`tab-${mode}`, () => command({ mode }));
+startTabs();
 document.querySelectorAll("[data-closes]").forEach((control) => control.addEventListener("click", closeDialogs));
 startBoard();
 startGrid();

@@ -1,7 +1,7 @@
 // The review's mistakes: their list, trying one again, and each player's totals.
 
 import { command } from "./connection.js";
-import { button, buttonList, fillTable, find, html, onClick, part, setText, show } from "./dom.js";
+import { button, buttonList, fillTable, find, html, onClick, part, present, setText, show } from "./dom.js";
 import { playOut } from "./preview.js";
 import { pathTo, placeOf, view, watch } from "./state.js";
 import { chip } from "./stones.js";
@@ -24,7 +24,9 @@ function chosen() {
 
 function listed() {
   const isWorstFirst = find("order", HTMLSelectElement).value === "worst";
-  return isWorstFirst ? chosen().toSorted((a, b) => GRADES.indexOf(b.grade) - GRADES.indexOf(a.grade) || b.loss - a.loss) : chosen();
+  return isWorstFirst
+    ? chosen().toSorted((a, b) => GRADES.indexOf(b.grade) - GRADES.indexOf(a.grade) || b.loss - a.loss)
+    : chosen();
 }
 
 /** @param {-1 | 1} direction */
@@ -77,10 +79,11 @@ function quizWords({ node, verdict }) {
 function drawCallouts() {
   const { study, position } = view;
   if (!study) return;
-  show({ blame: study.mistake, quiz: study.quiz, "quiz-again": study.quiz?.verdict });
+  show({ blame: study.mistake, "quiz-again": study.quiz?.verdict });
   setText("blame-words", inGameTerms(study.mistake?.words ?? ""));
   setText("quiz-words", study.quiz ? quizWords(study.quiz) : "");
   button("quiz-next").disabled = !nextToTry();
+  present("quiz", study.quiz);
   if (revealing === position.node && study.best) {
     revealing = null;
     playOut(study.best, true);
@@ -95,10 +98,15 @@ function drawSummary() {
     [...review[color].slice(-1), ...review[color].slice(0, -1)].map((totals, index) => {
       const loss = review.unit === "win_rate" ? percent(totals.mean_loss) : totals.mean_loss.toFixed(1);
       const counts = [totals.inaccuracies, totals.mistakes, totals.blunders].map(String);
-      return { cells: [index === 0 ? player(color) : totals.phase, percent(totals.best_moves / totals.moves), loss, ...counts], isTotal: index === 0 };
+      return {
+        cells: [index === 0 ? player(color) : totals.phase, percent(totals.best_moves / totals.moves), loss, ...counts],
+        isTotal: index === 0,
+      };
     }),
   );
-  const grades = Object.entries(GLYPHS).map(([grade, glyph]) => html("span", { role: "img", "aria-label": grade, title: grade }, glyph));
+  const grades = Object.entries(GLYPHS).map(([grade, glyph]) =>
+    html("span", { role: "img", "aria-label": grade, title: grade }, glyph),
+  );
   fillTable(part("summary"), ["", "Best", "Mean loss", ...grades], rows);
   setText("analyzer", review.analyzer ? `Analysed with ${review.analyzer}.` : "");
 }
@@ -121,11 +129,15 @@ export function startMistakes() {
     const current = view.study?.quiz?.node ?? view.position.node;
     list(all.slice(0, MOST_LISTED).map((mistake) => ({ ...mistake, isCurrent: mistake.node === current })));
     const none = view.review.pass ? "None so far." : "None was found.";
-    setText("no-mistakes", all.length > MOST_LISTED ? `And ${all.length - MOST_LISTED} more.` : all.length > 0 ? "" : none);
+    setText(
+      "no-mistakes",
+      all.length > MOST_LISTED ? `And ${all.length - MOST_LISTED} more.` : all.length > 0 ? "" : none,
+    );
     button("previous-mistake").disabled = !neighbour(-1);
     button("next-mistake").disabled = !neighbour(1);
     button("learn-from").disabled = all.length === 0;
   };
+  watch(["id"], () => (find("whose", HTMLSelectElement).value = ""));
   watch(["review", "position"], drawList);
   watch(["review"], drawSummary);
   watch(["study", "position"], drawCallouts);
@@ -136,6 +148,7 @@ export function startMistakes() {
   onClick("retry", () => retry(view.study?.mistake?.about));
   onClick("quiz-again", () => retry(view.study?.quiz));
   onClick("quiz-next", () => retry(nextToTry()));
+  onClick("quiz-stop", () => command({ study: "end_quiz" }));
   onClick("show-better", () => reveal(view.study?.mistake?.about.node));
   onClick("quiz-reveal", () => reveal(view.study?.quiz?.node));
 }

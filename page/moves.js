@@ -50,7 +50,10 @@ function options() {
     choice?.may_swap && { label: "Swap colours", action: "swap" },
     choice?.may_add_two && { label: "Add two stones", action: "two" },
     choice && choice.offerable.length > 0 && { label: "Offer ten moves", isPressed: local.tool === "offer" },
-    ...Array.from({ length: choice?.most_declared ?? 0 }, (_, index) => ({ label: `Declare ${index + 1}`, action: { declare: index + 1 } })),
+    ...Array.from({ length: choice?.most_declared ?? 0 }, (_, index) => ({
+      label: `Declare ${index + 1}`,
+      action: { declare: index + 1 },
+    })),
   ];
   return all.filter((option) => typeof option === "object" && option !== null);
 }

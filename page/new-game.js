@@ -6,7 +6,11 @@ import { view, watch } from "./state.js";
 import { COLORS, player } from "./words.js";
 
 /** What the second and third numbers of each kind of clock mean. */
-const CLOCK_LABELS = { fischer: ["Seconds added a move", ""], byoyomi: ["Seconds a period", "Periods"], canadian: ["Seconds a period", "Moves a period"] };
+const CLOCK_LABELS = {
+  fischer: ["Seconds added a move", ""],
+  byoyomi: ["Seconds a period", "Periods"],
+  canadian: ["Seconds a period", "Moves a period"],
+};
 const RULE_FIELDS = ["size", "rules", "opening-rule", "line", "komi"];
 
 const form = find("new-form", HTMLFormElement);
@@ -57,6 +61,22 @@ function suitFields() {
   setText("count-label", labels?.[1] ?? "");
 }
 
+function fillNumbers() {
+  const { handicap, options, terms } = view.game;
+  const timing = terms?.timing;
+  // A komi that goes with the rules or the handicap is left to follow them.
+  const isUsualKomi = options.komi === "none" || (handicap > 0 && options.komi === "0.5");
+  const clock = timing && { minutes: timing.main / 60, extra: timing.extra, count: timing.count ?? 3 };
+  const numbers = {
+    handicap,
+    komi: isUsualKomi ? "" : options.komi,
+    clock: timing?.kind ?? "",
+    seconds: terms?.seconds ?? "",
+    ...clock,
+  };
+  for (const [name, number] of Object.entries(numbers)) field(form, name).value = String(number);
+}
+
 /**
  * The form begins as the game in hand.
  * @param {boolean} fromHere
@@ -66,15 +86,21 @@ function openForm(fromHere) {
   isFromHere = fromHere;
   field(form, "game").value = kind;
   suitGame();
-  for (const name of RULE_FIELDS.filter((each) => each !== "komi")) field(form, name).value = options[name].replace(/^(\d+)x\1$/, "$1");
+  for (const name of RULE_FIELDS.filter((each) => each !== "komi"))
+    field(form, name).value = options[name].replace(/^(\d+)x\1$/, "$1");
   if (!field(form, "rules").value) field(form, "rules").selectedIndex = 0;
   COLORS.forEach((color, index) => {
     const isPersons = color === (fromHere ? view.position.to_move : "black");
-    const seat = terms?.seats[index] ?? { name: "", method: isPersons ? null : "best", level: view.menu.levels.at(-1) ?? "" };
+    const seat = terms?.seats[index] ?? {
+      name: "",
+      method: isPersons ? null : "best",
+      level: view.menu.levels.at(-1) ?? "",
+    };
     field(form, `${color}-who`).value = seat.method ?? "";
     field(form, `${color}-level`).value = seat.level;
     field(form, `${color}-name`).value = seat.name;
   });
+  fillNumbers();
   suitFields();
   setText("new-title", fromHere ? "Play from here" : "New game");
   show({ "new-rules": !fromHere, "new-study": !fromHere });
@@ -83,9 +109,17 @@ function openForm(fromHere) {
 
 /** @returns {Terms} */
 function chosenTerms() {
-  const [main, extra, count] = [Math.round(60 * Number(value("minutes"))), Number(value("extra")), Number(value("count"))];
+  const [main, extra, count] = [
+    Math.round(60 * Number(value("minutes"))),
+    Number(value("extra")),
+    Number(value("count")),
+  ];
   return {
-    seats: COLORS.map((color) => ({ name: value(`${color}-name`), method: value(`${color}-who`) || null, level: value(`${color}-level`) || "10" })),
+    seats: COLORS.map((color) => ({
+      name: value(`${color}-name`),
+      method: value(`${color}-who`) || null,
+      level: value(`${color}-level`) || "10",
+    })),
     timing: value("clock") ? { kind: value("clock"), main, extra, count } : null,
     seconds: value("seconds") ? Number(value("seconds")) : null,
   };
@@ -106,10 +140,18 @@ function start(terms) {
 export function startNewGame() {
   watch(["menu"], () => {
     const { games, levels, limits } = view.menu;
-    const tiles = games.map(({ name, title }) => html("label", {}, html("input", { type: "radio", name: "game", value: name }), title));
+    const tiles = games.map(({ name, title }) =>
+      html("label", {}, html("input", { type: "radio", name: "game", value: name }), title),
+    );
     part("kinds").replaceChildren(html("legend", {}, "Game"), ...tiles);
     for (const color of COLORS) {
-      offer(field(form, `${color}-level`), levels.map((level, index) => [level, level + ({ 0: ", a beginner", [levels.length - 1]: ", full strength" }[index] ?? "")]));
+      offer(
+        field(form, `${color}-level`),
+        levels.map((level, index) => [
+          level,
+          level + ({ 0: ", a beginner", [levels.length - 1]: ", full strength" }[index] ?? ""),
+        ]),
+      );
       field(form, `${color}-name`).maxLength = limits.name;
     }
   });

@@ -69,32 +69,37 @@ function draw() {
   setText("status-note", note);
   const [isPlaying, isCounting, isOver] = ["playing", "counting", "over"].map((phase) => phase === play.phase);
   const hasPerson = play.black.is_person || play.white.is_person;
+  const focused = document.activeElement;
   show({ accept: isCounting, rematch: isOver, "swap-sides": isOver, review: isOver });
   show({ hint: isPlaying && hasPerson, resign: !isOver && hasPerson });
   show({ pause: isPlaying && (play.is_paused || !hasPerson || play.black.clock) });
   setText("pause", play.is_paused ? "Go on" : "Pause");
   setText("take-back", isCounting ? "Play on" : "Take back");
+  if (isOver && focused instanceof HTMLButtonElement && focused.hidden) button("rematch").focus();
+  button("take-back").disabled = view.position.node === 0 && !isOver;
   button("hint").disabled = !mayMove();
   button("accept").disabled = !play.count;
   const games = play.black.wins + play.white.wins + play.draws;
   const draws = play.draws > 0 ? `, ${plural(play.draws, "draw")}` : "";
-  setText("tally", games > 0 ? `${view.game.black} ${play.black.wins}, ${view.game.white} ${play.white.wins}${draws}` : "");
+  setText(
+    "tally",
+    games > 0 ? `${view.game.black}: ${play.black.wins}, ${view.game.white}: ${play.white.wins}${draws}` : "",
+  );
 }
 
 function drawMoves() {
   if (!view.play) return;
   let number = 0;
-  const steps = pathTo(view.position.node).map((place) => ({ place, count: view.tree.colors[place] === "." ? "" : String(++number) }));
-  const items = steps.slice(1).slice(-MOVES_LISTED).map(({ place, count }) => html("li", {}, html("span", {}, `${count} `), stepName(place)));
+  const steps = pathTo(view.position.node).map((place) => ({
+    place,
+    count: view.tree.colors[place] === "." ? "" : String(++number),
+  }));
+  const items = steps
+    .slice(1)
+    .slice(-MOVES_LISTED)
+    .map(({ place, count }) => html("li", {}, html("span", {}, `${count} `), stepName(place)));
   part("moves").replaceChildren(...items);
   if (items.length > 0) part("moves").scrollTop = part("moves").scrollHeight;
-}
-
-/** @param {boolean} changesColors */
-function playAgain(changesColors) {
-  const { options, handicap, terms } = view.game;
-  const seats = changesColors ? terms?.seats.toReversed() : terms?.seats;
-  send({ to: "new", options, handicap, terms: { ...terms, seats } });
 }
 
 export function startPlay() {
@@ -104,6 +109,6 @@ export function startPlay() {
   onClick("take-back", () => command({ play: "take_back" }));
   onClick("pause", () => command({ play: { pause: !view.play?.is_paused } }));
   onClick("review", () => command({ mode: "study" }));
-  onClick("rematch", () => playAgain(false));
-  onClick("swap-sides", () => playAgain(true));
+  onClick("rematch", () => send({ to: "again", changes_colors: false }));
+  onClick("swap-sides", () => send({ to: "again", changes_colors: true }));
 }

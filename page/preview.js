@@ -3,7 +3,6 @@
 import { command } from "./connection.js";
 import { onClick, setText, show } from "./dom.js";
 import { local, setLocal, view, watch } from "./state.js";
-import { plural, vertex } from "./words.js";
 
 const MOVE_TIME = 320;
 /** How long the pointer rests on a candidate before its line begins. */
@@ -19,7 +18,7 @@ let restingTimer = 0;
 export function playOut(line, is_pinned) {
   if (line.length === 0 || (local.preview?.is_pinned && !is_pinned)) return;
   const isAtOnce = matchMedia("(prefers-reduced-motion: reduce)").matches;
-  setLocal({ preview: { line, shown: isAtOnce ? line.length : 1, is_pinned } });
+  setLocal({ preview: { line, shown: isAtOnce ? line.length : 1, is_pinned, is_running: true } });
 }
 
 export function endGlimpse() {
@@ -41,8 +40,8 @@ function draw() {
   clearTimeout(timer);
   show({ previewing: preview?.is_pinned });
   if (!preview) return;
-  setText("preview-words", `${plural(preview.line.length, "move")} from ${vertex(preview.line[0].point)}`);
-  if (preview.shown < preview.line.length) {
+  setText("preview-words", `${preview.shown}/${preview.line.length}`);
+  if (preview.is_running && preview.shown < preview.line.length) {
     timer = setTimeout(() => setLocal({ preview: { ...preview, shown: preview.shown + 1 } }), MOVE_TIME);
   }
 }
@@ -52,10 +51,21 @@ function followPointer() {
   if (local.aim !== local.preview?.line[0].point) endGlimpse();
   const candidate = () => view.study?.live?.candidates.find(({ point }) => point === local.aim);
   const isFree = () => local.draft === null && local.tool === null && !view.study?.finding;
-  if (local.aim !== null) restingTimer = setTimeout(() => isFree() && playOut(candidate()?.line ?? [], false), RESTING_TIME);
+  if (local.aim !== null)
+    restingTimer = setTimeout(() => isFree() && playOut(candidate()?.line ?? [], false), RESTING_TIME);
+}
+
+/** @param {number} moves */
+function stepBy(moves) {
+  const { preview } = local;
+  if (!preview) return;
+  const shown = Math.min(Math.max(preview.shown + moves, 1), preview.line.length);
+  setLocal({ preview: { ...preview, shown, is_running: false } });
 }
 
 export function startPreview() {
+  onClick("line-back", () => stepBy(-1));
+  onClick("line-forward", () => stepBy(1));
   watch(["preview"], draw);
   watch(["aim"], followPointer);
   onClick("close-preview", () => setLocal({ preview: null }));

@@ -23,9 +23,12 @@ function drawPlace() {
   const { position, tree } = view;
   const here = placeOf(position.node);
   const color = colorOf(tree.colors[here]);
-  const step = color ? `${position.number}. ${player(color)} ${stepName(here)}` : stepName(here).replace(/^./, (first) => first.toUpperCase());
+  const step = color
+    ? `${position.number}. ${player(color)} ${stepName(here)}`
+    : stepName(here).replace(/^./, (first) => first.toUpperCase());
   setText("where", position.result && !view.play ? `${step} · ${position.result.slice(0, 20)}` : step);
   setText("announcer", step);
+  setText("occasion", view.game.occasion.filter(Boolean).join(" · "));
   for (const id of ["to-start", "step-back"]) button(id).disabled = here === 0;
   for (const id of ["to-end", "step-forward"]) button(id).disabled = position.node === position.tip;
   const isMain = pathTo(position.head).includes(here);
@@ -45,22 +48,36 @@ function startComment() {
     about = now;
     box.maxLength = view.menu.limits.comment;
   });
-  box.addEventListener("input", () => commandSoon({ edit: { comment: { node: view.position.node, text: box.value } } }));
+  box.addEventListener("input", () =>
+    commandSoon({ edit: { comment: { node: view.position.node, text: box.value } } }),
+  );
 }
 
 export function startRecord() {
-  const listNext = buttonList(part("continuations"), (/** @type {{ place: number, name: string }} */ { name }) => [name], {
-    click: ({ place }) => go(place),
-  });
+  const listNext = buttonList(
+    part("continuations"),
+    (/** @type {{ place: number, name: string }} */ { name }) => [name],
+    {
+      click: ({ place }) => go(place),
+    },
+  );
   watch(["position", "tree", "game"], () => {
     drawPlace();
-    listNext(childrenOf(placeOf(view.position.node)).slice(0, 700).map((place) => ({ place, name: stepName(place) })));
+    listNext(
+      childrenOf(placeOf(view.position.node))
+        .slice(0, 700)
+        .map((place) => ({ place, name: stepName(place) })),
+    );
   });
-  watch(["game", "play", "preview", "draft"], () => show({ browse: !view.play && !local.preview?.is_pinned && local.draft === null }));
+  watch(["game", "play", "preview", "draft"], () =>
+    show({ browse: !view.play && !local.preview?.is_pinned && local.draft === null }),
+  );
   for (const [id, step] of Object.entries({ "to-start": -FAR, "step-back": -1, "step-forward": 1, "to-end": FAR })) {
     onClick(id, () => command({ edit: { step } }));
   }
-  onClick("next-variation", () => go(siblings()[(siblings().indexOf(placeOf(view.position.node)) + 1) % siblings().length]));
+  onClick("next-variation", () =>
+    go(siblings()[(siblings().indexOf(placeOf(view.position.node)) + 1) % siblings().length]),
+  );
   onClick("promote", () => command({ edit: "promote" }));
   onClick("delete", () => {
     const { node } = view.position;

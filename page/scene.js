@@ -25,8 +25,14 @@ function marked(points, mark) {
  */
 function numbered(stones, path, first) {
   /** @type {Mark[]} */
-  const marks = path.map((point, index) => ({ point, kind: "number", text: String(first + index), words: `move ${first + index}` }));
-  const isShown = (/** @type {Mark} */ { point }, /** @type {number} */ index) => stones[point] !== "." && path.lastIndexOf(point) === index;
+  const marks = path.map((point, index) => ({
+    point,
+    kind: "number",
+    text: String(first + index),
+    words: `move ${first + index}`,
+  }));
+  const isShown = (/** @type {Mark} */ { point }, /** @type {number} */ index) =>
+    stones[point] !== "." && path.lastIndexOf(point) === index;
   return { stones, marks: marks.filter(isShown), dead: [], playable: [] };
 }
 
@@ -34,7 +40,9 @@ function numbered(stones, path, first) {
 function marksOfPlay() {
   const territory = [...(view.play?.count?.territory ?? "")].flatMap((owner, point) => {
     const color = colorOf(owner);
-    return color ? marked([point], { kind: "owned", style: color, share: 0.6, words: `${player(color)}'s territory` }) : [];
+    return color
+      ? marked([point], { kind: "owned", style: color, share: 0.6, words: `${player(color)}'s territory` })
+      : [];
   });
   return [...territory, ...marked(view.play?.hint?.points ?? [], { kind: "hint", text: "!", words: "hint" })];
 }
@@ -47,7 +55,12 @@ function marksOfOwnership(ownership) {
   return ownership.flatMap((percent, point) => {
     const color = percent > 0 ? "black" : "white";
     if (Math.abs(percent) < LEAST_OWNED || colorOf(view.position.stones[point]) === color) return [];
-    return marked([point], { kind: "owned", style: color, share: Math.abs(percent) / 100, words: `${Math.abs(percent)}% ${player(color)}'s` });
+    return marked([point], {
+      kind: "owned",
+      style: color,
+      share: Math.abs(percent) / 100,
+      words: `${Math.abs(percent)}% ${player(color)}'s`,
+    });
   });
 }
 
@@ -62,17 +75,27 @@ function marksOfStudy({ live, mistake, finding, quiz }) {
     return quiz.verdict ? [] : marked([played], { kind: "forbidden", words: "the mistake" });
   }
   const candidates = (live?.candidates ?? []).flatMap(({ point, value }, rank) => {
+    if (position.markup.some((label) => label.point === point)) return [];
     const [text, small] = figures(value, position.to_move);
-    return marked([point], { kind: "candidate", style: rank === 0 ? "is-best" : "", text, small, words: `choice ${rank + 1}: ${text} ${small}` });
+    return marked([point], {
+      kind: "candidate",
+      style: rank === 0 ? "is-best" : "",
+      text,
+      small,
+      words: `choice ${rank + 1}: ${text} ${small}`,
+    });
   });
   const next = childrenOf(placeOf(position.node)).map((place) => tree.points[place]);
   const about = mistake?.about;
   return [
+    ...position.markup.flatMap(({ point, text }) => marked([point], { kind: "label", text, words: `marked ${text}` })),
     ...marksOfOwnership((local.shows_ownership && live?.ownership) || []),
     ...(finding || local.tool ? [] : candidates),
     ...marked(next, { kind: "next", words: "next in the record" }),
     ...marked([finding?.point ?? -1], { kind: "chosen", words: "the chosen group" }),
-    ...(about ? marked([about.point], { kind: "grade", style: about.grade, text: GLYPHS[about.grade], words: about.grade }) : []),
+    ...(about
+      ? marked([about.point], { kind: "grade", style: about.grade, text: GLYPHS[about.grade], words: about.grade })
+      : []),
   ];
 }
 
@@ -88,7 +111,11 @@ export function currentScene() {
   }
   if (preview) {
     const frames = preview.line.slice(0, preview.shown);
-    return numbered(frames[frames.length - 1].stones, frames.map((frame) => frame.point), position.number + 1);
+    return numbered(
+      frames[frames.length - 1].stones,
+      frames.map((frame) => frame.point),
+      position.number + 1,
+    );
   }
   const points = tool === "offer" ? (position.choice?.offerable ?? []) : position.legal;
   const playable = mayMove() && tool !== "life" ? points : [];

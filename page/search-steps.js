@@ -1,7 +1,4 @@
-// A finished search as a sequence of steps, each with a sentence. The tree's order of visits gives the sequence.
-
-import { view } from "./state.js";
-import { player, plural } from "./words.js";
+// A finished search as a sequence of steps. The tree's order of visits gives the sequence.
 
 /**
  * @typedef {object} Walk
@@ -12,8 +9,6 @@ import { player, plural } from "./words.js";
  * @property {number[]} seenAt For each node, the step from which it is drawn.
  * @property {number[]} valuedAt And from which its value is known.
  */
-
-const RATE_EACH_MOVE = new Set(["greedy", "corner", "priority"]);
 
 /**
  * @param {SearchTree} tree
@@ -26,7 +21,9 @@ export function walkOf(tree, method) {
   nodes.forEach(({ parent }, index) => parent !== null && children[parent].push(index));
   /** @param {number} index */
   const visitOf = (index) => (index === 0 ? -1 : (nodes[index].visit ?? Number.NaN));
-  const order = [...nodes.keys()].filter((index) => !Number.isNaN(visitOf(index))).toSorted((a, b) => visitOf(a) - visitOf(b));
+  const order = [...nodes.keys()]
+    .filter((index) => !Number.isNaN(visitOf(index)))
+    .toSorted((a, b) => visitOf(a) - visitOf(b));
   // A node's value is known after the last visit below it. Monte Carlo's figures change until the very end.
   const lastBelow = nodes.map(() => 0);
   order.forEach((index) => pathOf(tree, index).forEach((above) => (lastBelow[above] = index)));
@@ -41,7 +38,8 @@ export function walkOf(tree, method) {
     }
   }
   nodes.forEach(({ parent }, index) => {
-    walk.valuedAt[index] ??= walk.valuedAt[parent ?? 0];
+    // A line that waits in the queue of branch and bound is given up only at the end.
+    walk.valuedAt[index] ??= walk.valuedAt[method === "bnb" ? 0 : (parent ?? 0)];
     walk.seenAt[index] ??= walk.valuedAt[index];
   });
   return walk;
@@ -77,43 +75,17 @@ export function isCut(node) {
 }
 
 /**
+ * How often Monte Carlo has come to a node by a step. Each simulation adds one node, so they can be counted, unless some
+ * are not drawn or ended at a finished game.
  * @param {Walk} walk
  * @param {number} index
- */
-function returning({ tree, method, children }, index) {
-  const node = tree.nodes[index];
-  const best = children[index].map((child) => tree.nodes[child]).find((child) => child.best);
-  const cut = children[index].filter((child) => isCut(tree.nodes[child])).length;
-  if (index === 0) {
-    const value = best?.value && tree.view === "max" ? `, at ${valueText(best)}` : "";
-    const why = method === "mcts" ? "The move with the most visits" : "The best move";
-    return best ? `${why} is ${best.move}${value}.` : "This round has reached no goal within its bound.";
-  }
-  if (method === "ida") return `Nothing more lies within the bound below ${node.move}, or a goal has been found there.`;
-  const rule = tree.view === "mover" ? "takes the highest of its children's values, negated" : `takes the ${node.level === "max" ? "highest" : "lowest"} value below`;
-  const skipped = cut > 0 ? ` It skips ${plural(cut, "move")}: what is known already shows that they cannot change the choice.` : "";
-  return `Back at ${node.move}, ${tree.view === "mover" ? "the mover" : node.level.toUpperCase()} ${rule}${node.value ? `: ${valueText(node)}` : ""}.${skipped}`;
-}
-
-/**
- * @param {Walk} walk
  * @param {number} step
  */
-export function narration(walk, step) {
-  const { tree, method, children, steps } = walk;
-  const { node: index, isReturn } = steps[step];
-  const node = tree.nodes[index];
-  const mover = player(view.position.to_move);
-  if (isReturn) return returning(walk, index);
-  if (index === 0) {
-    if (method === "mcts") return `${mover} is to move. Each simulation goes down the tree, adds a node, and plays a random game from there.`;
-    return tree.view === "mover" ? `${mover} is to move. Each value is for the side to move at its node.` : `${mover} is to move, and is MAX. Values are for MAX.`;
-  }
-  const path = pathOf(tree, index).slice(1).map((each) => tree.nodes[each].move).join(" ");
-  const details = figureTexts(node).join(", ");
-  if (method === "mcts") return `Simulation ${node.visit} selects ${path}, plays a random game, and adds the result to each node on the way.`;
-  if (RATE_EACH_MOVE.has(method)) return `${path} is rated ${valueText(node)}${details ? ` (${details})` : ""}.`;
-  const start = `Visit ${node.visit}: ${path}${details ? `, with ${details}` : ""}.`;
-  if (children[index].length > 0 || !node.value) return start;
-  return `${start} ${node.ply === tree.cut_at ? "Below what is drawn, the search finds" : "The search goes no deeper:"} ${valueText(node)}.`;
+export function visitsSoFar({ tree, children, seenAt }, index, step) {
+  /** @type {(node: number, until: number) => number} */
+  const count = (node, until) => {
+    const own = Number(node > 0 && !isCut(tree.nodes[node]) && seenAt[node] <= until);
+    return children[node].reduce((sum, child) => sum + count(child, until), own);
+  };
+  return count(index, Infinity) === tree.nodes[index].figures.visits?.number ? [`visits ${count(index, step)}`] : [];
 }

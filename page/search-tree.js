@@ -1,7 +1,7 @@
 // A search's tree as it stands at one step. MAX's nodes are square and MIN's are round.
 
 import { svg } from "./dom.js";
-import { figureTexts, isCut, pathOf, valueText } from "./search-steps.js";
+import { figureTexts, isCut, pathOf, valueText, visitsSoFar } from "./search-steps.js";
 
 /** A larger tree is opened only along the path to the present node. */
 const MOST_SHOWN_WHOLE = 48;
@@ -22,14 +22,19 @@ export function drawSearchTree(frame, walk, step) {
   const isEnd = step === walk.steps.length - 1;
   const path = pathOf(tree, current);
   /** @param {number} index */
-  const isOpen = (index) => tree.nodes.length <= MOST_SHOWN_WHOLE || path.includes(index) || (isEnd && tree.nodes[index].best);
+  const isOpen = (index) =>
+    tree.nodes.length <= MOST_SHOWN_WHOLE || path.includes(index) || (isEnd && tree.nodes[index].best);
   /** @param {number} index */
   const linesOf = (index) => {
     const node = tree.nodes[index];
     const isValued = valuedAt[index] <= step;
     const value = isValued ? valueText(node) || (isCut(node) && method !== "mcts" ? "cut" : "") : "";
     const below = !isOpen(index) && children[index].length > 0 ? " +" : "";
-    return [(node.move ?? node.level.toUpperCase()) + below, ...(method === "mcts" ? [] : [value]), ...(isValued || method !== "mcts" ? figureTexts(node) : [])];
+    return [
+      (node.move ?? "root") + below,
+      ...(method === "mcts" ? [] : [value]),
+      ...(isValued || method !== "mcts" ? figureTexts(node) : visitsSoFar(walk, index, step)),
+    ];
   };
 
   // Leaves stand side by side, and each other node over the middle of its children.
@@ -46,7 +51,12 @@ export function drawSearchTree(frame, walk, step) {
   };
   place(0);
 
-  const cards = [...places].map(([index, middle]) => ({ index, middle, node: tree.nodes[index], lines: linesOf(index) }));
+  const cards = [...places].map(([index, middle]) => ({
+    index,
+    middle,
+    node: tree.nodes[index],
+    lines: linesOf(index),
+  }));
   const width = 12 + LETTER * Math.max(5, ...cards.flatMap(({ lines }) => lines.map((line) => line.length)));
   const height = 8 + LINE * Math.max(...cards.map(({ lines }) => lines.length));
   /** @param {number} index */
@@ -57,12 +67,18 @@ export function drawSearchTree(frame, walk, step) {
   const classOf = (node) => `${isCut(node) ? "is-cut" : ""} ${isEnd && node.best ? "is-best" : ""}`;
   const edges = cards.flatMap(({ index, node }) => {
     const from = `M${xOf(node.parent ?? 0)} ${yOf(node.ply) - LEVEL_GAP}`;
-    return node.parent === null ? [] : [svg("path", { class: classOf(node), d: `${from}v${LEVEL_GAP / 2}H${xOf(index)}V${yOf(node.ply)}` })];
+    return node.parent === null
+      ? []
+      : [svg("path", { class: classOf(node), d: `${from}v${LEVEL_GAP / 2}H${xOf(index)}V${yOf(node.ply)}` })];
   });
   const nodes = cards.map(({ index, node, lines }) =>
     svg(
       "g",
-      { class: `${classOf(node)} ${index === current ? "is-current" : ""}`, transform: `translate(${xOf(index)} ${yOf(node.ply)})`, "data-step": valuedAt[index] },
+      {
+        class: `${classOf(node)} ${index === current ? "is-current" : ""}`,
+        transform: `translate(${xOf(index)} ${yOf(node.ply)})`,
+        "data-step": valuedAt[index],
+      },
       svg("rect", { x: -width / 2, width, height, rx: node.level === "max" ? 1 : 13, "pointer-events": "all" }),
       ...lines.map((line, row) => svg("text", { y: LINE * (row + 1) + 1, class: ["name", ""][row] ?? "detail" }, line)),
     ),
@@ -70,5 +86,8 @@ export function drawSearchTree(frame, walk, step) {
   const plies = Math.max(...tree.nodes.map((node) => node.ply)) + 1;
   const size = { width: 2 * GAP + leaves * (width + GAP), height: yOf(plies) - LEVEL_GAP + 10 };
   frame.replaceChildren(svg("svg", { ...size, "aria-hidden": true }, ...edges, ...nodes));
-  frame.scrollTo(xOf(current) - frame.clientWidth / 2, yOf(tree.nodes[current].ply) + height / 2 - frame.clientHeight / 2);
+  frame.scrollTo(
+    xOf(current) - frame.clientWidth / 2,
+    yOf(tree.nodes[current].ply) + height / 2 - frame.clientHeight / 2,
+  );
 }

@@ -20,7 +20,7 @@ import { view, watch } from "./state.js";
 let listed = null;
 
 /** @param {Promise<unknown>} work */
-function reporting(work) {
+export function reporting(work) {
   work.catch((error) => complain(error.message));
 }
 
@@ -48,7 +48,8 @@ async function open(source, choice = {}) {
   if (listing) {
     remember(source);
     /** @param {Listing["games"][number]} game */
-    const choose = ({ number, file }) => reporting(fileOf && file ? fileOf(file).then(openFile) : open(source, { game: number }));
+    const choose = ({ number, file }) =>
+      reporting(fileOf && file ? fileOf(file).then(openFile) : open(source, { game: number }));
     showListing(name || "Pasted games", listing, choose, (from) => reporting(open(source, { from })));
   } else if (id) {
     closeDialogs();
@@ -60,7 +61,7 @@ async function open(source, choice = {}) {
 }
 
 /** @param {File} file */
-function openFile(file) {
+export function openFile(file) {
   return open({ kind: "record", name: file.name, body: file });
 }
 
@@ -78,8 +79,11 @@ function openText(text) {
  */
 async function openMatch(name, findFile) {
   /** @param {string} wanted */
-  const fileOf = (wanted) => findFile(wanted).catch(() => Promise.reject(new Error(`${name} has no ${wanted}, as a match's folder has`)));
-  const [settings, results] = await Promise.all(["match.json", "games.jsonl"].map(async (each) => (await fileOf(each)).text()));
+  const fileOf = (wanted) =>
+    findFile(wanted).catch(() => Promise.reject(new Error(`${name} has no ${wanted}, as a match's folder has`)));
+  const [settings, results] = await Promise.all(
+    ["match.json", "games.jsonl"].map(async (each) => (await fileOf(each)).text()),
+  );
   await open({ kind: "match", name, body: new Blob([JSON.stringify({ settings, results })]), fileOf });
 }
 
@@ -92,7 +96,10 @@ async function openFiles(files, isFolder) {
   if (isFolder || files.some((file) => file.name === "match.json")) {
     const own = files.filter((file) => file.webkitRelativePath.split("/").length <= 2);
     const name = files[0]?.webkitRelativePath.split("/")[0] || "The folder";
-    return openMatch(name, async (wanted) => own.find((file) => file.name === wanted) ?? Promise.reject(new Error(wanted)));
+    return openMatch(
+      name,
+      async (wanted) => own.find((file) => file.name === wanted) ?? Promise.reject(new Error(wanted)),
+    );
   }
   /** @type {string[]} */
   const faults = [];
@@ -105,9 +112,13 @@ function openTransfer(data) {
   const entry = data.items[0]?.webkitGetAsEntry();
   if (entry?.isDirectory) {
     const folder = /** @type {FileSystemDirectoryEntry} */ (entry);
-    return openMatch(folder.name, (name) => new Promise((resolve, reject) => {
-      folder.getFile(name, {}, (found) => /** @type {FileSystemFileEntry} */ (found).file(resolve, reject), reject);
-    }));
+    return openMatch(
+      folder.name,
+      (name) =>
+        new Promise((resolve, reject) => {
+          folder.getFile(name, {}, (found) => /** @type {FileSystemFileEntry} */ (found).file(resolve, reject), reject);
+        }),
+    );
   }
   return data.files.length > 0 ? openFiles([...data.files], false) : openText(data.getData("text/plain"));
 }
@@ -118,7 +129,10 @@ function openTransfer(data) {
  * @param {DataTransfer | null} data
  */
 function take(event, data) {
-  const isForField = event.target instanceof Element && event.target.closest("input:not([type=checkbox]), textarea") && !data?.files.length;
+  const isForField =
+    event.target instanceof Element &&
+    event.target.closest("input:not([type=checkbox]), textarea") &&
+    !data?.files.length;
   if (!data || isForField || !view.id) return;
   event.preventDefault();
   reporting(openTransfer(data));

@@ -6,7 +6,15 @@
 export const view = /** @type {Views} */ ({});
 
 /** @type {Local} */
-export const local = { aim: null, pending: null, preview: null, draft: null, tool: null, shows_ownership: false, visited: null };
+export const local = {
+  aim: null,
+  pending: null,
+  preview: null,
+  draft: null,
+  tool: null,
+  shows_ownership: false,
+  visited: null,
+};
 
 /** @type {{ topics: Topic[], draw: () => void }[]} */
 const watchers = [];

@@ -17,8 +17,14 @@ export function piece(color) {
  */
 export function chip(color) {
   const isMark = view.game.kind === "tictactoe";
-  const shapes = isMark ? [svg("use", { href: piece(color) })] : [svg("use", { href: `#${color}-stone` }), svg("circle", { class: "rim", r: 48 })];
-  return svg("svg", { class: "chip", viewBox: isMark ? "-35 -35 70 70" : "-50 -50 100 100", "aria-hidden": true }, ...shapes);
+  const shapes = isMark
+    ? [svg("use", { href: piece(color) })]
+    : [svg("use", { href: `#${color}-stone` }), svg("circle", { class: "rim", r: 48 })];
+  return svg(
+    "svg",
+    { class: "chip", viewBox: isMark ? "-35 -35 70 70" : "-50 -50 100 100", "aria-hidden": true },
+    ...shapes,
+  );
 }
 
 /**
@@ -60,6 +66,8 @@ export function shapesOf({ kind, text = "", small = "", share = 1 }) {
       return [square(40 * Math.sqrt(share), { rx: 5, opacity: 0.3 + 0.45 * share })];
     case "number":
       return [isOpenMark ? label(text, 34, { x: 38, y: -38 }) : label(text, 48)];
+    case "label":
+      return [svg("circle", { r: 36 * scale }), label(text, text.length > 2 ? 36 : 58)];
     case "grade":
       return [svg("circle", { cx: 34, cy: -34, r: 28 * scale }), label(text, 34, { x: 34, y: -34 })];
     case "candidate": {

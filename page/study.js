@@ -1,7 +1,7 @@
 // The panel Study: the value of the position, the candidates, and proofs.
 
 import { command } from "./connection.js";
-import { buttonList, find, html, onClick, part, setText, show, toast } from "./dom.js";
+import { button, buttonList, find, html, onClick, part, present, setText, show, toast } from "./dom.js";
 import { LINE_LISTENERS } from "./preview.js";
 import { local, setLocal, view, watch } from "./state.js";
 import { figures, inGameTerms, player, plural, signed, standing, vertex } from "./words.js";
@@ -10,7 +10,10 @@ const BOOK_MOVES_LISTED = 6;
 
 /** @param {Candidate} candidate */
 function candidateRow({ point, value, line, opening }) {
-  const then = line.slice(1).map((frame) => vertex(frame.point)).join(" ");
+  const then = line
+    .slice(1)
+    .map((frame) => vertex(frame.point))
+    .join(" ");
   const numbers = figures(value, line[0]?.color ?? view.position.to_move).filter(Boolean);
   return [
     html("span", { class: "vertex" }, vertex(point)),
@@ -48,7 +51,11 @@ function effort({ is_on, is_elsewhere, live }) {
 function aboutOpening() {
   const { opening, book, choice } = view.position;
   const moves = book.slice(0, BOOK_MOVES_LISTED).map(({ point, discs }) => `${vertex(point)} ${signed(discs, 1)}`);
-  const notes = [choice && `${choice.words}.`, opening && `${opening} opening.`, moves.length > 0 && `Book: ${moves.join(", ")}.`];
+  const notes = [
+    choice && `${choice.words}.`,
+    opening && `${opening} opening.`,
+    moves.length > 0 && `Book: ${moves.join(", ")}.`,
+  ];
   return notes.filter(Boolean).join(" ");
 }
 
@@ -65,11 +72,13 @@ export function startStudy() {
     setText("book", aboutOpening());
     analyse.checked = study.is_on;
     listCandidates(live?.candidates ?? []);
-    show({ finding, thinking: !quiz, record: !quiz, life: game.kind === "go", "ownership-label": game.kind === "go" });
+    show({ thinking: !quiz, record: !quiz, life: game.kind === "go", "ownership-label": game.kind === "go" });
     part("life").ariaPressed = String(local.tool === "life");
     listResults(finding?.results ?? []);
     setText("finding-title", inGameTerms(`${finding?.title}${finding?.is_running ? ": searching" : ""}`));
     setText("dismiss", finding?.is_running ? "Stop" : "Done");
+    present("finding", finding);
+    button("solve").disabled = view.position.outcome !== null;
   });
   analyse.addEventListener("change", () => command({ study: { analyse: analyse.checked } }));
   ownership.addEventListener("change", () => setLocal({ shows_ownership: ownership.checked }));

@@ -41,6 +41,8 @@ interface GameView {
   kind: string;
   title: string;
   rules: string;
+  /** The event and the date. */
+  occasion: string[];
   options: Record<string, string>;
   handicap: number;
   columns: string[];
@@ -81,6 +83,7 @@ interface PositionView {
   outcome: string | null;
   result: string;
   comment: string;
+  markup: { point: number; text: string }[];
   opening: string | null;
   book: { point: number; discs: number }[];
   choice: Choice | null;
@@ -156,7 +159,12 @@ interface StudyView {
   assessment: Assessment | null;
   best: Frame[] | null;
   mistake: { about: Mistake; words: string } | null;
-  finding: { title: string; point: number | null; is_running: boolean; results: { words: string; line: Frame[] }[] } | null;
+  finding: {
+    title: string;
+    point: number | null;
+    is_running: boolean;
+    results: { words: string; line: Frame[] }[];
+  } | null;
   quiz: { node: number; verdict: { kind: "pending" | "bad" | "good" | "best"; cost?: string } | null } | null;
 }
 
@@ -234,7 +242,15 @@ interface Listing {
   count: number;
   from: number;
   page: number;
-  games: { number: number; black?: string; white?: string; result?: string; moves?: number; error?: string; file?: string }[];
+  games: {
+    number: number;
+    black?: string;
+    white?: string;
+    result?: string;
+    moves?: number;
+    error?: string;
+    file?: string;
+  }[];
   standings?: {
     rules: string;
     games_planned: number;
@@ -258,7 +274,7 @@ interface Local {
   /** A stone that is shown before papan has answered. */
   pending: number | null;
   /** A line that plays out on the board. A pinned one stays when the pointer leaves. */
-  preview: { line: Frame[]; shown: number; is_pinned: boolean } | null;
+  preview: { line: Frame[]; shown: number; is_pinned: boolean; is_running: boolean } | null;
   /** The stones of a position that is being set up. */
   draft: string | null;
   /** What a click on the board does instead of a move. */
@@ -270,7 +286,19 @@ interface Local {
 
 interface Mark {
   point: number;
-  kind: "last" | "winning" | "legal" | "forbidden" | "next" | "hint" | "candidate" | "owned" | "grade" | "number" | "chosen";
+  kind:
+    | "last"
+    | "winning"
+    | "legal"
+    | "forbidden"
+    | "next"
+    | "hint"
+    | "candidate"
+    | "owned"
+    | "grade"
+    | "number"
+    | "label"
+    | "chosen";
   /** Further classes. */
   style?: string;
   text?: string;

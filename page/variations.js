@@ -59,23 +59,31 @@ function draw() {
   const [firstLane, lastLane] = [top / CELL - 1, (top + height) / CELL + 1];
   const near = byColumn.slice(Math.max(Math.floor(left / CELL) - 1, 0), Math.ceil((left + width) / CELL) + 1).flat();
   const crossing = near.filter((place) => lanes[place] >= firstLane && lanes[tree.parents[place]] <= lastLane);
-  const edges = crossing.filter((place) => place > 0).map((place) => {
-    const parent = tree.parents[place];
-    const bend = middle(Math.max(lanes[parent], lanes[place] - 1));
-    return `M${middle(columns[parent])} ${middle(lanes[parent])}V${bend}L${middle(columns[place])} ${middle(lanes[place])}`;
-  });
+  const edges = crossing
+    .filter((place) => place > 0)
+    .map((place) => {
+      const parent = tree.parents[place];
+      const bend = middle(Math.max(lanes[parent], lanes[place] - 1));
+      return `M${middle(columns[parent])} ${middle(lanes[parent])}V${bend}L${middle(columns[place])} ${middle(lanes[place])}`;
+    });
   const here = placeOf(view.position.node);
-  const nodes = crossing.filter((place) => lanes[place] <= lastLane).map((place) => {
-    const color = colorOf(tree.colors[place]);
-    return svg(
-      "g",
-      { class: color ?? "other", transform: `translate(${middle(columns[place])} ${middle(lanes[place])})`, "data-node": tree.nodes[place] },
-      place === here ? svg("rect", { class: "here", x: -13, y: -13, width: 26, height: 26, rx: 6 }) : "",
-      svg("circle", { r: 10 }),
-      svg("text", {}, color ? String(numbers[place] % 1000) : "·"),
-      commented.has(place) ? svg("rect", { class: "commented", x: 6, y: -12, width: 6, height: 6 }) : "",
-    );
-  });
+  const nodes = crossing
+    .filter((place) => lanes[place] <= lastLane)
+    .map((place) => {
+      const color = colorOf(tree.colors[place]);
+      return svg(
+        "g",
+        {
+          class: color ?? "other",
+          transform: `translate(${middle(columns[place])} ${middle(lanes[place])})`,
+          "data-node": tree.nodes[place],
+        },
+        place === here ? svg("rect", { class: "here", x: -13, y: -13, width: 26, height: 26, rx: 6 }) : "",
+        svg("circle", { r: 10 }),
+        svg("text", {}, color ? String(numbers[place] % 1000) : "·"),
+        commented.has(place) ? svg("rect", { class: "commented", x: 6, y: -12, width: 6, height: 6 }) : "",
+      );
+    });
   picture.setAttribute("viewBox", `${left} ${top} ${width} ${height}`);
   Object.assign(picture.style, { width: `${width}px`, height: `${height}px` });
   picture.replaceChildren(svg("path", { d: edges.join("") }), ...nodes);
@@ -86,10 +94,16 @@ function follow() {
   if (layout?.tree !== view.tree) {
     layout = lay(view.tree);
     const lanes = layout.lanes.reduce((most, lane) => Math.max(most, lane)) + 1;
-    Object.assign(part("variations-space").style, { width: `${middle(layout.byColumn.length)}px`, height: `${middle(lanes - 0.5)}px` });
+    Object.assign(part("variations-space").style, {
+      width: `${middle(layout.byColumn.length)}px`,
+      height: `${middle(lanes - 0.5)}px`,
+    });
   }
   const here = placeOf(view.position.node);
-  frame.scrollTo(middle(layout.columns[here]) - frame.clientWidth / 2, middle(layout.lanes[here]) - frame.clientHeight / 2);
+  frame.scrollTo(
+    middle(layout.columns[here]) - frame.clientWidth / 2,
+    middle(layout.lanes[here]) - frame.clientHeight / 2,
+  );
   draw();
 }
 

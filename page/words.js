@@ -89,7 +89,8 @@ export function plural(count, noun) {
  */
 export function standing({ win_rate, lead, is_exact, forced }) {
   if (forced) return `${player(forced.winner)} wins${forced.plies > 0 ? ` in ${plural(forced.plies, "move")}` : ""}`;
-  if (is_exact) return lead ? `${player(lead > 0 ? "black" : "white")} wins by ${Math.abs(lead)}` : "A draw with best play";
+  if (is_exact)
+    return lead ? `${player(lead > 0 ? "black" : "white")} wins by ${Math.abs(lead)}` : "A draw with best play";
   const color = (lead ?? win_rate - 0.5) >= 0 ? "black" : "white";
   const chance = percent(color === "black" ? win_rate : 1 - win_rate);
   return lead === null ? `${player(color)} ${chance}` : `${player(color)} ${signed(Math.abs(lead), 1)} · ${chance}`;

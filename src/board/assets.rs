@@ -29,6 +29,7 @@ pub const FILES: &[(&str, &str)] = embedded![
     "main.js",
     "mistakes.js",
     "moves.js",
+    "narration.js",
     "new-game.js",
     "page.css",
     "panels.css",

@@ -5,6 +5,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
@@ -62,6 +63,9 @@ enum Request {
         is_visible: bool,
     },
     New(NewGame),
+    Again {
+        changes_colors: bool,
+    },
     Close {
         id: String,
     },
@@ -135,26 +139,30 @@ impl Hub {
 
     pub fn run(mut self) -> Result<()> {
         while !self.is_stopping {
-            let is_idle = self.games.values().all(|entry| entry.open.is_none());
-            if let Ok(call) =
-                self.calls.recv_timeout(if is_idle && self.tabs.is_empty() { Duration::MAX } else { TICK })
-            {
-                call(&mut self);
-            }
-            self.tabs.retain(|_, tab| !tab.outbox.is_closed());
-            self.advance();
-            self.send();
-            // A write waits for the disk, so it comes after what the user is waiting for.
-            if let Err(error) = self.save() {
-                log::warn!("{error:#}");
-                self.tabs
-                    .values_mut()
-                    .for_each(|tab| drop(tab.due.insert("error".into(), format!("{error:#}").into())));
+            // The panic's hook has said what failed. The tabs connect again, and get their games from the store.
+            if catch_unwind(AssertUnwindSafe(|| self.take_turn())).is_err() {
+                self.tabs.clear();
+                self.games.values_mut().for_each(|entry| entry.open = None);
             }
         }
         self.tabs.clear();
         self.games.values_mut().filter_map(|entry| entry.open.as_mut()).for_each(OpenGame::leave);
         self.save()
+    }
+
+    fn take_turn(&mut self) {
+        let is_idle = self.tabs.is_empty() && self.games.values().all(|entry| entry.open.is_none());
+        if let Ok(call) = self.calls.recv_timeout(if is_idle { Duration::MAX } else { TICK }) {
+            call(self);
+        }
+        self.tabs.retain(|_, tab| !tab.outbox.is_closed());
+        self.advance();
+        self.send();
+        // A write waits for the disk, so it comes after what the user is waiting for.
+        if let Err(error) = self.save() {
+            log::warn!("{error:#}");
+            self.tabs.values_mut().for_each(|tab| drop(tab.due.insert("error".into(), format!("{error:#}").into())));
+        }
     }
 
     pub fn join(&mut self, outbox: Outbox<String>) -> Result<u64> {
@@ -187,16 +195,24 @@ impl Hub {
         match request {
             Request::Watch { id } => self.show(tab, id)?,
             Request::Visibility { is_visible } => self.tab(tab)?.is_visible = is_visible,
-            Request::New(wishes) => {
-                let before = shown.and_then(|id| self.games.get(&id)?.open.as_ref());
-                let game = OpenGame::new(&self.workshop, &wishes, before)?;
-                let id = self.add(game, Some(tab))?;
-                self.show(tab, Some(id))?;
+            Request::New(wishes) => self.begin(tab, |workshop, before| OpenGame::new(workshop, &wishes, before))?,
+            Request::Again { changes_colors } => {
+                self.begin(tab, |workshop, before| {
+                    before.context("no game is shown")?.again(workshop, changes_colors)
+                })?;
             }
             Request::Close { id } => return self.close(&id).map(Some),
             Request::Game { command } => return self.use_game(&shown.context("no game is shown")?)?.obey(command),
         }
         Ok(None)
+    }
+
+    /// Shows a new game, which is made with a view to the one that the tab shows.
+    fn begin(&mut self, tab: u64, make: impl FnOnce(&Workshop, Option<&OpenGame>) -> Result<OpenGame>) -> Result<()> {
+        let shown = self.tab(tab)?.game.clone();
+        let game = make(&self.workshop, shown.and_then(|id| self.games.get(&id)?.open.as_ref()))?;
+        let id = self.add(game, Some(tab))?;
+        self.show(tab, Some(id))
     }
 
     /// A game that cannot be read is reported, and the tab gets another.
@@ -236,7 +252,11 @@ impl Hub {
         let is_blank = |entry: &Entry| entry.open.as_ref().map_or(entry.saved.summary.is_blank, OpenGame::is_blank);
         let blanks = self.games.iter().filter(|(id, entry)| is_blank(entry) && !is_shown(id));
         let blanks: Vec<String> = blanks.map(|(id, _)| id.clone()).collect();
-        ensure!(self.games.len() - blanks.len() < limits::GAMES, "{} games are open; close some first", limits::GAMES);
+        ensure!(
+            self.games.len() - blanks.len() < limits::GAMES,
+            "{} games are open; remove some under Games",
+            limits::GAMES
+        );
         game.mark_used(self.games.values().map(Entry::used).max().unwrap_or(0) + 1);
         let id = random_name(6)?;
         let saved = game.save(|saved, sgf| self.store.write(&id, saved, sgf))?;
@@ -272,7 +292,7 @@ impl Hub {
         self.has_new_list = true;
         let orphans: Vec<u64> = self.tabs.iter().filter(|(_, tab)| tab.shows(id)).map(|(&key, _)| key).collect();
         orphans.into_iter().try_for_each(|tab| self.show(tab, None))?;
-        Ok(format!("Closed. Its record is {}", path.display()))
+        Ok(format!("Removed. Its record is {}", path.display()))
     }
 
     pub fn sgf(&self, id: &str) -> Result<Vec<u8>> {

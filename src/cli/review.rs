@@ -13,7 +13,7 @@ use crate::engine::Options;
 use crate::grid::Color;
 use crate::record::output::Output;
 use crate::record::stamp::Stamp;
-use crate::record::{Input, files_below, sgf};
+use crate::record::{self, Collection, Input, files_below, sgf};
 use crate::review::{self, Effort, Review, Selection};
 use crate::session::Session;
 use crate::text::printable;
@@ -57,6 +57,15 @@ struct Report {
     json: Value,
 }
 
+fn open(input: &Input, context: record::Context) -> Result<Collection> {
+    input.open(context).with_context(|| format!("cannot read {input}"))
+}
+
+/// Such as `review.sgf`, or `3.review.sgf` for the third game of a collection.
+fn ending(input: &Input, extension: &str) -> String {
+    format!("{}review.{extension}", input.number.map(|number| format!("{number}.")).unwrap_or_default())
+}
+
 impl ReviewArgs {
     pub fn run(self) -> Result<()> {
         let options = self.engine.options()?;
@@ -65,12 +74,12 @@ impl ReviewArgs {
             return self.folder(&mut session, &options);
         }
         let input = Input::file_or_stdin(&self.file);
-        let number = input.number.map(|number| format!("{number}.")).unwrap_or_default();
+        let collection = open(&input, session.context())?;
         let stem = input.path.clone().unwrap_or("stdin".into());
-        let named = |end: &str| stem.with_extension(format!("{number}review.{end}"));
+        let named = |end: &str| stem.with_extension(ending(&input, end));
         let paths =
             [self.sgf.clone().unwrap_or_else(|| named("sgf")), self.html.clone().unwrap_or_else(|| named("html"))];
-        let report = self.game(&mut session, &input, &paths)?;
+        let report = self.game(&mut session, &input, &collection, &paths)?;
         Ok(writeln!(io::stdout(), "{}", if self.json { report.json.to_string() } else { report.text })?)
     }
 
@@ -84,20 +93,31 @@ impl ReviewArgs {
         let files = files_below(&self.file, |entry| is_no_record(entry.file_name().to_string_lossy().to_lowercase()))?;
         ensure!(!files.is_empty(), "{} holds no records", self.file.display());
         let (mut reviews, mut failed) = (Vec::new(), Vec::new());
-        for (path, stem) in &files {
-            let paths = ["sgf", "html"].map(|end| {
-                let mut name = stem.clone();
-                name.as_mut_os_string().push(format!(".review.{end}"));
-                name
-            });
-            // What a record leaves open must not depend on the record before it.
-            session.restart(options.clone())?;
-            match self.game(session, &Input { path: Some(path.clone()), number: None }, &paths) {
-                Ok(report) if self.json => reviews.push(report.json),
-                Ok(report) => writeln!(io::stdout(), "{}\n{}\n", printable(&path.display().to_string()), report.text)?,
-                Err(error) => {
-                    log::error!("{error:#}");
-                    failed.push(json!({ "file": path.display().to_string(), "error": format!("{error:#}") }));
+        let context = session.context();
+        let mut fail = |input: &Input, error: anyhow::Error| {
+            log::error!("{error:#}");
+            failed.push(json!({ "file": input.to_string(), "error": format!("{error:#}") }));
+        };
+        for (path, stem) in files {
+            let whole = Input { path: Some(path), number: None };
+            let Ok(collection) = open(&whole, context).map_err(|error| fail(&whole, error)) else { continue };
+            for number in (1..=collection.len()).map(|number| Some(number).filter(|_| collection.len() > 1)) {
+                let input = Input { number, ..whole.clone() };
+                let paths = ["sgf", "html"].map(|end| {
+                    let mut name = stem.clone();
+                    name.as_mut_os_string().push(format!(".{}", ending(&input, end)));
+                    name
+                });
+                // The options must not keep what the last record made of them.
+                session.restart(options.clone())?;
+                match self.game(session, &input, &collection, &paths) {
+                    Ok(report) => {
+                        if !self.json {
+                            writeln!(io::stdout(), "{}\n{}\n", printable(&input.to_string()), report.text)?;
+                        }
+                        reviews.push(if self.json { report.json } else { Value::Null });
+                    }
+                    Err(error) => fail(&input, error),
                 }
             }
         }
@@ -105,12 +125,17 @@ impl ReviewArgs {
             let all = json!({ "format": "papan-reviews", "version": 1, "reviews": reviews, "failed": failed });
             writeln!(io::stdout(), "{all}")?;
         }
-        ensure!(failed.is_empty(), "{} could not be reviewed, and {} were", failed.len(), files.len() - failed.len());
+        ensure!(failed.is_empty(), "{} could not be reviewed, and {} were", failed.len(), reviews.len());
         Ok(())
     }
 
-    fn game(&self, session: &mut Session, input: &Input, [sgf_path, html_path]: &[PathBuf; 2]) -> Result<Report> {
-        let collection = input.open(session.context()).with_context(|| format!("cannot read {input}"))?;
+    fn game(
+        &self,
+        session: &mut Session,
+        input: &Input,
+        collection: &Collection,
+        [sgf_path, html_path]: &[PathBuf; 2],
+    ) -> Result<Report> {
         let loaded = collection.choose(input.number).with_context(|| format!("cannot load {input}"))?;
         loaded.warnings.iter().for_each(|warning| log::warn!("{input}: {warning}"));
 

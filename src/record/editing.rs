@@ -3,6 +3,9 @@
 use super::{NodeId, Record, sgf};
 use crate::rules::{Game, Setup, SetupError};
 
+/// The private property for the result of a line that is not the main one.
+const SIDE_RESULT: &str = "RESULT";
+
 impl Record {
     /// Makes the path to a node the main line.
     pub fn promote(&mut self, node: NodeId) {
@@ -11,7 +14,22 @@ impl Record {
 
     /// Takes out a step and all that follows it. The present position must lie elsewhere.
     pub fn remove(&mut self, step: NodeId) {
-        self.tree.unlink(step);
+        // The comment that opens its variation goes with it.
+        let is_only_child = |node| self.tree.parent(node).is_some_and(|up| self.tree.children(up).nth(1).is_none());
+        let opener = self.commenting_nodes(step)[0];
+        let is_alone = self.tree.ancestors(step).take_while(|&node| node != opener).all(is_only_child);
+        self.tree.unlink(if is_alone && !self.leads_to(opener, self.at) { opener } else { step });
+    }
+
+    /// Lets the result follow a change of the main line, which now ends at this node. Each line keeps its own.
+    pub fn follow_main_line(&mut self, end: NodeId) {
+        let ((result, old_end), end) = (std::mem::take(&mut self.recorded_result), self.anchor_of(end));
+        if !result.is_empty() {
+            self.tree.set(old_end, SIDE_RESULT, &result);
+        }
+        self.recorded_result = (self.property(end, SIDE_RESULT).unwrap_or_default(), end);
+        self.tree.set(end, SIDE_RESULT, "");
+        self.arrive(self.at);
     }
 
     /// Replaces all that is said of the position after a step.

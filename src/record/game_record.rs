@@ -138,10 +138,18 @@ impl Record {
     pub fn play(&mut self, turn: Turn) -> Result<(), IllegalMove> {
         self.judge_opening(turn)?;
         self.game.play(turn.color, turn.mv)?;
-        let known = self.variations().into_iter().find(|variation| variation.1 == Some(turn));
+        let known = self.variations().into_iter().find(|&(node, own)| own == Some(turn) && self.is_sound(node));
         let node = known.map_or_else(|| self.tree.add(self.at, Some(turn)), |variation| variation.0);
         self.arrive(node);
         Ok(())
+    }
+
+    /// Whether a variation's first move can be reached. A fault there is kept as it stands, in one of few properties.
+    fn is_sound(&self, node: NodeId) -> bool {
+        let anchor = self.anchor();
+        let mut way = self.tree.ancestors(node).take_while(|&node| node != anchor);
+        let may_be_damaged = way.any(|node| self.tree.has_any(node, &["AB", "AW", "AE", "B", "W", "PL", "PRISONERS"]));
+        !may_be_damaged || self.game_at(node).is_ok()
     }
 
     /// Takes back the last move, with any setup after it. False if there is none.

@@ -1,10 +1,16 @@
 //! A record as its readers see it: a tree of steps, each of which is a move, a setup or an act of the opening.
 //! The nodes between them, which only have comments or marks, belong to the step before.
 
-use super::sgf::{STONES, properties};
+use std::collections::BTreeMap;
+
+use super::sgf::{STONES, properties, rectangle};
 use super::{NodeId, Record};
-use crate::grid::keys;
+use crate::grid::{Point, keys};
 use crate::rules::Turn;
+
+/// SGF's properties that mark points.
+const SHAPES: [(&str, &str); 4] = [("CR", "○"), ("MA", "×"), ("SQ", "□"), ("TR", "△")];
+const LONGEST_LABEL: usize = 4;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Step {
@@ -62,7 +68,30 @@ impl Record {
         setups.fold(of_move, |key, property| key ^ keys::digest(property.text.as_bytes()))
     }
 
-    pub fn has_comment(&self, node: NodeId) -> bool {
-        self.tree.has_any(node, &["C"])
+    pub fn has_comment(&self, step: NodeId) -> bool {
+        self.commenting_nodes(step).into_iter().any(|node| self.tree.has_any(node, &["C"]))
+    }
+
+    /// The labels and shapes that the record puts on the present position. What cannot be read is left out.
+    pub fn markup(&self) -> Vec<(Point, String)> {
+        let (rules, mut marks) = (self.game().rules(), BTreeMap::new());
+        for property in
+            self.commenting_nodes(self.anchor()).into_iter().flat_map(|node| properties(self.tree.text(node)))
+        {
+            let name = property.name();
+            let shape = SHAPES.iter().find(|shape| shape.0 == name).map(|shape| shape.1);
+            for value in property.values().filter(|_| shape.is_some() || name == "LB").take(Point::INDICES) {
+                let Some((place, text)) = shape.map(|shape| (value, shape)).or(value.split_once(':')) else { continue };
+                let Ok([a, b]) = rectangle(rules, place.trim()) else { continue };
+                let is_between =
+                    |of: fn(Point) -> usize, point| (of(a).min(of(b))..=of(a).max(of(b))).contains(&of(point));
+                let points =
+                    rules.size().points().filter(|&it| is_between(Point::row, it) && is_between(Point::column, it));
+                marks.extend(
+                    points.map(|point| (point, text.chars().filter(|&c| c != '\\').take(LONGEST_LABEL).collect())),
+                );
+            }
+        }
+        marks.into_iter().collect()
     }
 }

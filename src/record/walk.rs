@@ -94,7 +94,9 @@ impl Walk<'_> {
         let game = &self.game;
         let stones: Vec<_> = game.size().points().filter_map(|point| Some((stones[point]?, point))).collect();
         // Editors often repeat stones that are already there, and between moves the next says whose turn it is.
-        let keeps_turn = !is_last || to_move.is_none_or(|color| color == game.to_move());
+        // Only Othello refuses a move out of turn, and so needs a setup to hand the turn over.
+        let is_heeded = is_last || game.board().othello().is_some() && next == to_move;
+        let keeps_turn = !is_heeded || to_move.is_none_or(|color| color == game.to_move());
         if self.moves > 0 && keeps_turn && stones.iter().copied().eq(game.stones()) {
             return Ok(());
         }

@@ -90,14 +90,24 @@ impl Review {
 
     pub fn mistake_at(&self, index: usize, unit: Unit) -> Option<Mistake> {
         let Judged { turn, before, after, loss, .. } = self.judged(index, unit).filter(|judged| !judged.is_best)?;
-        let missed_win = before.win_of(turn.color).filter(|_| after.win_of(turn.color).is_none());
-        let allowed_win = after.win_of(!turn.color).filter(|_| before.win_of(!turn.color).is_none());
-        let reached = unit.thresholds().iter().filter(|&&least| loss >= least).count();
-        // A long win may only have crossed the search's horizon, so alone it says nothing.
-        let is_forced = [missed_win, allowed_win].into_iter().flatten().any(|plies| reached > 0 || plies <= SHORT_WIN);
+        let [own, others] = [turn.color, !turn.color].map(|color| (before.win_of(color), after.win_of(color)));
+        let missed_win = own.0.filter(|_| own.1.is_none());
+        let allowed_win = others.1.filter(|_| others.0.is_none());
         let is_exact = before.is_exact && after.is_exact;
         let changes_result = is_exact && loss > 0.0 && before.win_rate != after.win_rate;
-        let grade = Grade::ALL[(reached + usize::from(is_forced || changes_result)).min(3).checked_sub(1)?];
+        let reached = unit.thresholds().iter().filter(|&&least| loss >= least).count();
+        let severity = match missed_win.into_iter().chain(allowed_win).min() {
+            Some(..=SHORT_WIN) => reached.max(1) + 1,
+            // A long win may only have crossed the search's horizon, so alone it says nothing.
+            Some(_) => reached + usize::from(reached > 0 || changes_result),
+            None => reached + usize::from(changes_result),
+        };
+        // These two change no result, but a player would want to know.
+        let overlooked = own.0.filter(|&plies| plies == 1 && own.1 != Some(0));
+        let hastened = others.1.filter(|&plies| plies <= 3 && others.0 > Some(plies + 3));
+        let severity = severity.max(usize::from(overlooked.or(hastened).is_some()));
+        let (missed_win, allowed_win) = (missed_win.or(overlooked), allowed_win.or(hastened));
+        let grade = Grade::ALL[severity.min(3).checked_sub(1)?];
         Some(Mistake { index, turn, grade, unit, loss, is_exact, missed_win, allowed_win })
     }
 

@@ -22,10 +22,11 @@ pub use page::page;
 pub use text::text;
 
 use crate::analyzer::{Query, QueryError};
+use crate::engine::SearchSettings;
 use crate::grid::{Color, keys};
 use crate::record::{NodeId, Record, Step, StepError};
 use crate::rules::{Game, Rules, Setup, Turn};
-use crate::search::Analysis;
+use crate::search::{Analysis, Value};
 use crate::session::Session;
 
 /// The private properties of SGF that hold a position's assessment, and in the root what made them.
@@ -51,6 +52,8 @@ pub struct Position {
     pub assessment: Option<Assessment>,
     /// Of the rules and the way here. A stored assessment with another is of a record that was edited since.
     key: u32,
+    /// Whether a search has ended before it had any value, as one may on a cold start.
+    was_unrated: bool,
 }
 
 /// Which of a game's mistakes are wanted.
@@ -83,7 +86,7 @@ impl Review {
             number += usize::from(step.turn.is_some());
             let stored = record.property(step.node, ANALYSIS);
             let assessment = stored.and_then(|text| Assessment::read(&text, key as u32, rules));
-            Position { node: step.node, turn: step.turn, number, assessment, key: key as u32 }
+            Position { node: step.node, turn: step.turn, number, assessment, key: key as u32, was_unrated: false }
         };
         let positions: Vec<Position> = steps.iter().map(position).collect();
         let start = positions.iter().rfind(|position| position.number == 0).map(|position| position.node);
@@ -108,9 +111,11 @@ impl Review {
             let next = first_pass.get(done).map(|&index| (index, Look::Full));
             let Some((index, look)) = next.or_else(|| review.next_deep(effort, selection)) else { break };
             progress(done, first_pass.len().max(done + 1));
-            let query = review.query(record, index, effort, look)?;
-            let analysis = query.has_moves().then(|| session.ask(query)).transpose()?;
-            review.note(record, index, effort, look, analysis.as_ref())?;
+            while !review.has_had(index, look) {
+                let query = review.query(record, index, effort, look)?;
+                let analysis = query.has_moves().then(|| session.ask(query)).transpose()?;
+                review.note(record, index, effort, look, analysis.as_ref())?;
+            }
         }
         Ok(review)
     }
@@ -158,10 +163,15 @@ impl Review {
     /// The search of a position. If it [has no moves](Query::has_moves), it need not be asked.
     pub fn query(&mut self, record: &Record, index: usize, effort: &Effort, look: Look) -> Result<Query, StepError> {
         let (game, mover) = self.seek(record, index)?;
-        Ok(effort.query(game.clone(), mover, look))
+        let mut query = effort.query(game.clone(), mover, look);
+        if self.positions[index].was_unrated {
+            query.settings = SearchSettings { move_time: None, nodes: None, depth: Some(2), ..query.settings };
+        }
+        Ok(query)
     }
 
-    /// Takes in the answer to a [query](Review::query), and keeps it in the record too.
+    /// Takes in the answer to a [query](Review::query), and keeps it in the record too. After one without a value, the
+    /// next query has a small depth in place of its limits.
     pub fn note(
         &mut self,
         record: &mut Record,
@@ -170,6 +180,11 @@ impl Review {
         look: Look,
         analysis: Option<&Analysis>,
     ) -> Result<(), StepError> {
+        let is_unrated =
+            analysis.is_some_and(|analysis| analysis.best().is_none_or(|best| best.value == Value::Unknown));
+        if !std::mem::replace(&mut self.positions[index].was_unrated, is_unrated) && is_unrated {
+            return Ok(());
+        }
         let (game, mover) = self.seek(record, index)?;
         let assessment = match analysis.and_then(Analysis::best) {
             Some(best) => Assessment::of(game, mover, look, best),

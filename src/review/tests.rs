@@ -50,6 +50,20 @@ fn a_line_game_names_forced_wins_in_its_players_letters() {
 }
 
 #[test]
+fn a_five_that_is_overlooked_is_an_inaccuracy_even_if_the_game_stays_won() {
+    let (review, _) =
+        reviewed("(;GM[4]SZ[15];B[hh];W[aa];B[ih];W[ac];B[jh];W[ae];B[kh];W[ag];B[oo];W[ai];B[lh])", "nodes 500");
+    let last = review.mistakes().last().unwrap();
+    assert_eq!((last.index, last.grade, last.cost().as_str()), (9, Grade::Inaccuracy, "misses an immediate win"));
+}
+
+#[test]
+fn a_search_that_ends_without_a_value_is_made_again() {
+    let (review, _) = reviewed("d3c3b3b2f5a3a1c1", "nodes 1");
+    assert!(review.unit() == Unit::Discs && review.mistakes().count() > 0);
+}
+
+#[test]
 fn losses_in_othello_are_marked_exact_only_where_they_are() {
     let (small, _) = reviewed("(;GM[2]SZ[4];B[ba];W[ca];B[db])", "depth 20");
     assert!(small.mistakes().count() > 0 && small.mistakes().all(|mistake| mistake.cost().ends_with("discs (exact)")));

@@ -78,20 +78,22 @@ fn a_review_is_of_one_colour_if_asked_and_can_be_json() {
 fn a_folder_is_reviewed_file_by_file_and_again_without_its_reviews() {
     let folder = tempfile::tempdir().unwrap();
     fs::create_dir(folder.path().join("more")).unwrap();
-    for (name, record) in [("a.sgf", GAME), ("a.txt", "f5d6c3"), ("b.sgf", "(;SZ[9];B[zz])"), ("more/c.sgf", GAME)] {
+    for (name, record) in
+        [("a.sgf", GAME), ("a.txt", "f5d6c3"), ("b.sgf", "(;SZ[9];B[zz])"), ("more/c.sgf", &GAME.repeat(2))]
+    {
         fs::write(folder.path().join(name), record).unwrap();
     }
     for _ in 0..2 {
         let output = run(papan("review . --depth 2 --json").current_dir(&folder), "");
         let json: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
         let games: Vec<_> = json["reviews"].as_array().unwrap().iter().map(|review| &review["game"]).collect();
-        assert_eq!(games, ["tictactoe", "othello", "tictactoe"]);
+        assert_eq!(games, ["tictactoe", "othello", "tictactoe", "tictactoe"]);
         assert!(json["failed"][0]["file"].as_str().unwrap().ends_with("b.sgf"));
         assert!(
-            output.status.code() == Some(2) && text(&output.stderr).contains("1 could not be reviewed, and 3 were")
+            output.status.code() == Some(2) && text(&output.stderr).contains("1 could not be reviewed, and 4 were")
         );
     }
-    for name in ["a.sgf.review.sgf", "a.txt.review.html", "more/c.review.sgf"] {
+    for name in ["a.sgf.review.sgf", "a.txt.review.html", "more/c.2.review.sgf"] {
         assert!(folder.path().join(name).exists(), "{name}");
     }
 }

@@ -21,13 +21,14 @@ boardTest("Go is counted, and a group can be marked", {}, async ({ page }) => {
   await point(page, "A2").click();
   await point(page, "A1", "Black's territory").waitFor();
   await press(page, "Accept the count");
-  await sees(page, "#tally", "Player 1 0, Player 2 1");
+  await sees(page, "#tally", "Player 1: 0, Player 2: 1");
 });
 
 boardTest("a problem is set up, with its ownership and its life and death", {}, async ({ page }) => {
   await newGame(page, "Go", { size: "7" }, "Study an empty board");
   await press(page, "Set up");
   for (const vertex of "A6 B6 C6 D6 D7".split(" ")) await point(page, vertex).click();
+  await page.reload();
   await page.getByRole("radio", { name: "White" }).check();
   for (const vertex of "A5 B5 C5 D5 E5 E6 E7".split(" ")) await point(page, vertex).click();
   await press(page, "Done");
@@ -69,17 +70,21 @@ boardTest("Renju shows forbidden points, and goes through Taraguchi's offers", {
   await point(page, "A7", "Black").waitFor();
 });
 
-boardTest("a game is played and studied by keys alone", { flags: ["--game", "tictactoe", "--method", "minimax"] }, async ({ page }) => {
-  for (const key of ["b", "ArrowUp", "ArrowLeft", "Enter"]) await page.keyboard.press(key);
-  assert.match(await page.locator(":focus").getAttribute("aria-label"), /^A3, X/);
-  await sees(page, "#moves li:nth-child(2)", /^2 /);
-  for (const key of ["Escape", "2"]) await page.keyboard.press(key);
-  await page.getByRole("slider", { name: "Graph of the game" }).waitFor();
-  await page.keyboard.press("ArrowLeft");
-  await sees(page, "#announcer", "1. X A3");
-  await page.keyboard.press("?");
-  await sees(page, "dialog[open]", "The next variation");
-});
+boardTest(
+  "a game is played and studied by keys alone",
+  { flags: ["--game", "tictactoe", "--method", "minimax"] },
+  async ({ page }) => {
+    for (const key of ["b", "ArrowUp", "ArrowLeft", "Enter"]) await page.keyboard.press(key);
+    assert.match(await page.locator(":focus").getAttribute("aria-label"), /^A3, X/);
+    await sees(page, "#moves li:nth-child(2)", /^2 /);
+    for (const key of ["Escape", "2"]) await page.keyboard.press(key);
+    await page.getByRole("slider", { name: "Graph of the game" }).waitFor();
+    await page.keyboard.press("ArrowLeft");
+    await sees(page, "#announcer", "1. X A3");
+    await page.keyboard.press("?");
+    await sees(page, "dialog[open]", "The next variation");
+  },
+);
 
 const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true, colorScheme: "dark" };
 
@@ -113,11 +118,12 @@ boardTest("records are chosen, dropped and pasted, and a bad one names its fault
   });
   await page.dispatchEvent("#board", "drop", { dataTransfer });
   await sees(page, "#title", "short.txt");
-  const paste = (record) => page.evaluate((text) => {
-    const clipboardData = new DataTransfer();
-    clipboardData.setData("text/plain", text);
-    document.body.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
-  }, record);
+  const paste = (record) =>
+    page.evaluate((text) => {
+      const clipboardData = new DataTransfer();
+      clipboardData.setData("text/plain", text);
+      document.body.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+    }, record);
   await paste("(;SZ[9]CA[Shift_JIS]PB[秀策]PW[José];B[ee])");
   await sees(page, "#title", "秀策 – José");
   await paste("(;SZ[9];B[zz])");

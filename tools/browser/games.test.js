@@ -7,17 +7,52 @@ const { leadsToAGame, newGame, openText, play, point, press, sees } = require(".
 
 // Each record ends with a blunder, which is tried again.
 const GAMES = [
-  { title: "Go", fields: { size: "9", handicap: "2", rules: "japanese" }, side: "white", move: "E5", record: "(;GM[1]SZ[9]RU[Chinese];B[ee];W[gc];B[aa])", blunder: "A9" },
+  {
+    title: "Go",
+    fields: { size: "9", handicap: "2", rules: "japanese" },
+    side: "white",
+    move: "E5",
+    record: "(;GM[1]SZ[9]RU[Chinese];B[ee];W[gc];B[aa])",
+    blunder: "A9",
+  },
   { title: "Othello", fields: { size: "12" }, side: "black", move: "F5", record: "f5d6c3d3c4g5", blunder: "G5" },
-  { title: "Gomoku", fields: { rules: "caro" }, side: "black", move: "I8", record: "(;GM[4]SZ[15];B[hh];W[hg];B[ih];W[gg];B[jh];W[oo])", blunder: "O1" },
-  { title: "Renju", fields: {}, side: "black", move: "H8", record: "(;GM[4]SZ[15]RU[Renju];B[hh];W[hg];B[ih];W[gg];B[jh];W[ia])", blunder: "I15" },
-  { title: "Tic-tac-toe", fields: { size: "5x4", line: "4" }, side: "black", move: "C2", record: "(;GM[4]SZ[3]RU[TicTacToe-3];B[ac];W[bc])", blunder: "B1" },
+  {
+    title: "Gomoku",
+    fields: { rules: "caro" },
+    side: "black",
+    move: "I8",
+    record: "(;GM[4]SZ[15];B[hh];W[hg];B[ih];W[gg];B[jh];W[oo])",
+    blunder: "O1",
+  },
+  {
+    title: "Renju",
+    fields: {},
+    side: "black",
+    move: "H8",
+    record: "(;GM[4]SZ[15]RU[Renju];B[hh];W[hg];B[ih];W[gg];B[jh];W[ia])",
+    blunder: "I15",
+  },
+  {
+    title: "Tic-tac-toe",
+    fields: { size: "5x4", line: "4" },
+    side: "black",
+    move: "C2",
+    record: "(;GM[4]SZ[3]RU[TicTacToe-3];B[ac];W[bc])",
+    blunder: "B1",
+  },
 ];
 
 for (const { title, fields, side, move, record, blunder } of GAMES) {
   boardTest(`${title}: playing`, {}, async ({ page }) => {
     const other = side === "black" ? "white" : "black";
-    await newGame(page, title, { ...fields, [`${side}-who`]: "", [`${side}-name`]: "Ayu", [`${other}-who`]: "best", [`${other}-level`]: "3", clock: "fischer" });
+    await newGame(page, title, {
+      ...fields,
+      [`${side}-who`]: "",
+      [`${side}-name`]: "Ayu",
+      [`${other}-who`]: "best",
+      [`${other}-level`]: "3",
+      clock: "fischer",
+    });
     await point(page, move).click();
     await sees(page, "#moves li:nth-child(2)", /^2 /);
     await sees(page, "#moves li:first-child", `1 ${move}`);
@@ -29,7 +64,7 @@ for (const { title, fields, side, move, record, blunder } of GAMES) {
     await press(page, "Resign");
     await sees(page, "#status", "wins by resignation");
     await leadsToAGame(page, () => press(page, "Play again"));
-    await sees(page, "#tally", "papan level 3 1");
+    await sees(page, "#tally", "papan level 3: 1");
   });
 
   boardTest(`${title}: studying`, {}, async ({ page }) => {
@@ -72,7 +107,9 @@ for (const { title, fields, side, move, record, blunder } of GAMES) {
     await page.getByLabel("Compare with").selectOption("minimax");
     await press(page, "Search");
     await page.locator("#lessons section").nth(1).waitFor();
-    const [pruned, whole] = await page.locator("#comparison tbody tr").evaluateAll((rows) => rows.map((row) => [...row.children].map((cell) => cell.textContent)));
+    const [pruned, whole] = await page
+      .locator("#comparison tbody tr")
+      .evaluateAll((rows) => rows.map((row) => [...row.children].map((cell) => cell.textContent)));
     assert.equal(pruned[2], whole[2]);
     assert.ok(Number(pruned[3].replace(",", "")) <= Number(whole[3].replace(",", "")));
     const lesson = page.getByRole("region", { name: "alphabeta" });
@@ -83,7 +120,7 @@ for (const { title, fields, side, move, record, blunder } of GAMES) {
     await point(page, first, "move 1").waitFor();
     assert.match(await lesson.locator(".search-tree .is-current").textContent(), new RegExp(`^${first}`));
     await lesson.getByRole("button", { name: "Last step" }).click();
-    assert.match(await lesson.getByRole("status").textContent(), new RegExp(`^The best move is ${pruned[1]}`));
+    assert.match(await lesson.getByRole("status").textContent(), new RegExp(`the best is ${pruned[1]}: `));
 
     await page.getByLabel("Compare with").selectOption("");
     const methods = page.locator("#syllabus [name=method]");
@@ -92,10 +129,12 @@ for (const { title, fields, side, move, record, blunder } of GAMES) {
       await press(page, "Search");
       const only = page.locator(`#lessons section:only-child[aria-label="${method}"]`);
       await only.waitFor();
-      const sentences = await only.evaluate((card) => Array.from({ length: 12 }, () => {
-        card.querySelector('[aria-label="Next step"]').click();
-        return card.textContent;
-      }));
+      const sentences = await only.evaluate((card) =>
+        Array.from({ length: 12 }, () => {
+          card.querySelector('[aria-label="Next step"]').click();
+          return card.textContent;
+        }),
+      );
       assert.ok(new Set(sentences).size > 1, method);
       assert.doesNotMatch(sentences.join(), /undefined|null|NaN/);
     }

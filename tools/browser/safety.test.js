@@ -32,7 +32,10 @@ boardTest("a reload, a second tab and a killed papan lose nothing", {}, async ({
     await again.stop();
   }
   // The browser itself reports each attempt that failed while papan was away.
-  assert.deepEqual(errors.splice(0).filter((error) => !error.startsWith("WebSocket connection to")), []);
+  assert.deepEqual(
+    errors.splice(0).filter((error) => !error.startsWith("WebSocket connection to")),
+    [],
+  );
 });
 
 boardTest("markup in names, comments and errors is shown as text", {}, async ({ page, errors }) => {
@@ -53,11 +56,27 @@ boardTest("markup in names, comments and errors is shown as text", {}, async ({ 
   await page.getByLabel("A record as text").fill(record + record);
   await press(page, "Open the text");
   await sees(page, "#listed", MARKUP);
-  assert.deepEqual(await page.evaluate(() => [window.hit, document.images.length, document.scripts.length]), [undefined, 1, 1]);
+  assert.deepEqual(await page.evaluate(() => [window.hit, document.images.length, document.scripts.length]), [
+    undefined,
+    1,
+    1,
+  ]);
   assert.deepEqual(errors, []);
 
   // The content policy would stop a slip in the page's own code, too.
-  await assert.rejects(page.evaluate((markup) => (document.body.innerHTML = markup), MARKUP), /TrustedHTML/);
+  await assert.rejects(
+    page.evaluate((markup) => (document.body.innerHTML = markup), MARKUP),
+    /TrustedHTML/,
+  );
   await page.close();
   errors.length = 0;
+});
+
+boardTest("a game that was removed can be opened again", {}, async ({ page }) => {
+  await openText(page, "(;SZ[9]PB[Ayu]PW[Budi];B[ee]LB[cc:A])");
+  await press(page, "Games");
+  await press(page, "Remove Ayu – Budi");
+  await sees(page, "dialog[open]", /Its record is .*\.sgf/);
+  await press(page, "Open it again");
+  await point(page, "C7", "marked A").waitFor();
 });

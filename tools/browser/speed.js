@@ -14,16 +14,18 @@ function spread(times) {
 /** Runs in the page. `painted` waits for a selector to match, and gives the time just after the frame that shows it. */
 function instrument() {
   /** @param {string} selector */
-  const painted = (selector) => new Promise((resolve) => {
-    const observer = new MutationObserver(() => {
-      if (!document.querySelector(selector)) return;
-      observer.disconnect();
-      requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
+  const painted = (selector) =>
+    new Promise((resolve) => {
+      const observer = new MutationObserver(() => {
+        if (!document.querySelector(selector)) return;
+        observer.disconnect();
+        requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
+      });
+      observer.observe(document, { subtree: true, childList: true, attributes: true });
     });
-    observer.observe(document, { subtree: true, childList: true, attributes: true });
-  });
   Object.assign(window, { painted, firstBoard: painted("#main:not([hidden]) #grid [aria-label]") });
-  for (const name of ["click", "keydown"]) addEventListener(name, (event) => Object.assign(window, { lastInput: event.timeStamp }), true);
+  for (const name of ["click", "keydown"])
+    addEventListener(name, (event) => Object.assign(window, { lastInput: event.timeStamp }), true);
 }
 
 /**
@@ -46,7 +48,8 @@ async function response(page, selector, input) {
  */
 function largeRecord(length, branch) {
   /** @type {(index: number, offset: number) => string} */
-  const move = (index, offset) => `;${"BW"[index % 2]}[${offset < 0 ? "" : "acegikmoqs"[offset % 10] + "acegikmoqs"[Math.floor(offset / 10)]}]C[Move ${index}]`;
+  const move = (index, offset) =>
+    `;${"BW"[index % 2]}[${offset < 0 ? "" : "acegikmoqs"[offset % 10] + "acegikmoqs"[Math.floor(offset / 10)]}]C[Move ${index}]`;
   let text = "";
   for (let index = length - 1; index >= 0; index--) {
     const side = Array.from({ length: branch }, (_, step) => move(index + step, 50 + step)).join("");
@@ -71,7 +74,9 @@ async function opening(page, record, selector) {
 /** @param {Page} page */
 async function timeClicks(page) {
   const times = [];
-  for (const [index, vertex] of [..."BDFHKMOQST"].flatMap((column) => [3, 7, 12, 16].map((row) => column + row)).entries()) {
+  for (const [index, vertex] of [..."BDFHKMOQST"]
+    .flatMap((column) => [3, 7, 12, 16].map((row) => column + row))
+    .entries()) {
     await page.locator("#candidates button").first().waitFor();
     await page.waitForTimeout(200);
     const box = await point(page, vertex).boundingBox();
@@ -105,14 +110,25 @@ async function main() {
   const graph = await opening(page, game, '#graph[aria-valuemax="250"][aria-busy="false"]');
   console.log(`The whole graph of 250 moves of Go: ${(graph / 1000).toFixed(1)} s`);
 
-  for (const [length, branch] of [[250, 39], [10_000, 0]]) {
-    const opened = await opening(page, largeRecord(length, branch), `#graph[aria-valuenow="${length}"][aria-busy="true"]`);
+  for (const [length, branch] of [
+    [250, 39],
+    [10_000, 0],
+  ]) {
+    const opened = await opening(
+      page,
+      largeRecord(length, branch),
+      `#graph[aria-valuenow="${length}"][aria-busy="true"]`,
+    );
     const steps = [];
     for (let step = 1; step <= 60; step++) {
-      steps.push(await response(page, `#graph[aria-valuenow="${length - step}"]`, () => page.keyboard.press("ArrowLeft")));
+      steps.push(
+        await response(page, `#graph[aria-valuenow="${length - step}"]`, () => page.keyboard.press("ArrowLeft")),
+      );
       await page.waitForTimeout(70);
     }
-    console.log(`10,000 nodes, ${length} of them in the main line: opened in ${opened.toFixed(0)} ms; a step during analysis: ${spread(steps)}`);
+    console.log(
+      `10,000 nodes, ${length} of them in the main line: opened in ${opened.toFixed(0)} ms; a step during analysis: ${spread(steps)}`,
+    );
   }
   await browser.close();
   await board.stop();

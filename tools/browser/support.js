@@ -27,8 +27,14 @@ function temporaryFolder() {
  * @param {number} moves
  */
 function gameOfGo(moves) {
-  const commands = Array.from({ length: moves }, (_, index) => `papan-set level ${7 - (index % 2)}\ngenmove ${"bw"[index % 2]}\n`);
-  const replies = execFileSync(PAPAN, ["--resign", "off", "--seed", "3"], { input: `${commands.join("")}printsgf\n`, encoding: "utf8" });
+  const commands = Array.from(
+    { length: moves },
+    (_, index) => `papan-set level ${7 - (index % 2)}\ngenmove ${"bw"[index % 2]}\n`,
+  );
+  const replies = execFileSync(PAPAN, ["--resign", "off", "--seed", "3"], {
+    input: `${commands.join("")}printsgf\n`,
+    encoding: "utf8",
+  });
   return replies.slice(replies.indexOf("(;"));
 }
 
@@ -150,8 +156,23 @@ async function play(page, moves) {
   for (const move of moves.split(" ")) {
     const before = await page.locator("#where").textContent();
     await (move === "pass" ? press(page, "Pass") : point(page, move).click());
-    await page.locator("#where").filter({ hasNotText: new RegExp(`^${before}$`) }).waitFor({ state: "attached" });
+    await page
+      .locator("#where")
+      .filter({ hasNotText: new RegExp(`^${before}$`) })
+      .waitFor({ state: "attached" });
   }
 }
 
-module.exports = { gameOfGo, leadsToAGame, newGame, openTab, openText, play, point, press, sees, startBoard, startBrowser };
+module.exports = {
+  gameOfGo,
+  leadsToAGame,
+  newGame,
+  openTab,
+  openText,
+  play,
+  point,
+  press,
+  sees,
+  startBoard,
+  startBrowser,
+};

@@ -111,6 +111,8 @@ pub struct Ending {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Contest {
     pub terms: Terms,
+    /// The steps of the record that came before it.
+    pub start: usize,
     /// The games that each seat has won before this one, and the draws.
     pub earlier: [u32; 3],
     pub ending: Option<Ending>,
@@ -127,7 +129,7 @@ pub struct Contest {
 
 impl Contest {
     /// The tally goes on from a contest between the same two players, in either order.
-    pub fn new(terms: Terms, before: Option<&Contest>) -> Contest {
+    pub fn new(terms: Terms, start: usize, before: Option<&Contest>) -> Contest {
         let carried = |before: &Contest| {
             let ([first, second, draws], [a, b]) = (before.tally(), &before.terms.seats);
             let tallies = [([a, b], [first, second, draws]), ([b, a], [second, first, draws])];
@@ -136,6 +138,7 @@ impl Contest {
         Contest {
             earlier: before.and_then(carried).unwrap_or_default(),
             terms,
+            start,
             ending: None,
             has_begun: false,
             is_paused: false,

@@ -8,7 +8,7 @@ use crate::board::limits;
 use crate::board::wire::{Named, Numbering};
 use crate::grid::{Color, Move};
 use crate::record::coordinates::vertex;
-use crate::record::{Record, Step};
+use crate::record::{NodeId, Record, Step};
 use crate::rules::opening::{Act, OpeningError, Task};
 use crate::rules::{Setup, Turn};
 
@@ -105,12 +105,17 @@ impl OpenGame {
                 ensure!(self.state.contest.is_none(), "the main line is the game as it was played");
                 let tip = self.tip;
                 self.session.edit(|record| record.promote(tip));
-                self.head = tip;
+                self.move_head(tip);
                 self.after_edit();
                 Ok(())
             }
             Command::Delete(node) => self.delete(self.step(node)?),
         }
+    }
+
+    fn move_head(&mut self, end: NodeId) {
+        self.head = end;
+        self.session.edit(|record| record.follow_main_line(end));
     }
 
     /// By the number of its node.
@@ -195,7 +200,7 @@ impl OpenGame {
         self.session.edit(|record| record.remove(step.node));
         self.tip = self.record().line_end(self.record().node());
         if is_main {
-            self.head = self.tip;
+            self.move_head(self.tip);
         }
         self.after_edit();
         Ok(())

@@ -85,22 +85,45 @@ impl NewGame {
 impl OpenGame {
     /// `before` is the game that the tab shows.
     pub fn new(workshop: &Workshop, wishes: &NewGame, before: Option<&OpenGame>) -> Result<OpenGame> {
-        let mut record = match wishes.is_from_here {
+        let record = match wishes.is_from_here {
+            true if wishes.terms.is_none() => bail!("playing from here needs players"),
             true => before.context("no game is shown")?.record().clone(),
             false => wishes.record()?,
         };
+        let Some(mut terms) = wishes.terms.clone() else { return OpenGame::with(workshop, record, Saved::default()) };
+        terms.seats.rotate_left(usize::from(record.is_swapped()));
+        OpenGame::of_contest(workshop, record, terms, before)
+    }
+
+    /// The same players on the same terms, from where this contest began.
+    pub fn again(&self, workshop: &Workshop, changes_colors: bool) -> Result<OpenGame> {
+        let Contest { terms, start, .. } = self.state.contest.as_ref().context("nobody has played this game here")?;
+        let mut terms = terms.clone();
+        terms.seats.rotate_left(usize::from(changes_colors));
+        let mut record = self.record().clone();
+        let line = record.steps_to(self.head);
+        record.go_to(line[(*start).min(line.len() - 1)].node)?;
+        record.variations().into_iter().for_each(|(step, _)| record.remove(step));
+        OpenGame::of_contest(workshop, record, terms, Some(self))
+    }
+
+    fn of_contest(
+        workshop: &Workshop,
+        mut record: Record,
+        terms: Terms,
+        before: Option<&OpenGame>,
+    ) -> Result<OpenGame> {
+        let (rules, swaps) = (record.game().rules(), usize::from(record.is_swapped()));
+        terms.check(rules.kind())?;
+        ensure!(record.game().outcome().is_none(), "the game is over in this position; go back by a move first");
         record.set_result("");
         record.promote(record.node());
-        let Some(mut terms) = wishes.terms.clone() else { return OpenGame::with(workshop, record, Saved::default()) };
-        let kind = record.game().rules().kind();
-        terms.check(kind)?;
-        let swaps = usize::from(record.is_swapped());
-        terms.seats.rotate_left(swaps);
         record.info.players = ByColor::from_fn(|color: Color| terms.name(color as usize ^ swaps));
         (record.info.main_time, record.info.overtime) = Default::default();
         terms.timing.iter().for_each(|timing| timing.control().describe(&mut record.info));
-        let earlier = before.filter(|before| before.session.game().rules().kind() == kind);
-        let contest = Contest::new(terms, earlier.and_then(|earlier| earlier.state.contest.as_ref()));
+        let earlier = before.filter(|before| before.session.game().rules().kind() == rules.kind());
+        let start = record.steps_to(record.node()).len() - 1;
+        let contest = Contest::new(terms, start, earlier.and_then(|earlier| earlier.state.contest.as_ref()));
         OpenGame::with(workshop, record, Saved { mode: Mode::Play, contest: Some(contest), ..Saved::default() })
     }
 

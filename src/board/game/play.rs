@@ -82,6 +82,10 @@ impl OpenGame {
         color as usize ^ usize::from(self.record().is_swapped())
     }
 
+    fn color_of(&self, seat: usize) -> Color {
+        Color::BOTH[seat ^ usize::from(self.record().is_swapped())]
+    }
+
     fn deciding_seat<'a>(&self, contest: &'a Contest) -> &'a Seat {
         &contest.terms.seats[self.seat_of(self.session.decider())]
     }
@@ -115,20 +119,26 @@ impl OpenGame {
             }
             _ if !is_person => bail!("it is papan's turn"),
             Command::Hint => self.think(&contest, Method::Best, Level::TOP),
-            Command::Act(action) => {
-                self.check_room(1)?;
-                let (color, time, swapped) =
-                    (self.session.decider(), self.time_taken(&contest), self.record().is_swapped());
-                ensure!(!self.is_out_of_time(&contest), "the time has run out");
-                self.session.edit(|record| act(record, action))?;
-                // A clock goes with its player.
-                let charged = if swapped == self.record().is_swapped() { color } else { !color };
-                if let Some(left) = self.session.clocks.charge(charged, time) {
-                    self.session.edit(|record| record.note_time_left(left));
-                }
-                self.after_turn();
-            }
+            Command::Act(action) => self.take_persons_turn(&contest, action)?,
         }
+        Ok(())
+    }
+
+    fn take_persons_turn(&mut self, contest: &Contest, action: Action) -> Result<()> {
+        self.check_room(1)?;
+        ensure!(!self.is_out_of_time(contest), "the time has run out");
+        let (seat, time) = (self.seat_of(self.session.decider()), self.time_taken(contest));
+        let is_in_opening = self.record().open_opening().is_some();
+        self.session.edit(|record| act(record, action))?;
+        // Under an opening rule a turn may have several acts, and a clock goes with its player.
+        let goes_on = is_in_opening && self.seat_of(self.session.decider()) == seat;
+        let color = self.color_of(seat);
+        let left = if goes_on { None } else { self.session.clocks.charge(color, time) };
+        if let Some(left) = left.filter(|_| self.session.game().history().last().is_some_and(|it| it.color == color)) {
+            self.session.edit(|record| record.note_time_left(left));
+        }
+        self.after_turn();
+        self.change_contest(|contest| contest.spent = if goes_on { time.as_secs_f64() } else { 0.0 });
         Ok(())
     }
 
@@ -215,8 +225,10 @@ impl OpenGame {
         self.session.edit(|record| record.promote(node));
         (self.head, self.tip, self.play) = (node, node, Play::default());
         let reading = |seat: usize| {
-            let color = Color::BOTH[self.seat_of(Color::BOTH[seat])];
-            self.session.clocks.reading_after(color, Duration::ZERO).map(|(left, count)| (left.as_secs_f64(), count))
+            self.session
+                .clocks
+                .reading_after(self.color_of(seat), Duration::ZERO)
+                .map(|(left, count)| (left.as_secs_f64(), count))
         };
         let clocks = reading(0).zip(reading(1)).map(<[_; 2]>::from);
         self.change_contest(|contest| {

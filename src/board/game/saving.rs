@@ -107,7 +107,8 @@ impl OpenGame {
     /// The record at the end of its main line, which is how SGF is written.
     fn whole_record(&self) -> Record {
         let mut record = self.record().clone();
-        record.go_to(self.head).expect("the head has been reached before");
+        // Whatever could not be reached is still written, as a variation.
+        record.go_to(self.head).or_else(|_| record.go_to(record.line_end(self.head))).unwrap_or_default();
         record
     }
 
@@ -129,7 +130,7 @@ impl OpenGame {
         self.state.cursor = self.steps.iter().position(|step| step.node == anchor).unwrap_or(0);
         self.state.summary = Summary {
             title: self.title(),
-            rules: record.game().rules().to_string(),
+            rules: self.rules_in_words(),
             moves: record.moves_played(),
             result: record.info.result.chars().take(crate::board::limits::NAME).collect(),
             is_blank: self.is_blank(),

@@ -97,7 +97,9 @@ impl OpenGame {
             Command::Dismiss => self.study.finding = None,
             Command::Retry(node) => {
                 let mistake = self.step(node)?;
-                mistake.turn.context("only a move can be tried again")?;
+                let color = mistake.turn.context("only a move can be tried again")?.color;
+                let due = self.record().game_at(self.steps[mistake.parent].node)?.to_move();
+                ensure!(color == due, "that move was played out of turn, so it cannot be tried again");
                 self.study.end_quiz();
                 self.visit(mistake)?;
                 self.visit(self.steps[mistake.parent])?;

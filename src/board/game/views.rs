@@ -40,15 +40,31 @@ impl OpenGame {
         changed
     }
 
+    pub(super) fn rules_in_words(&self) -> String {
+        let (game, opening) = (self.session.game(), self.record().opening_rule());
+        let handicap =
+            Some(game.setup().handicap).filter(|&stones| stones > 0).map(|stones| format!("handicap {stones}"));
+        let own = game.rules().to_string().replace("TicTacToe", "Tic-tac-toe");
+        [own]
+            .into_iter()
+            .chain(handicap)
+            .chain(opening.map(|rule| rule.title().to_owned()))
+            .collect::<Vec<_>>()
+            .join(", ")
+    }
+
     fn game_view(&self) -> Value {
         let (game, [black, white]) = (self.session.game(), &self.record().info.players.0);
-        let rules = game.rules();
+        let (rules, mut options) = (game.rules(), self.session.options().clone());
+        options.rules.komi = Some(rules.komi()).filter(|&komi| komi != options.rules.go_rules.usual_komi());
+        options.rules.komi.take_if(|_| rules.go_rules().is_none());
         let origin = self.state.origin.as_ref().and_then(|origin| origin.path.file_name());
         json!({
             "kind": Named(rules.kind()),
             "title": self.title(),
-            "rules": rules.to_string(),
-            "options": rule_options(self.session.options()),
+            "rules": self.rules_in_words(),
+            "occasion": [&self.record().info.event, &self.record().info.date],
+            "options": rule_options(&options),
             "handicap": game.setup().handicap,
             "columns": Vec::from_iter((0..game.size().width()).map(|column| column_letter(rules, column))),
             "rows": Vec::from_iter(rows_from_top(game).iter().map(|row| row + 1)),
@@ -87,6 +103,7 @@ impl OpenGame {
             "outcome": game.outcome().filter(|_| game.rules().go_rules().is_none()).map(|outcome| outcome.in_words()),
             "result": record.info.result,
             "comment": record.comment(),
+            "markup": Vec::from_iter(record.markup().into_iter().map(|(at, text)| json!({ "point": numbering.of(at), "text": text }))),
             "opening": openings::name(game),
             "book": Vec::from_iter(book.map(|it| json!({ "point": numbering.of(it.point), "discs": rounded(it.discs) }))),
             "choice": record.open_opening().and_then(|opening| self.choice_view(opening)),

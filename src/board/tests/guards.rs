@@ -86,7 +86,7 @@ fn only_so_many_games_and_tabs_may_be_open() {
     let (_folder, board) = start();
     let open = || board.post("open/record", "(;SZ[9];B[ee])");
     let ids: Vec<Value> = (0..limits::GAMES).map(|_| open()["id"].take()).collect();
-    assert_eq!(open()["error"], "200 games are open; close some first");
+    assert_eq!(open()["error"], "200 games are open; remove some under Games");
     let mut tab = board.tab();
     tab.request(json!({ "to": "close", "id": ids[0] })).unwrap();
     assert!(open()["id"].is_string());

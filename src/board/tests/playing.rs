@@ -113,3 +113,26 @@ fn a_clock_starts_with_the_first_move_and_its_flag_ends_the_game() {
     assert_eq!(tab.at("/play/black/clock"), json!({ "seconds": 60.0, "count": 0 }));
     assert!(board.sgf(&tab).contains("RE[B+T]TM[60]OT[2x30 byo-yomi]"));
 }
+
+#[test]
+fn a_game_is_played_again_from_where_it_began() {
+    let (_folder, board) = start();
+    let mut tab = board.tab_with("(;GM[4]SZ[3]RU[TicTacToe-3];B[ac];W[bc];B[ab];W[bb])");
+    tab.begin("game go", ["Ayu", "Budi"], json!({ "is_from_here": true })).unwrap();
+    tab.play("A3").unwrap();
+    assert!(tab.begin("game go", ["Ayu", "Budi"], json!({ "is_from_here": true })).unwrap_err().contains("is over"));
+    tab.request(json!({ "to": "again", "changes_colors": true })).unwrap();
+    assert_eq!((tab.at("/position/number"), tab.count("/tree/nodes")), (4.into(), 5));
+    assert_eq!((tab.at("/game/white"), tab.at("/play/white/wins")), ("Ayu".into(), 1.into()));
+}
+
+#[test]
+fn the_stones_of_one_turn_under_an_opening_rule_earn_one_increment() {
+    let (_folder, board) = start();
+    let mut tab = board.tab();
+    let timing = json!({ "timing": { "kind": "fischer", "main": 10_000, "extra": 10_000 } });
+    tab.begin("game gomoku opening-rule swap2", ["Ayu", "Budi"], timing).unwrap();
+    tab.play("H8 I9 J10").unwrap();
+    assert!((19_000.0..=20_000.0).contains(&tab.at("/play/black/clock/seconds").as_f64().unwrap()));
+    assert!(!board.sgf(&tab).contains("WL["));
+}

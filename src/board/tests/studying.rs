@@ -57,7 +57,7 @@ fn variations_are_added_promoted_commented_and_deleted() {
     tab.request(json!({ "to": "visibility", "is_visible": false })).unwrap();
     tab.request(json!({ "to": "watch", "id": board.post("open/record", "(;SZ[9];B[ee];W[cc];C[old];B[gg])")["id"] }))
         .unwrap();
-    let moves = |tab: &Tab| board.sgf(tab).split_once("KM[7.5]").unwrap().1.replace('\n', "");
+    let moves = |tab: &Tab| board.sgf(tab).split_once("KM[").unwrap().1.split_once(']').unwrap().1.replace('\n', "");
     tab.obey(json!({ "edit": { "step": -2 } }));
     tab.play("A1 A2").unwrap();
     assert_eq!(moves(&tab), ";B[ee](;W[cc];C[old];B[gg])(;W[ai];B[ah]))");
@@ -147,4 +147,44 @@ fn two_textbook_searches_are_compared_with_their_trees() {
     assert!(tab.at("/lessons/1/result/nodes").as_u64() < Some(100));
     tab.obey(json!({ "edit": { "step": -1 } }));
     assert_eq!(tab.count("/lessons"), 0);
+}
+
+#[test]
+fn a_setup_that_only_hands_the_turn_over_holds_in_othello() {
+    let (_folder, board) = start();
+    let mut tab = board.tab_with("f5");
+    tab.obey(json!({ "edit": { "set_up": { "stones": tab.at("/position/stones"), "to_move": "black" } } }));
+    tab.play("D3").unwrap();
+    assert_eq!(board.tab_with(&board.sgf(&tab)).at("/position/stones"), tab.at("/position/stones"));
+}
+
+#[test]
+fn a_move_that_a_damaged_variation_has_starts_a_sound_one() {
+    let (_folder, board) = start();
+    let mut tab = board.tab_with("(;SZ[9];B[aa](;W[ee])(;W[ba]PL[];B[cc]))");
+    tab.obey(json!({ "edit": { "delete": 2 } }));
+    tab.play("B9 E5").unwrap();
+    assert_eq!(board.tab_with(&board.sgf(&tab)).at("/position/number"), 3);
+}
+
+#[test]
+fn a_result_and_an_opening_comment_go_with_their_line() {
+    let (_folder, board) = start();
+    let mut tab = board.tab_with("(;SZ[9]RE[B+R];B[aa](;C[first];W[ba];B[cc]LB[dd:A]TR[aa:ba])(;C[second];W[ee]))");
+    let marks = json!([{ "point": 30, "text": "A" }, { "point": 0, "text": "△" }, { "point": 1, "text": "△" }]);
+    assert_eq!((tab.at("/tree/commented"), tab.at("/position/markup")), (json!([2, 4]), marks));
+    let promote_the_other = |tab: &mut Tab| {
+        tab.obey(json!({ "edit": { "go": tab.at("/tree/nodes").as_array().unwrap().last() } }));
+        tab.obey(json!({ "edit": "promote" }));
+        board.sgf(tab)
+    };
+    let text = promote_the_other(&mut tab);
+    let mut tab = board.tab_with(&text);
+    assert!(!text.contains("RE[") && promote_the_other(&mut tab).contains("RE[B+R]"));
+
+    tab.obey(json!({ "edit": { "delete": tab.at("/tree/nodes/2") } }));
+    tab.obey(json!({ "edit": { "step": 9 } }));
+    tab.play("A1").unwrap();
+    let text = board.sgf(&tab);
+    assert!(!text.contains("first") && board.tab_with(&text).at("/position/number") == 3, "{text}");
 }
