@@ -93,6 +93,8 @@ export function standing({ win_rate, lead, is_exact, forced }) {
     return lead ? `${player(lead > 0 ? "black" : "white")} wins by ${Math.abs(lead)}` : "A draw with best play";
   const color = (lead ?? win_rate - 0.5) >= 0 ? "black" : "white";
   const chance = percent(color === "black" ? win_rate : 1 - win_rate);
+  // Othello's chance is only a curve of its lead.
+  if (lead !== null && view.game.kind === "othello") return `${player(color)} ${signed(Math.abs(lead), 1)} discs`;
   return lead === null ? `${player(color)} ${chance}` : `${player(color)} ${signed(Math.abs(lead), 1)} · ${chance}`;
 }
 

@@ -98,8 +98,8 @@ impl Review {
         let reached = unit.thresholds().iter().filter(|&&least| loss >= least).count();
         let severity = match missed_win.into_iter().chain(allowed_win).min() {
             Some(..=SHORT_WIN) => reached.max(1) + 1,
-            // A long win may only have crossed the search's horizon, so alone it says nothing.
-            Some(_) => reached + usize::from(reached > 0 || changes_result),
+            // A long win that is no longer found may only have left the search's horizon, so alone it says nothing.
+            Some(_) => reached + usize::from(reached > 0 || changes_result || allowed_win.is_some()),
             None => reached + usize::from(changes_result),
         };
         // These two change no result, but a player would want to know.
