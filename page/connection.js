@@ -10,6 +10,11 @@ const TYPING_TIME = 200;
 let socket;
 /** @type {object | null} */
 let waiting = null;
+/**
+ * What was asked before the first connection opened.
+ * @type {object[] | null}
+ */
+let early = [];
 
 function flush() {
   const request = waiting;
@@ -21,6 +26,7 @@ function flush() {
 export function send(request) {
   flush();
   if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(request));
+  else early?.push(request);
 }
 
 /** @param {object | string} order A command for the game that this tab shows. */
@@ -57,7 +63,7 @@ function setOffline(isOffline) {
 /** @param {Message} message */
 function hear({ error, notice, ...views }) {
   // The address names the game, so that a reload finds it again.
-  if (views.id) history.replaceState(null, "", `#${views.id}`);
+  if (views.id) history.replaceState(null, "", `?game=${views.id}`);
   receive(views);
   if (views.id) setOffline(false);
   if (notice) toast(notice);
@@ -70,13 +76,16 @@ function hear({ error, notice, ...views }) {
 function openSocket() {
   socket = new WebSocket(new URL("socket", location.href).href.replace(/^http/, "ws"));
   socket.addEventListener("open", () => {
-    // Nodes may have other numbers now.
-    waiting = null;
+    // After a lost connection, nodes may have other numbers.
+    if (!early) waiting = null;
     reportVisibility();
-    showGame(location.hash.slice(1));
+    showGame(new URLSearchParams(location.search).get("game") ?? "");
+    early?.forEach(send);
+    early = null;
   });
   socket.addEventListener("message", (event) => hear(JSON.parse(event.data)));
   socket.addEventListener("close", () => {
+    early = null;
     setOffline(true);
     setTimeout(openSocket, RETRY_TIME);
   });
@@ -86,5 +95,5 @@ export function connect() {
   openSocket();
   document.addEventListener("visibilitychange", reportVisibility);
   addEventListener("pagehide", flush);
-  addEventListener("hashchange", () => showGame(location.hash.slice(1)));
+  hear(JSON.parse(part("first-views").textContent ?? ""));
 }

@@ -69,7 +69,6 @@ function startTheme() {
   });
 }
 
-connect();
 startTheme();
 watch(["game"], drawFrame);
 startTabs();
@@ -90,3 +89,4 @@ startNewGame();
 startSources();
 startGames();
 startKeys();
+connect();

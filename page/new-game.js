@@ -25,6 +25,22 @@ function chosenGame() {
   return view.menu.games.find(({ name }) => name === field(form, "game").value) ?? view.menu.games[0];
 }
 
+/** Once, when the form is first opened. */
+function fillMenus() {
+  const { games, levels, limits } = view.menu;
+  const tile = (/** @type {MenuGame} */ { name, title }) =>
+    html("label", {}, html("input", { type: "radio", name: "game", value: name }), title);
+  part("kinds").append(...games.map(tile));
+  const remarks = { 0: ", a beginner", [levels.length - 1]: ", full strength" };
+  for (const color of COLORS) {
+    offer(
+      field(form, `${color}-level`),
+      levels.map((level, index) => [level, level + (remarks[index] ?? "")]),
+    );
+    field(form, `${color}-name`).maxLength = limits.name;
+  }
+}
+
 function suitGame() {
   const game = chosenGame();
   field(form, "size").value = String(game.size);
@@ -84,6 +100,7 @@ function fillNumbers() {
 function openForm(fromHere) {
   const { kind, options, terms } = view.game;
   isFromHere = fromHere;
+  if (!field(form, "game")) fillMenus();
   field(form, "game").value = kind;
   suitGame();
   for (const name of RULE_FIELDS.filter((each) => each !== "komi"))
@@ -138,23 +155,6 @@ function start(terms) {
 }
 
 export function startNewGame() {
-  watch(["menu"], () => {
-    const { games, levels, limits } = view.menu;
-    const tiles = games.map(({ name, title }) =>
-      html("label", {}, html("input", { type: "radio", name: "game", value: name }), title),
-    );
-    part("kinds").replaceChildren(html("legend", {}, "Game"), ...tiles);
-    for (const color of COLORS) {
-      offer(
-        field(form, `${color}-level`),
-        levels.map((level, index) => [
-          level,
-          level + ({ 0: ", a beginner", [levels.length - 1]: ", full strength" }[index] ?? ""),
-        ]),
-      );
-      field(form, `${color}-name`).maxLength = limits.name;
-    }
-  });
   // The form stays until papan has accepted it, so that a refusal can be mended.
   watch(["id"], () => find("new-dialog", HTMLDialogElement).close());
   part("kinds").addEventListener("change", suitGame);

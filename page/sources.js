@@ -139,7 +139,7 @@ function take(event, data) {
 }
 
 export function startSources() {
-  const hadGame = location.hash !== "";
+  const hadGame = location.search !== "";
   watch(["menu"], () => {
     const { given } = view.menu;
     if (!given || listed) return;

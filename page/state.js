@@ -51,13 +51,15 @@ export function setLocal(values) {
 /** @param {Partial<Views>} views */
 export function receive(views) {
   const isOtherGame = views.id !== undefined && views.id !== view.id;
-  const hasMoved = views.position && (views.position.node !== view.position?.node || views.id);
+  const hasMoved = views.position && (views.position.node !== view.position?.node || isOtherGame);
   if (hasMoved || (views.game && views.game.mode !== view.game?.mode)) {
     setLocal({ pending: null, preview: null, tool: null, visited: null });
   }
+  if (views.id) setLocal({ pending: null });
   if (isOtherGame || (views.game && views.game.mode !== "study")) setLocal({ draft: null });
   if (isOtherGame) setLocal({ aim: null });
   Object.keys(views).forEach((name) => changed.add(name));
+  if (!isOtherGame) changed.delete("id");
   Object.assign(view, views);
   redraw();
 }

@@ -5,6 +5,8 @@
 
 use std::sync::LazyLock;
 
+use serde_json::Value;
+
 macro_rules! embedded {
     ($($name:literal),* $(,)?) => {
         &[$(($name, include_str!(concat!("../../page/", $name)))),*]
@@ -85,10 +87,15 @@ fn link(name: &'static str, linked: &mut Vec<&'static str>, script: &mut String)
     *script += &format!("const {} = (() => {{\n{body}return {{ {} }};\n}})();\n", variable(name), exports.join(", "));
 }
 
+/// The page, with its first views in a block of data. Nothing without a `<` can end that block.
+pub fn page(views: &Value) -> String {
+    let (before, after) = file("index.html").split_once("{}</script>").expect("the page has that block");
+    format!("{before}{}</script>{after}", views.to_string().replace('<', "\\u003c"))
+}
+
 /// The media type and the contents.
 pub fn find(name: &str) -> Option<(&'static str, &'static str)> {
     match name {
-        "index.html" => Some(("text/html; charset=utf-8", file(name))),
         "icon.svg" => Some(("image/svg+xml", file(name))),
         "all.css" => Some(("text/css; charset=utf-8", &STYLE)),
         "all.js" => Some(("text/javascript; charset=utf-8", &SCRIPT)),

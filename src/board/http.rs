@@ -10,7 +10,7 @@ use axum::extract::{DefaultBodyLimit, Path, Query, Request, State};
 use axum::http::StatusCode;
 use axum::http::header::{self, HeaderValue};
 use axum::middleware::{self, Next};
-use axum::response::{IntoResponse, Redirect, Response};
+use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use axum::serve::ListenerExt;
 use serde::Deserialize;
@@ -44,7 +44,7 @@ pub async fn serve(listener: TcpListener, site: Site) {
     let home = Redirect::temporary(&below(""));
     let routes = Router::new()
         .route(&root, get(async move || home))
-        .route(&below(""), get(async || asset(Path("index.html".to_owned())).await))
+        .route(&below(""), get(page))
         .route(&below("{name}"), get(asset))
         .route(&below("socket"), get(socket))
         .route(&below("games/{id}"), get(download))
@@ -85,6 +85,16 @@ async fn guard(State(site): Shared, request: Request, next: Next) -> Response {
         .headers_mut()
         .extend(headers.map(|(name, text)| (name, HeaderValue::from_str(text).expect("plain ASCII"))));
     response
+}
+
+#[derive(Deserialize)]
+struct Wanted {
+    game: Option<String>,
+}
+
+/// If the views cannot be had, the page asks again when it has connected, and then hears why.
+async fn page(State(site): Shared, Query(Wanted { game }): Query<Wanted>) -> Html<String> {
+    Html(assets::page(&site.hub.ask(move |hub| hub.first_views(game)).await.unwrap_or_else(|_| json!({}))))
 }
 
 async fn asset(Path(name): Path<String>) -> Response {

@@ -217,18 +217,28 @@ impl Hub {
 
     /// A game that cannot be read is reported, and the tab gets another.
     fn show(&mut self, tab: u64, wanted: Option<String>) -> Result<()> {
-        let wanted = wanted.filter(|id| self.games.contains_key(id));
-        let mut ids = wanted
-            .into_iter()
-            .chain(self.latest_first().into_iter().map(str::to_owned))
-            .collect::<Vec<_>>()
-            .into_iter();
-        let mut fault = Ok(());
-        let readable = ids.find(|id| self.use_game(id).map_err(|error| fault = Err(error)).is_ok());
-        let id = readable.map_or_else(|| self.start_usual_game(), Ok)?;
+        let (id, fault) = self.choose(wanted)?;
         let tab = self.tab(tab)?;
         (tab.game, tab.is_informed) = (Some(id), false);
-        fault
+        fault.map_or(Ok(()), Err)
+    }
+
+    /// The wanted game, or else the latest, or else a new one; and why any on the way could not be loaded.
+    fn choose(&mut self, wanted: Option<String>) -> Result<(String, Option<anyhow::Error>)> {
+        let wanted = wanted.filter(|id| self.games.contains_key(id));
+        let ids = Vec::from_iter(wanted.into_iter().chain(self.latest_first().into_iter().map(str::to_owned)));
+        let mut fault = None;
+        let readable = ids.into_iter().find(|id| self.use_game(id).map_err(|error| fault = Some(error)).is_ok());
+        Ok((readable.map_or_else(|| self.start_usual_game(), Ok)?, fault))
+    }
+
+    /// What a new tab would be told. The page comes with it, so that its first board does not wait for a connection.
+    pub fn first_views(&mut self, wanted: Option<String>) -> Result<Value> {
+        let (id, _) = self.choose(wanted)?;
+        let mut views = self.use_game(&id)?.present_views();
+        let own = [("menu", self.menu.clone()), ("games", self.list()), ("id", id.into())];
+        views.extend(own.map(|(name, view)| (name.to_owned(), view)));
+        Ok(views.into())
     }
 
     /// Loads a game if need be, and makes it the one that was used last.

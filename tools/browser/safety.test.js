@@ -41,6 +41,7 @@ boardTest("a reload, a second tab and a killed papan lose nothing", {}, async ({
 boardTest("markup in names, comments and errors is shown as text", {}, async ({ page, errors }) => {
   const record = `(;SZ[9]PB[${MARKUP}]PW[${MARKUP}]RE[${MARKUP}]ANALYZER[${MARKUP}];B[ee]C[${MARKUP}])`;
   await openText(page, record);
+  await page.reload();
   await sees(page, "#title", MARKUP);
   await sees(page, "#analyzer", MARKUP);
   assert.equal(await page.getByLabel("Comment").inputValue(), MARKUP);
@@ -59,7 +60,7 @@ boardTest("markup in names, comments and errors is shown as text", {}, async ({ 
   assert.deepEqual(await page.evaluate(() => [window.hit, document.images.length, document.scripts.length]), [
     undefined,
     1,
-    1,
+    2,
   ]);
   assert.deepEqual(errors, []);
 

@@ -23,6 +23,11 @@ impl OpenGame {
         &self.views
     }
 
+    /// For a game that no tab shows, they have yet to be made.
+    pub fn present_views(&mut self) -> Map<String, Value> {
+        if self.views.is_empty() { self.changed_views() } else { self.views.clone() }
+    }
+
     pub fn changed_views(&mut self) -> Map<String, Value> {
         let is_missing = |name| !self.views.contains_key(name);
         let made = [

@@ -138,6 +138,19 @@ fn a_bad_request_names_its_cause_and_changes_nothing() {
 }
 
 #[test]
+fn markup_in_a_record_reaches_the_page_only_as_data() {
+    let (_folder, board) = start();
+    let markup = "</script><script>alert(1)</script><!--";
+    let id = board.post("open/record", &format!("(;SZ[9]PB[{markup}];B[ee]C[{markup}])"))["id"].take();
+    board.post("open/record", "f5");
+    let page = board.ask("GET", &format!("?game={}", id.as_str().unwrap()), &[]);
+    let data = page.split_once("application/json\">").unwrap().1.split_once('<').unwrap().0;
+    let views: Value = serde_json::from_str(data).unwrap();
+    assert_eq!([&views["game"]["black"], &views["position"]["comment"]], [markup; 2]);
+    assert_eq!(page.matches("<script").count(), 2);
+}
+
+#[test]
 fn every_file_of_the_page_is_embedded_and_none_turns_text_into_markup() {
     let entries = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("page")).unwrap();
     let mut names: Vec<String> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
