@@ -1,11 +1,13 @@
 //! The page's files, which are part of the binary.
 //!
 //! A browser takes longer to fetch thirty small modules than to do all else for the first board, and users have no
-//! JavaScript build. So the modules are served as one script, and the style sheets as one.
+//! JavaScript build. So the page is served whole: with its modules as one script, its style sheets, and its first views.
 
 use std::sync::LazyLock;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
+use sha2::{Digest, Sha256};
 
 macro_rules! embedded {
     ($($name:literal),* $(,)?) => {
@@ -56,9 +58,17 @@ static SCRIPT: LazyLock<String> = LazyLock::new(|| {
     script
 });
 
-static STYLE: LazyLock<String> = LazyLock::new(|| ["page.css", "board.css", "panels.css"].map(file).concat());
+/// Browsers hash it with line feeds, whatever a checkout has made of them.
+static STYLE: LazyLock<String> =
+    LazyLock::new(|| ["page.css", "board.css", "panels.css"].map(file).concat().replace("\r\n", "\n"));
 
-fn file(name: &str) -> &'static str {
+/// The part of a content security policy that allows just that script and that style.
+pub static SOURCES: LazyLock<String> = LazyLock::new(|| {
+    let [script, style] = [&SCRIPT, &STYLE].map(|text| BASE64_STANDARD.encode(Sha256::digest(text.as_bytes())));
+    format!("script-src 'sha256-{script}'; style-src 'sha256-{style}'")
+});
+
+pub fn file(name: &str) -> &'static str {
     FILES.iter().find(|file| file.0 == name).unwrap_or_else(|| panic!("the page has no file {name}")).1
 }
 
@@ -87,18 +97,10 @@ fn link(name: &'static str, linked: &mut Vec<&'static str>, script: &mut String)
     *script += &format!("const {} = (() => {{\n{body}return {{ {} }};\n}})();\n", variable(name), exports.join(", "));
 }
 
-/// The page, with its first views in a block of data. Nothing without a `<` can end that block.
+/// The views go into a block of data, which nothing without a `<` can end.
 pub fn page(views: &Value) -> String {
-    let (before, after) = file("index.html").split_once("{}</script>").expect("the page has that block");
-    format!("{before}{}</script>{after}", views.to_string().replace('<', "\\u003c"))
-}
-
-/// The media type and the contents.
-pub fn find(name: &str) -> Option<(&'static str, &'static str)> {
-    match name {
-        "icon.svg" => Some(("image/svg+xml", file(name))),
-        "all.css" => Some(("text/css; charset=utf-8", &STYLE)),
-        "all.js" => Some(("text/javascript; charset=utf-8", &SCRIPT)),
-        _ => None,
-    }
+    let data = views.to_string().replace('<', "\\u003c");
+    let parts = [("<style>", &*STYLE), (r#"<script type="module">"#, &*SCRIPT), (r#"type="application/json">"#, &data)];
+    let fill = |page: String, (tag, text): (&str, &String)| page.replacen(tag, &format!("{tag}{text}"), 1);
+    parts.into_iter().fold(file("index.html").to_owned(), fill)
 }

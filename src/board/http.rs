@@ -1,4 +1,4 @@
-//! The routes, all below the secret: the page's files, a WebSocket for each tab, uploads and downloads.
+//! The routes, all below the secret: the page, a WebSocket for each tab, uploads and downloads.
 
 use std::sync::Arc;
 
@@ -45,7 +45,7 @@ pub async fn serve(listener: TcpListener, site: Site) {
     let routes = Router::new()
         .route(&root, get(async move || home))
         .route(&below(""), get(page))
-        .route(&below("{name}"), get(asset))
+        .route(&below("icon.svg"), get(async || ([(header::CONTENT_TYPE, "image/svg+xml")], assets::file("icon.svg"))))
         .route(&below("socket"), get(socket))
         .route(&below("games/{id}"), get(download))
         .route(&below("open/{source}"), post(open))
@@ -69,8 +69,9 @@ async fn guard(State(site): Shared, request: Request, next: Next) -> Response {
     };
     // Safari does not take 'self' to cover WebSockets. With Trusted Types and no policy, no text can become markup.
     let sockets = site.address.hosts().map(|host| format!("ws://{host}")).join(" ");
+    let sources = &*assets::SOURCES;
     let policy = format!(
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self' {sockets}; \
+        "default-src 'none'; {sources}; img-src 'self'; connect-src 'self' {sockets}; \
          base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; \
          trusted-types 'none'"
     );
@@ -95,13 +96,6 @@ struct Wanted {
 /// If the views cannot be had, the page asks again when it has connected, and then hears why.
 async fn page(State(site): Shared, Query(Wanted { game }): Query<Wanted>) -> Html<String> {
     Html(assets::page(&site.hub.ask(move |hub| hub.first_views(game)).await.unwrap_or_else(|_| json!({}))))
-}
-
-async fn asset(Path(name): Path<String>) -> Response {
-    match assets::find(&name) {
-        Some((media_type, contents)) => ([(header::CONTENT_TYPE, media_type)], contents).into_response(),
-        None => (StatusCode::NOT_FOUND, "the page has no such file").into_response(),
-    }
 }
 
 async fn download(State(site): Shared, Path(id): Path<String>) -> Response {

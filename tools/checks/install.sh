@@ -36,5 +36,5 @@ coproc board { PAPAN_BOARD=$work/kept exec "$root/bin/papan" board --port 0 --no
 server=$!
 trap 'kill "$server"; wait; rm -rf "$work"' EXIT
 read -r line <&"${board[0]}"
-curl --silent --fail --noproxy '*' "${line##* }" "${line##* }all.js" | grep 'function layBoard' >/dev/null
+curl --silent --fail --noproxy '*' "${line##* }" | grep 'function layBoard' >/dev/null
 echo "papan installed from its $1 plays every game, and serves the board"

@@ -12,7 +12,7 @@ fn a_foreign_host_or_origin_or_a_wrong_secret_is_refused_on_every_route() {
     let port = host.split(':').nth(1).unwrap();
     assert!(host.starts_with("127.0.0.1:") && root.len() == 34);
     for (method, path) in
-        [("GET", ""), ("GET", "all.js"), ("GET", "socket"), ("GET", &format!("games/{id}")), ("POST", "open/record")]
+        [("GET", ""), ("GET", "icon.svg"), ("GET", "socket"), ("GET", &format!("games/{id}")), ("POST", "open/record")]
     {
         let more = if path == "socket" { UPGRADE } else { "Content-Length: 0" };
         let refusal = |root: &str, headers: &str| {
@@ -36,7 +36,8 @@ fn a_foreign_host_or_origin_or_a_wrong_secret_is_refused_on_every_route() {
     }
     for own in [host, &format!("localhost:{port}")] {
         let (status, response) = board.raw(&format!("GET {root} HTTP/1.1\r\nHost: {own}\r\nOrigin: http://{own}"), &[]);
-        assert!(status == 200 && response.contains("default-src 'none'; script-src 'self'; style-src 'self';"));
+        assert!(status == 200 && response.contains("default-src 'none'; script-src 'sha256-"));
+        assert!(!response.contains("unsafe-"));
     }
 }
 
@@ -157,7 +158,7 @@ fn every_file_of_the_page_is_embedded_and_none_turns_text_into_markup() {
     names.retain(|name| [".js", ".css", ".html", ".svg"].iter().any(|end| name.ends_with(end)));
     names.sort();
     assert_eq!(names, Vec::from_iter(assets::FILES.iter().map(|file| file.0)));
-    let (_, script) = assets::find("all.js").unwrap();
+    let script = assets::page(&Value::Null);
     assert_eq!(script.matches("_js = (() => {").count(), names.iter().filter(|name| name.ends_with(".js")).count());
     assert!(script.lines().all(|line| !line.starts_with("import") && !line.starts_with("export")));
     for (name, text) in assets::FILES {
