@@ -101,7 +101,7 @@ async fn page(State(site): Shared, Query(Wanted { game }): Query<Wanted>) -> Htm
 async fn download(State(site): Shared, Path(id): Path<String>) -> Response {
     let headers =
         [(header::CONTENT_TYPE, "application/x-go-sgf; charset=utf-8"), (header::CONTENT_DISPOSITION, "attachment")];
-    match site.hub.ask(move |hub| hub.sgf(&id)).await {
+    match site.hub.ask(move |hub| hub.games.sgf(&id)).await {
         Ok(sgf) => (headers, sgf).into_response(),
         Err(error) => (StatusCode::NOT_FOUND, format!("{error:#}")).into_response(),
     }
@@ -173,7 +173,8 @@ async fn open(State(site): Shared, Path(source): Path<Source>, Query(wishes): Qu
 async fn opened(site: Arc<Site>, source: Source, wishes: Wishes, body: Bytes) -> Result<Value> {
     let Wishes { name, game, from, like } = wishes;
     let (hub, choice) = (site.hub.clone(), Choice { game, from });
-    let context = hub.ask(move |hub| Ok(like.and_then(|id| hub.context(&id)))).await?.unwrap_or(site.context);
+    let context =
+        hub.ask(move |hub| Ok(like.and_then(|id| Some(hub.games.get(&id)?.context())))).await?.unwrap_or(site.context);
     let read = move || match source {
         Source::Record => sources::uploaded_record(body.into(), &name, context, choice),
         Source::Match => sources::uploaded_match(&body, choice),

@@ -1,12 +1,13 @@
 //! The board in the browser: a server on the loopback address, for the page in the folder `page`.
 //!
 //! `http` serves the page's `assets`, reads the `sources` of games, and passes each tab's messages on, all behind the
-//! checks of `address`. One thread, the `hub`, owns the tabs and every open `game`, and keeps the games in the `store`.
+//! checks of `address`. One thread, the `hub`, owns the tabs and the open `games`, and keeps each `game` in the `store`.
 //! The page holds no rules: it sends commands, and draws the views that come back in the terms of `wire`.
 
 mod address;
 mod assets;
 mod game;
+mod games;
 mod http;
 mod hub;
 mod menu;
@@ -80,7 +81,7 @@ impl Server {
                 found.warnings.iter().for_each(|warning| log::warn!("{}: {warning}", found.name));
                 hub.open(*found)?;
             }
-            Some(Opened::Listing(_)) | None if wants_new_game => hub.start_usual_game().map(drop)?,
+            Some(Opened::Listing(_)) | None if wants_new_game => hub.games.add_usual().map(drop)?,
             Some(Opened::Listing(_)) | None => {}
         }
         let handle = hub.handle();

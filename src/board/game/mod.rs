@@ -1,8 +1,8 @@
 //! An open game: a session, the mode that it is shown in, and the searches that run for it.
 //!
 //! It begins as `new` has it, and is kept as `saving` has it. In the mode `play` it is a `contest` between two seats,
-//! which in Go ends by `counting`. Otherwise its record can be `editing`, under `study` (with its `graph`, `live`
-//! analysis and `finding`s) or as the position of a lesson in `learn`. The page gets it all as `views`.
+//! which in Go ends by `counting`. In the other two its record is open to `editing`: `study` has the `graph`, `live`
+//! analysis and `finding`s, and `learn` the textbook searches. The page gets it all as `views`.
 
 mod contest;
 mod counting;

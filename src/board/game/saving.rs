@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::contest::Contest;
 use super::{Mode, OpenGame, Workshop};
+use crate::board::limits;
 use crate::board::sources::context_of;
+use crate::board::store::Store;
 use crate::record::{self, Origin, Record, sgf};
 
 /// How long analysis and the place in the record may wait. After a write that failed, everything does.
@@ -95,7 +97,7 @@ impl OpenGame {
     pub(super) fn title(&self) -> String {
         match (&self.record().info.players.0, self.state.name.as_deref()) {
             ([black, white], _) if !black.is_empty() && !white.is_empty() => {
-                let short = |name: &str| name.chars().take(crate::board::limits::NAME).collect::<String>();
+                let short = |name: &str| name.chars().take(limits::NAME).collect::<String>();
                 format!("{} – {}", short(black), short(white))
             }
             (_, Some("")) => "Pasted game".to_owned(),
@@ -124,18 +126,20 @@ impl OpenGame {
         self.unsaved.due.is_some_and(|due| self.session.now() >= due.max(self.unsaved.retry))
     }
 
-    /// Passes its state and its SGF to `write`, and returns the state.
-    pub fn save(&mut self, write: impl FnOnce(&Saved, &str) -> Result<()>) -> Result<Saved> {
+    /// Returns the state that was written.
+    pub fn save(&mut self, id: &str, store: &Store) -> Result<Saved> {
         let (start, record, anchor) = (self.session.now(), self.whole_record(), self.record().anchor());
         self.state.cursor = self.steps.iter().position(|step| step.node == anchor).unwrap_or(0);
         self.state.summary = Summary {
             title: self.title(),
             rules: self.rules_in_words(),
             moves: record.moves_played(),
-            result: record.info.result.chars().take(crate::board::limits::NAME).collect(),
+            result: record.info.result.chars().take(limits::NAME).collect(),
             is_blank: self.is_blank(),
         };
-        write(&self.state, &sgf::write(&record)).inspect_err(|_| self.unsaved.retry = start + 5 * PATIENCE)?;
+        store
+            .write(id, &self.state, &sgf::write(&record))
+            .inspect_err(|_| self.unsaved.retry = start + 5 * PATIENCE)?;
         self.unsaved = Unsaved { last_write_took: self.session.now() - start, ..Unsaved::default() };
         Ok(self.state.clone())
     }

@@ -19,10 +19,6 @@ use crate::rules::opening::{Act, MOST_DECLARED, Opening, Task};
 use crate::rules::{Family, Game};
 
 impl OpenGame {
-    pub fn views(&self) -> &Map<String, Value> {
-        &self.views
-    }
-
     /// For a game that no tab shows, they have yet to be made.
     pub fn present_views(&mut self) -> Map<String, Value> {
         if self.views.is_empty() { self.changed_views() } else { self.views.clone() }

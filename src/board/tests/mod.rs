@@ -110,7 +110,7 @@ impl Running {
 
     fn is_searching(&self) -> bool {
         let (sender, answer) = mpsc::channel();
-        self.server.as_ref().unwrap().hub.tell(move |hub| sender.send(hub.is_searching()).unwrap());
+        self.server.as_ref().unwrap().hub.tell(move |hub| sender.send(!hub.games.workshop.analyzer.is_idle()).unwrap());
         answer.recv().unwrap()
     }
 }
