@@ -3,6 +3,7 @@
 Usage: check.py PAPAN [KATAGO_NETWORK...]
 """
 
+import itertools
 import subprocess
 import sys
 import tempfile
@@ -27,8 +28,9 @@ TOLERANCES = {"values": np.array([1e-4] * 3 + [3e-3] * 3), "policy": 1, "ownersh
 def winograd_equals_pytorch() -> None:
     assert layers.library("winograd")
     torch.manual_seed(0)
-    for boards, height, width, inputs, outputs in [(4, 19, 19, 32, 64), (13, 9, 7, 48, 16), (1, 2, 3, 16, 32)]:
-        sizes = [(boards, height, width, inputs), (outputs, inputs, 3, 3), (outputs,), (boards, height, width, outputs)]
+    shapes = [(4, 19, 19, 32, 64), (13, 9, 7, 48, 16), (1, 2, 3, 16, 32), (2, 11, 5, 80, 112)]
+    for (*board, inputs, outputs), side in itertools.product(shapes, [3, 1]):
+        sizes = [(*board, inputs), (outputs, inputs, side, side), (outputs,), (*board, outputs)]
         given, dy = [torch.randn(size, requires_grad=True) for size in sizes], torch.randn(sizes[-1])
         for tensors in [given, given[:3]]:
             results = layers.plainly(*tensors), layers.convolve(*tensors)

@@ -17,7 +17,6 @@ import torch
 from torch import Tensor
 from torch.nn.functional import conv2d, linear
 
-LANES = 8
 BUILDING = threading.Lock()
 
 
@@ -65,7 +64,7 @@ class Winograd(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, x: Tensor, weight: Tensor, bias: Tensor, skip: Tensor | None) -> Tensor:  # noqa: ANN401
         y = x.new_empty(*x.shape[:3], len(weight))
-        context.shape = [*x.shape[:3], x.shape[3] // LANES, len(weight) // LANES]
+        context.shape = [*x.shape, len(weight), weight.shape[2]]
         call("winograd", "forward", context.shape, [x, weight.permute(2, 3, 1, 0).contiguous(), bias, skip, y])
         context.save_for_backward(x, weight)
         return y
@@ -73,9 +72,9 @@ class Winograd(torch.autograd.Function):
     @staticmethod
     def backward(context: Any, dy: Tensor) -> tuple[Tensor | None, ...]:  # noqa: ANN401
         x, weight = context.saved_tensors
-        outputs, inputs = weight.shape[:2]
+        outputs, inputs, side, _ = weight.shape
         dx = torch.empty_like(x) if context.needs_input_grad[0] else None
-        dweight, dbias = x.new_empty(3, 3, inputs, outputs), x.new_empty(outputs)
+        dweight, dbias = x.new_empty(side, side, inputs, outputs), x.new_empty(outputs)
         turned = weight.permute(2, 3, 0, 1).contiguous()
         call("winograd", "backward", context.shape, [x, turned, dy.contiguous(), dx, dweight, dbias])
         return dx, dweight.permute(3, 2, 0, 1), dbias, dy if context.needs_input_grad[3] else None
@@ -101,9 +100,9 @@ class Bf16(torch.autograd.Function):
 
 def convolve(x: Tensor, weight: Tensor, bias: Tensor, skip: Tensor | None = None) -> Tensor:
     """The same as `plainly`."""
-    outputs, inputs, side, _ = weight.shape
+    outputs, inputs = weight.shape[:2]
     if x.is_cpu and inputs % 16 == outputs % 16 == 0:
-        fast = Bf16 if x.dtype == torch.bfloat16 else Winograd if side == 3 and library("winograd") else None
+        fast = Bf16 if x.dtype == torch.bfloat16 else Winograd if library("winograd") else None
         if fast:
             result: Tensor = fast.apply(x.contiguous(), weight, bias, skip if skip is None else skip.contiguous())  # type: ignore[no-untyped-call]
             return result
