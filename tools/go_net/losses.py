@@ -8,7 +8,7 @@ from samples import Batch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, smooth_l1_loss
 
-WEIGHTS = {"policy": 1.0, "soft policy": 2.0, "outcome": 1.5, "points": 0.5, "ownership": 4.0}
+WEIGHTS = {"policy": 1.0, "soft policy": 2.0, "outcome": 1.5, "points": 0.5, "ownership": 20.0}
 # A second target with the policy flattened so, which teaches the order of the unlikely moves.
 SOFTNESS = 2.5
 

@@ -43,14 +43,22 @@ def odd_boards(count: int) -> dict[str, int]:
     return {f"{size}-varied": count for size in ODD_BOARDS}
 
 
+# The embedded network plays, so that a game's labels lie far apart and cost little to reach.
+SPARSE = f"{LARGE} --player {{embedded}} --share 20"
+ENDINGS = f"{LARGE} --player {{embedded}} --endings"
 CPU = [
     Round(
-        f"{SHAPE} {BATCH} --steps 13000 --rate 0.008 --cooling 0.5",
+        f"--blocks 10 --width 64 {BATCH} --steps 25000 --rate 0.008 --cooling 0.6",
         label={
-            "records-1": f"{LARGE} {RECORDS} --positions 12 --seed 1 --shard 1/2",
-            **games(1, LARGE, {"19-varied": 200, "19-handicap": 100, "19-fights": 100, "13-varied": 300}),
-            **games(1, LARGE, {"9-varied": 3000, "9-fights": 1000, "23-varied": 10, **odd_boards(100)}),
+            "records-1": f"{LARGE} {RECORDS} --positions 12 --seed 1",
+            **games(1, LARGE, {"9-varied": 9000, "9-fights": 3000, "13-varied": 400, "23-varied": 10}),
+            **games(1, LARGE, odd_boards(150)),
+            **games(1, SPARSE, {"19-varied": 1000, "19-handicap": 600, "19-fights": 600}),
+            "endings-19-1": f"{ENDINGS} {RECORDS} --shard 1/5",
+            "endings-9-1": f"{ENDINGS} --size 9 --style fights --games 4000 --seed 11",
+            "problems-1": f"{LARGE} {PROBLEMS} --player {{embedded}}",
         },
+        repeats={"endings-9-1": 2, "problems-1": 2},
     ),
 ]
 
