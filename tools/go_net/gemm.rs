@@ -1,4 +1,4 @@
-//! The matrix product of `winograd.rs`.
+//! The matrix product of `winograd.rs` and `pointwise.rs`.
 
 use std::ops::Range;
 
@@ -82,6 +82,7 @@ fn multiply_panel<const N: usize, const W: usize, const ADDS: bool>(
     W
 }
 
+#[expect(clippy::needless_range_loop, reason = "iterators would move the sums from the registers to the stack")]
 #[inline(never)]
 fn multiply_rows<const N: usize, const W: usize, const ADDS: bool>(
     left: Matrix,

@@ -46,19 +46,21 @@ def odd_boards(count: int) -> dict[str, int]:
 # The embedded network plays, so that a game's labels lie far apart and cost little to reach.
 SPARSE = f"{LARGE} --player {{embedded}} --share 20"
 ENDINGS = f"{LARGE} --player {{embedded}} --endings"
+# A fit takes each size by its share of the points, so the small ones need many games.
+SMALL_BOARDS = {"5-varied": 3000, "6-varied": 1000, "7-varied": 1500, "8-varied": 500}
 CPU = [
     Round(
-        f"--blocks 10 --width 64 {BATCH} --steps 25000 --rate 0.008 --cooling 0.6",
+        f"--blocks 10 --width 64 {BATCH} --steps 23000 --rate 0.008 --cooling 0.6",
         label={
             "records-1": f"{LARGE} {RECORDS} --positions 12 --seed 1",
             **games(1, LARGE, {"9-varied": 9000, "9-fights": 3000, "13-varied": 400, "23-varied": 10}),
-            **games(1, LARGE, odd_boards(150)),
+            **games(1, LARGE, odd_boards(150) | SMALL_BOARDS),
             **games(1, SPARSE, {"19-varied": 1000, "19-handicap": 600, "19-fights": 600}),
             "endings-19-1": f"{ENDINGS} {RECORDS} --shard 1/5",
             "endings-9-1": f"{ENDINGS} --size 9 --style fights --games 4000 --seed 11",
             "problems-1": f"{LARGE} {PROBLEMS} --player {{embedded}}",
         },
-        repeats={"endings-9-1": 2, "problems-1": 2},
+        repeats={"5-varied-1": 3, "endings-9-1": 2, "problems-1": 2},
     ),
 ]
 
