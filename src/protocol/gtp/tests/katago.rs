@@ -1,5 +1,9 @@
 //! KataGo's extensions, as its own notes describe them.
 
+use std::io::Read;
+
+use flate2::read::GzDecoder;
+
 use super::{Gtp, converse, last, quick, replies, served, test_clock};
 use crate::analyzer::Question;
 use crate::grid::Color;
@@ -104,12 +108,30 @@ fn a_search_plays_nothing_and_any_line_cancels_one_that_may_be_cancelled() {
     assert!(all[1] == "= cancelled" && all[2].ends_with("\nplay cancelled"), "{all:?}");
 }
 
-#[test]
-fn an_advantage_helps_the_player_who_is_given_it() {
-    let white_lead = |settings: &str| value(&last(&format!("boardsize 13 / {settings} / kata-raw-nn 0")), "whiteLead");
+fn assert_that_an_advantage_helps(start: &str) {
+    let white_lead = |settings: &str| value(&last(&format!("{start} / {settings} / kata-raw-nn 0")), "whiteLead");
     let advantage = "kata-set-param playoutDoublingAdvantage 2";
     let for_white = white_lead(&format!("{advantage} / kata-set-param playoutDoublingAdvantagePla white"));
     assert!(white_lead(advantage) < white_lead("name") - 1.0 && white_lead("name") + 1.0 < for_white);
+}
+
+#[test]
+fn an_advantage_helps_the_player_who_is_given_it() {
+    assert_that_an_advantage_helps("boardsize 13");
+}
+
+#[test]
+fn komi_stands_in_for_an_advantage_with_a_network_of_the_first_release() {
+    let mut weights = Vec::new();
+    GzDecoder::new(&include_bytes!("../../../../weights/go.bin.gz")[..]).read_to_end(&mut weights).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("old.bin");
+    std::fs::write(&path, [b"papan-b", weights.strip_prefix(b"papan2-b").unwrap()].concat()).unwrap();
+    let start = format!("boardsize 13 / papan-set net {}", path.display());
+    assert_that_an_advantage_helps(&start);
+    let reply = |settings: &str| last(&format!("{start} / {settings} / kata-raw-nn 0"));
+    let with_advantage = reply("komi 7 / kata-set-param playoutDoublingAdvantage 2");
+    assert!((4..14).any(|halves| reply(&format!("komi {}", f64::from(halves) / 2.0)) == with_advantage));
 }
 
 #[test]
@@ -198,7 +220,7 @@ fn a_misspelt_switch_or_a_bad_interval_is_refused() {
 
 #[test]
 fn the_raw_network_can_be_asked_for_either_colour() {
-    let raw = |arguments| last(&format!("boardsize 5 / kata-raw-nn {arguments}"));
+    let raw = |arguments| last(&format!("boardsize 9 / kata-raw-nn {arguments}"));
     let white_lead = |raw: String| value(&raw, "whiteLead");
     assert_eq!(raw("b 0"), raw("0"));
     assert!(white_lead(raw("white 0")) > white_lead(raw("0")) + 5.0);
