@@ -91,6 +91,8 @@ def main() -> None:
     arguments = parser.parse_args()
     if arguments.what != "moves" and not arguments.judge:
         parser.error(f"{arguments.what} needs --judge")
+    if arguments.what != "lead" and arguments.visits < 2:
+        parser.error("a move needs two visits, which give the policy's top move")
     records = [Path(line) for line in arguments.records.read_text().splitlines() if line]
     chosen = positions(records, arguments.positions, arguments.seed)
     judge = Analyst(arguments.papan, arguments.judge, arguments.memory)
