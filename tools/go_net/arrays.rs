@@ -2,6 +2,19 @@
 
 use std::slice;
 
+/// The sizes of a convolution.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Shape {
+    pub boards: usize,
+    pub height: usize,
+    pub width: usize,
+    pub inputs: usize,
+    pub outputs: usize,
+    /// Of the kernel.
+    pub side: usize,
+}
+
 /// A tensor's memory. One that is absent has no bytes.
 #[derive(Clone, Copy)]
 #[repr(C)]

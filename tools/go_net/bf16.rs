@@ -14,7 +14,7 @@ use std::array::from_fn;
 use std::mem::transmute_copy;
 
 use amx::{Amx, ROWS, Row, Sums, Tile, Unit, bf16, tile};
-use arrays::Array;
+use arrays::{Array, Shape};
 
 /// The channels in a row of a tile, and the places that are multiplied together.
 const DEPTH: usize = 2 * ROWS;
@@ -23,17 +23,6 @@ const SPAN: usize = 96;
 
 /// Sixteen channels of a point.
 type Half = __m256i;
-
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct Shape {
-    boards: usize,
-    height: usize,
-    width: usize,
-    inputs: usize,
-    outputs: usize,
-    side: usize,
-}
 
 /// Where a board lies in a strip.
 struct Strip {

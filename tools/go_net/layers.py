@@ -18,6 +18,7 @@ from torch import Tensor
 from torch.nn.functional import conv2d, linear
 
 BUILDING = threading.Lock()
+PROCESSOR = "native"
 
 
 def plainly(x: Tensor, weight: Tensor, bias: Tensor, skip: Tensor | None = None) -> Tensor:
@@ -30,26 +31,32 @@ def plainly(x: Tensor, weight: Tensor, bias: Tensor, skip: Tensor | None = None)
 
 
 @functools.cache
-def built(name: str) -> ctypes.CDLL | None:
+def built(name: str, processor: str) -> ctypes.CDLL | None:
     if not shutil.which("rustc"):
         return None
     # Windows cannot delete a library that is loaded.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         file = Path(folder) / f"{name}.library"
-        flags = ["--edition=2024", "--crate-type=cdylib", "-Copt-level=3", "-Ctarget-cpu=native", "-Ccodegen-units=1"]
+        flags = ["--edition=2024", "--crate-type=cdylib", "-Copt-level=3", "-Ccodegen-units=1"]
+        flags += [f"-Ctarget-cpu={processor}"]
         subprocess.run(["rustc", *flags, Path(__file__).with_name(f"{name}.rs"), "-o", file], check=True)
         return ctypes.CDLL(str(file))
 
 
 def library(name: str) -> ctypes.CDLL | None:
     with BUILDING:
-        return built(name)
+        return built(name, PROCESSOR)
 
 
 @functools.cache
 def has_amx() -> bool:
     found = library("bf16") if torch.cpu.get_capabilities().get("amx_bf16") else None
     return found is not None and ctypes.CFUNCTYPE(ctypes.c_bool)(("is_usable", found))()
+
+
+def shape_of(x: Tensor, weight: Tensor) -> list[int]:
+    """The fields of `Shape` in arrays.rs."""
+    return [*x.shape, len(weight), weight.shape[2]]
 
 
 def call(name: str, function: str, shape: list[int], tensors: list[Tensor | None]) -> None:
@@ -64,7 +71,7 @@ class Winograd(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, x: Tensor, weight: Tensor, bias: Tensor, skip: Tensor | None) -> Tensor:  # noqa: ANN401
         y = x.new_empty(*x.shape[:3], len(weight))
-        context.shape = [*x.shape, len(weight), weight.shape[2]]
+        context.shape = shape_of(x, weight)
         call("winograd", "forward", context.shape, [x, weight.permute(2, 3, 1, 0).contiguous(), bias, skip, y])
         context.save_for_backward(x, weight)
         return y
@@ -84,7 +91,7 @@ class Bf16(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, x: Tensor, weight: Tensor, bias: Tensor, skip: Tensor | None) -> Tensor:  # noqa: ANN401
         y = x.new_empty(*x.shape[:3], len(weight))
-        context.shape = [*x.shape, len(weight), weight.shape[2]]
+        context.shape = shape_of(x, weight)
         call("bf16", "forward", context.shape, [x, weight, bias, skip, y])
         context.save_for_backward(x, weight)
         return y

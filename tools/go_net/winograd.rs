@@ -13,7 +13,7 @@ use std::array::from_fn;
 use std::cell::RefCell;
 use std::ops::Range;
 
-use arrays::Array;
+use arrays::{Array, Shape};
 use gemm::{Matrix, Prefetcher, multiply};
 use transforms::*;
 use vector::{LANES, Vector, ZERO, floats};
@@ -21,22 +21,11 @@ use vector::{LANES, Vector, ZERO, floats};
 /// Boards are taken together until they have this many tiles, so that the weights are read less often.
 const ROWS: usize = 48;
 
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct Shape {
-    boards: usize,
-    height: usize,
-    width: usize,
-    /// In channels from Python, and in vectors here.
-    inputs: usize,
-    outputs: usize,
-    side: usize,
-}
-
 /// The points around a tile, or `None` beyond the board. The tile itself lies one step inside.
 type Surroundings = [[Option<usize>; SIDE]; SIDE];
 
 impl Shape {
+    /// Python counts the inputs and outputs in channels.
     fn in_vectors(self) -> Shape {
         Shape { inputs: self.inputs / LANES, outputs: self.outputs / LANES, ..self }
     }
@@ -60,7 +49,7 @@ struct Places {
 }
 
 impl Places {
-    /// The spare vector keeps places from sharing a set of the cache.
+    /// An odd stride keeps places from sharing a set of the cache.
     fn prepare(&mut self, length: usize) {
         self.stride = length | 1;
         self.vectors.resize(self.vectors.len().max(PLACES * self.stride), ZERO);
