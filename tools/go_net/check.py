@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 import layers
 import numpy as np
@@ -36,7 +37,7 @@ def winograd_equals_pytorch() -> None:
             results = layers.plainly(*tensors), layers.convolve(*tensors)
             for plain, fast in zip(*([y.detach(), *torch.autograd.grad(y, tensors, dy)] for y in results), strict=True):
                 assert (plain - fast).abs().max() <= 5e-5 * plain.abs().max()
-    print("Winograd's convolution and its gradients equal PyTorch's")
+    print(f"Winograd's convolution and its gradients equal PyTorch's, compiled for {layers.PROCESSOR}")
 
 
 def bf16_equals_pytorch() -> None:
@@ -72,6 +73,15 @@ def a_stream_gives_each_sample_once_in_an_epoch(folder: Path) -> None:
     stored = np.concatenate([samples.File.read(path).samples for path in samples.paths(folder)])
     wanted = sorted(sample.tobytes() for sample in stored[stored["held_out"] == 0])
     assert sorted(drawn[: len(wanted)]) == sorted(drawn[len(wanted) :]) == wanted
+
+
+def growing_keeps_the_outputs(folder: Path) -> None:
+    (board,) = samples.load([folder])
+    batch, small = samples.batch(board.read(board.fitted[:8]), board.size), restore(EMBEDDED.read_bytes())
+    large = small.grown(4)
+    assert len(large.blocks) == len(small.blocks) + 4
+    before, after = (vars(network(batch.planes, batch.globals)) for network in [small, large])
+    assert all(before[name].equal(after[name]) for name in before)
 
 
 def label(papan: str, net: Path, size: str, games: int, out: Path) -> Path:
@@ -118,14 +128,19 @@ def agrees(papan: str, file: Path, networks: list[teacher.Teacher], sizes: list[
 def main(papan: str, others: list[str]) -> None:
     torch.set_num_threads(1)
     winograd_equals_pytorch()
+    if torch.cpu.get_capabilities().get("avx512_f"):
+        with mock.patch.object(layers, "PROCESSOR", "x86-64-v3"):
+            winograd_equals_pytorch()
     bf16_equals_pytorch()
     with tempfile.TemporaryDirectory() as name:
         home = Path(name)
         games = label(papan, EMBEDDED, "7", 20, home / "samples")
         a_stream_gives_each_sample_once_in_an_epoch(games)
+        growing_keeps_the_outputs(games)
         fit(games, home / "plain", "--blocks 3 --width 32 --steps 40")
         for folder, flags in [
             (home / "plain", "--steps 80"),
+            (home / "grown", f"--start {home / 'plain' / 'go.bin.gz'} --grow 2 --steps 40"),
             (home / "nested", "--blocks 2 --width 48 --inner 32 --branches --quantised --steps 80"),
         ]:
             network, file = fit(games, folder, flags), folder / "go.bin.gz"

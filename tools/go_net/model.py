@@ -5,7 +5,7 @@ at zero instead, so the trunk begins as the identity.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 from layers import convolve
@@ -162,6 +162,12 @@ class Network(nn.Module):
                 points=POINTS * torch.stack([score, softplus(spread), lead], 1),
                 ownership=self.ownership(value).flatten(1),
             )
+
+    def grown(self, blocks: int) -> "Network":
+        """The new blocks come last. They begin as the identity, so the outputs stay the same."""
+        network = Network(replace(self.shape, blocks=self.shape.blocks + blocks))
+        network.load_state_dict(self.state_dict(), strict=False)
+        return network
 
     def fold(self) -> None:
         for layer in self.blocks.modules():

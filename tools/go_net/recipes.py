@@ -4,6 +4,7 @@ In the flags, {large} is b10c128, {embedded} the network in weights/, and {round
 """
 
 from dataclasses import dataclass, field
+from fnmatch import fnmatch
 
 
 @dataclass(frozen=True)
@@ -14,10 +15,19 @@ class Round:
     """Folders of samples, and the flags of `papan train label` that fill them."""
     raw: dict[str, str] = field(default_factory=dict)
     """The same, for samples that the transformer labels again. A round's network can find those of later rounds."""
+    worst: dict[str, int] = field(default_factory=dict)
+    """Of these folders, the percentage on which the last round's network errs most. The transformer labels it again,
+    as the folder worst-NAME."""
     repeats: dict[str, int] = field(default_factory=dict)
-    """The folders that count more than once in this round's fit."""
+    """The folders that do not count once in this round's fit, by patterns of their names. The last match holds."""
     due: float = 1
     """Under --finish-in, the share of the time by which this round's fit and the next one's labelling end."""
+
+    def folders(self) -> list[str]:
+        return [*self.label, *self.raw, *(f"worst-{name}" for name in self.worst)]
+
+    def count(self, folder: str) -> int:
+        return [1, *(count for pattern, count in self.repeats.items() if fnmatch(folder, pattern))][-1]
 
 
 RECORDS = "--records {records} --except {counted}"
@@ -48,6 +58,15 @@ SPARSE = f"{LARGE} --player {{embedded}} --share 20"
 ENDINGS = f"{LARGE} --player {{embedded}} --endings"
 # A fit takes each size by its share of the points, so the small ones need many games.
 SMALL_BOARDS = {"5-varied": 3000, "6-varied": 1000, "7-varied": 1500, "8-varied": 500}
+# b10c128 misjudges the smallest boards, so from the second round on the transformer's games replace its own.
+BEST = "--net {transformer} --precision bf16"
+REPEATS = {"[5-8]-varied-1": 0, "[5-8]-varied-2": 2, "5-varied-2": 4, "endings-*": 2, "problems-*": 2, "worst-*": 4}
+
+
+def student(number: int) -> str:
+    return f"{LARGE} --player {{round_{number}}}"
+
+
 CPU = [
     Round(
         f"--blocks 10 --width 64 {BATCH} --steps 23000 --rate 0.008 --cooling 0.6",
@@ -61,6 +80,20 @@ CPU = [
             "problems-1": f"{LARGE} {PROBLEMS} --player {{embedded}}",
         },
         repeats={"5-varied-1": 3, "endings-9-1": 2, "problems-1": 2},
+    ),
+    Round(
+        f"--grow 5 {BATCH} --steps 20000 --rate 0.005 --cooling 0.8",
+        label={
+            **games(2, f"{student(1)} --share 35", {"19-varied": 2000, "19-fights": 1200, "19-handicap": 800}),
+            **games(2, BEST, SMALL_BOARDS),
+            **games(2, f"{student(1)} --share 50", {"9-varied": 4000, "9-fights": 2000, "13-fights": 600}),
+            "endings-19-2": f"{student(1)} --endings {RECORDS} --shard 2/5",
+            "endings-13-2": f"{student(1)} --endings --size 13 --style fights --games 1500 --seed 12",
+            "endings-9-2": f"{student(1)} --endings --size 9 --style fights --games 4000 --seed 12",
+            "problems-2": f"{student(1)} {PROBLEMS} --seed 2",
+        },
+        worst={"19-fights-2": 3, "endings-19-2": 20},
+        repeats=REPEATS,
     ),
 ]
 

@@ -137,12 +137,19 @@ class Training:
             self.time_left()
         self.say(f"{name} has {count} new labels, made in {time.monotonic() - start:.0f} s")
 
+    def relabel_worst(self, name: str, percent: int, student: Path) -> None:
+        samples = self.files["samples"]
+        nets = ["--net", self.files["transformer"], "--student", student, "--worst", str(percent)]
+        places = [samples / name, "--out", samples / f"worst-{name}"]
+        self.run(sys.executable, HERE / "relabel.py", *places, *nets, *self.threads)
+        self.say(f"the worst of {name} has new labels")
+
     def fit(self, number: int, plan: Round) -> None:
         samples, plans = self.files["samples"], RECIPES[self.arguments.recipe]
-        so_far = [name for past in plans[:number] for name in past.label | past.raw]
+        so_far = [name for past in plans[:number] for name in past.folders()]
         # A machine that was given only the last round's network lacks the earlier samples.
         present = [name for name in dict.fromkeys(so_far) if any((samples / name).glob("*.samples"))]
-        folders = [samples / name for name in present for _ in range(plan.repeats.get(name, 1))]
+        folders = [samples / name for name in present for _ in range(plan.count(name))]
         words = [*self.words(plan.fit), "--seed", str(number), *self.threads, *["--eager"] * self.arguments.eager]
         if self.network(number - 1).exists():
             words += ["--start", str(self.network(number - 1))]
@@ -191,6 +198,8 @@ class Training:
                 for number, plan in to_fit.items():
                     for name in plan.label | plan.raw:
                         labelled[name].result()
+                    for name, percent in plan.worst.items():
+                        self.relabel_worst(name, percent, self.network(number - 1))
                     self.fit(number, plan)
                 self.promote(plans[-1][0])
             finally:
@@ -202,7 +211,7 @@ class Training:
             self.deadline = 0
 
     def promote(self, number: int) -> None:
-        score = self.trial(self.network(number), self.files["embedded"])
+        score = self.trial(self.network(number), EMBEDDED)
         self.say(f"round {number} scores {score:.1%} against the embedded network")
         if score > 0.5:
             shutil.copy(self.network(number), self.arguments.out)
