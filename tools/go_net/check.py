@@ -77,9 +77,10 @@ def a_stream_gives_each_sample_once_in_an_epoch(folder: Path) -> None:
 
 def growing_keeps_the_outputs(folder: Path) -> None:
     (board,) = samples.load([folder])
-    batch, small = samples.batch(board.read(board.fitted[:8]), board.size), restore(EMBEDDED.read_bytes())
-    large = small.grown(4)
-    assert len(large.blocks) == len(small.blocks) + 4
+    batch = samples.batch(board.read(board.fitted[:8]), board.size)
+    small, large = (restore(EMBEDDED.read_bytes()) for _ in range(2))
+    large.grow(3)
+    assert len(large.blocks) == len(small.blocks) + 3
     before, after = (vars(network(batch.planes, batch.globals)) for network in [small, large])
     assert all(before[name].equal(after[name]) for name in before)
 
@@ -140,7 +141,7 @@ def main(papan: str, others: list[str]) -> None:
         fit(games, home / "plain", "--blocks 3 --width 32 --steps 40")
         for folder, flags in [
             (home / "plain", "--steps 80"),
-            (home / "grown", f"--start {home / 'plain' / 'go.bin.gz'} --grow 2 --steps 40"),
+            (home / "grown", f"--start {home / 'plain' / 'go.bin.gz'} --grow 3 --steps 40"),
             (home / "nested", "--blocks 2 --width 48 --inner 32 --branches --quantised --steps 80"),
         ]:
             network, file = fit(games, folder, flags), folder / "go.bin.gz"

@@ -106,7 +106,8 @@ def first_network(arguments: argparse.Namespace, state: dict[str, Any]) -> Netwo
         return network
     shape = Shape(arguments.blocks, arguments.width, arguments.inner, arguments.branches, arguments.quantised)
     network = restore(arguments.start.read_bytes(), shape) if arguments.start else Network(shape)
-    return network.grown(arguments.grow) if arguments.grow else network
+    network.grow(arguments.grow)
+    return network
 
 
 def paced(done: int, steps: int, deadline: float) -> Iterator[int]:
@@ -161,7 +162,7 @@ def main() -> None:
     parser.add_argument("samples", nargs="+", type=Path, help="folders of samples; one named twice counts twice")
     parser.add_argument("--out", type=Path, required=True, help="the folder for checkpoint.pt and go.bin.gz")
     parser.add_argument("--start", type=Path, metavar="FILE", help="go on from the go.bin.gz of an earlier fit")
-    parser.add_argument("--grow", type=int, default=0, metavar="BLOCKS", help="append so many to that network")
+    parser.add_argument("--grow", type=int, default=0, metavar="BLOCKS", help="add so many to that network")
     parser.add_argument("--blocks", type=int, default=6)
     parser.add_argument("--width", type=int, default=48, help="a multiple of 16 wastes no work")
     parser.add_argument("--inner", type=int, default=0, help="make the blocks nested bottlenecks of this width")

@@ -34,6 +34,11 @@ class Shape:
     quantised: bool = False
     """Whether the trunk's 3x3 kernels are rounded to 8-bit integers while they are fitted."""
 
+    @property
+    def period(self) -> int:
+        """One block in so many has global pooling."""
+        return 2 if self.inner else 3
+
 
 @dataclass
 class Outputs:
@@ -120,6 +125,11 @@ class Bottleneck(nn.Module):
         return result
 
 
+def new_block(shape: Shape, number: int) -> nn.Module:
+    pooled = POOLED * (number % shape.period == 1)
+    return Bottleneck(pooled, shape) if shape.inner else Block(shape.width, pooled, shape)
+
+
 class Network(nn.Module):
     def __init__(self, shape: Shape) -> None:
         super().__init__()
@@ -128,14 +138,7 @@ class Network(nn.Module):
         # An input that is zero in every sample thus stays without effect, which papan can tell.
         self.globals = nn.Linear(GLOBALS, width, bias=False)
         nn.init.zeros_(self.globals.weight)
-        self.blocks = nn.Sequential(
-            *(
-                Bottleneck(POOLED * (number % 2), shape)
-                if shape.inner
-                else Block(width, POOLED * (number % 3 == 1), shape)
-                for number in range(shape.blocks)
-            )
-        )
+        self.blocks = nn.Sequential(*(new_block(shape, number) for number in range(shape.blocks)))
         # The first layers of the policy, of its pooling, and of the value.
         self.heads = Layer(width, 2 * HEAD + VALUE_HEAD, 1, 0.4)
         self.to_bias = nn.Linear(3 * HEAD, HEAD, bias=False)
@@ -163,11 +166,17 @@ class Network(nn.Module):
                 ownership=self.ownership(value).flatten(1),
             )
 
-    def grown(self, blocks: int) -> "Network":
-        """The new blocks come last. They begin as the identity, so the outputs stay the same."""
-        network = Network(replace(self.shape, blocks=self.shape.blocks + blocks))
-        network.load_state_dict(self.state_dict(), strict=False)
-        return network
+    def grow(self, blocks: int) -> None:
+        """The new blocks begin as the identity, so the outputs stay the same.
+
+        They go in the middle. At the end of a fitted trunk the activations are ten times as large, and kill new ReLUs.
+        """
+        if blocks < 0 or blocks % self.shape.period:
+            raise SystemExit(f"this network grows by {self.shape.period} blocks at a time")
+        middle = self.shape.blocks // 2
+        for number in range(middle, middle + blocks):
+            self.blocks.insert(number, new_block(self.shape, number))
+        self.shape = replace(self.shape, blocks=len(self.blocks))
 
     def fold(self) -> None:
         for layer in self.blocks.modules():

@@ -82,7 +82,7 @@ CPU = [
         repeats={"5-varied-1": 3, "endings-9-1": 2, "problems-1": 2},
     ),
     Round(
-        f"--grow 5 {BATCH} --steps 18500 --rate 0.003 --cooling 0.8",
+        f"{BATCH} --steps 19000 --rate 0.003 --cooling 1",
         label={
             **games(2, f"{student(1)} --share 35", {"19-varied": 2000, "19-fights": 1200, "19-handicap": 800}),
             **games(2, BEST, SMALL_BOARDS),
