@@ -220,7 +220,7 @@ fn a_misspelt_switch_or_a_bad_interval_is_refused() {
 
 #[test]
 fn the_raw_network_can_be_asked_for_either_colour() {
-    let raw = |arguments| last(&format!("boardsize 9 / kata-raw-nn {arguments}"));
+    let raw = |arguments| last(&format!("boardsize 5 / kata-raw-nn {arguments}"));
     let white_lead = |raw: String| value(&raw, "whiteLead");
     assert_eq!(raw("b 0"), raw("0"));
     assert!(white_lead(raw("white 0")) > white_lead(raw("0")) + 5.0);
