@@ -7,6 +7,10 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatch
 
 
+def worst_of(folder: str) -> str:
+    return f"worst-{folder}"
+
+
 @dataclass(frozen=True)
 class Round:
     fit: str
@@ -24,7 +28,7 @@ class Round:
     """Under --finish-in, the share of the time by which this round's fit and the next one's labelling end."""
 
     def folders(self) -> list[str]:
-        return [*self.label, *self.raw, *(f"worst-{name}" for name in self.worst)]
+        return [*self.label, *self.raw, *map(worst_of, self.worst)]
 
     def count(self, folder: str) -> int:
         return [1, *(count for pattern, count in self.repeats.items() if fnmatch(folder, pattern))][-1]
@@ -53,9 +57,6 @@ def odd_boards(count: int) -> dict[str, int]:
     return {f"{size}-varied": count for size in ODD_BOARDS}
 
 
-# The embedded network plays, so that a game's labels lie far apart and cost little to reach.
-SPARSE = f"{LARGE} --player {{embedded}} --share 20"
-ENDINGS = f"{LARGE} --player {{embedded}} --endings"
 # A fit takes each size by its share of the points, so the small ones need many games.
 SMALL_BOARDS = {"5-varied": 3000, "6-varied": 1000, "7-varied": 1500, "8-varied": 500}
 # b10c128 misjudges the smallest boards, so from the second round on the transformer's games replace its own.
@@ -64,7 +65,8 @@ REPEATS = {"[5-8]-varied-1": 0, "[5-8]-varied-2": 2, "5-varied-2": 4, "endings-*
 
 
 def student(number: int) -> str:
-    return f"{LARGE} --player {{round_{number}}}"
+    """That round's network plays, so that positions cost little to reach. Before the first, the embedded one does."""
+    return f"{LARGE} --player " + (f"{{round_{number}}}" if number else "{embedded}")
 
 
 CPU = [
@@ -74,10 +76,10 @@ CPU = [
             "records-1": f"{LARGE} {RECORDS} --positions 12 --seed 1",
             **games(1, LARGE, {"9-varied": 9000, "9-fights": 3000, "13-varied": 400, "23-varied": 10}),
             **games(1, LARGE, odd_boards(150) | SMALL_BOARDS),
-            **games(1, SPARSE, {"19-varied": 1000, "19-handicap": 600, "19-fights": 600}),
-            "endings-19-1": f"{ENDINGS} {RECORDS} --shard 1/5",
-            "endings-9-1": f"{ENDINGS} --size 9 --style fights --games 4000 --seed 11",
-            "problems-1": f"{LARGE} {PROBLEMS} --player {{embedded}}",
+            **games(1, f"{student(0)} --share 20", {"19-varied": 1000, "19-handicap": 600, "19-fights": 600}),
+            "endings-19-1": f"{student(0)} --endings {RECORDS} --shard 1/5",
+            "endings-9-1": f"{student(0)} --endings --size 9 --style fights --games 4000 --seed 11",
+            "problems-1": f"{student(0)} {PROBLEMS}",
         },
         repeats={"5-varied-1": 3, "endings-9-1": 2, "problems-1": 2},
     ),
@@ -93,6 +95,14 @@ CPU = [
             "problems-2": f"{student(1)} {PROBLEMS} --seed 2",
         },
         worst={"19-fights-2": 3, "endings-19-2": 20},
+        repeats=REPEATS,
+    ),
+    Round(
+        f"--grow 6 {BATCH} --steps 20000 --rate 0.004 --cooling 1",
+        label={
+            "records-2": f"{LARGE} {RECORDS} --positions 16 --seed 2",
+            **games(3, f"{student(2)} --share 35", {"19-varied": 600, "19-fights": 600, "19-handicap": 300}),
+        },
         repeats=REPEATS,
     ),
 ]

@@ -20,7 +20,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 from files import write_whole
-from recipes import RECIPES, Round
+from recipes import RECIPES, Round, worst_of
 from relabel import Relabeller
 
 HERE = Path(__file__).resolve().parent
@@ -140,7 +140,7 @@ class Training:
     def relabel_worst(self, name: str, percent: int, student: Path) -> None:
         samples = self.files["samples"]
         nets = ["--net", self.files["transformer"], "--student", student, "--worst", str(percent)]
-        places = [samples / name, "--out", samples / f"worst-{name}"]
+        places = [samples / name, "--out", samples / worst_of(name)]
         self.run(sys.executable, HERE / "relabel.py", *places, *nets, *self.threads)
         self.say(f"the worst of {name} has new labels")
 
