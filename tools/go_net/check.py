@@ -75,14 +75,18 @@ def a_stream_gives_each_sample_once_in_an_epoch(folder: Path) -> None:
     assert sorted(drawn[: len(wanted)]) == sorted(drawn[len(wanted) :]) == wanted
 
 
-def growing_keeps_the_outputs(folder: Path) -> None:
-    (board,) = samples.load([folder])
-    batch = samples.batch(board.read(board.fitted[:8]), board.size)
-    small, large = (restore(EMBEDDED.read_bytes()) for _ in range(2))
-    large.grow(3)
-    assert len(large.blocks) == len(small.blocks) + 3
-    before, after = (vars(network(batch.planes, batch.globals)) for network in [small, large])
-    assert all(before[name].equal(after[name]) for name in before)
+@torch.no_grad()
+def the_halves_of_a_block_add_up_to_it() -> None:
+    """That is so as long as a block changes its input little."""
+    torch.manual_seed(0)
+    network, trunk = Network(Shape(4, 32)), torch.randn(2, 7, 7, 32)
+    for name, weight in network.blocks.named_parameters():
+        if "second" in name:
+            weight.normal_(0, 1e-4)
+    before = network.blocks(trunk) - trunk
+    network.grow(2)
+    assert network.shape.pooling == (False, True, False, False, False, False)
+    assert (network.blocks(trunk) - trunk - before).norm() < 0.01 * before.norm()
 
 
 def label(papan: str, net: Path, size: str, games: int, out: Path) -> Path:
@@ -137,11 +141,11 @@ def main(papan: str, others: list[str]) -> None:
         home = Path(name)
         games = label(papan, EMBEDDED, "7", 20, home / "samples")
         a_stream_gives_each_sample_once_in_an_epoch(games)
-        growing_keeps_the_outputs(games)
+        the_halves_of_a_block_add_up_to_it()
         fit(games, home / "plain", "--blocks 3 --width 32 --steps 40")
         for folder, flags in [
             (home / "plain", "--steps 80"),
-            (home / "grown", f"--start {home / 'plain' / 'go.bin.gz'} --grow 3 --steps 40"),
+            (home / "grown", f"--start {home / 'plain' / 'go.bin.gz'} --grow 2 --steps 40"),
             (home / "nested", "--blocks 2 --width 48 --inner 32 --branches --quantised --steps 80"),
         ]:
             network, file = fit(games, folder, flags), folder / "go.bin.gz"

@@ -162,7 +162,7 @@ def main() -> None:
     parser.add_argument("samples", nargs="+", type=Path, help="folders of samples; one named twice counts twice")
     parser.add_argument("--out", type=Path, required=True, help="the folder for checkpoint.pt and go.bin.gz")
     parser.add_argument("--start", type=Path, metavar="FILE", help="go on from the go.bin.gz of an earlier fit")
-    parser.add_argument("--grow", type=int, default=0, metavar="BLOCKS", help="add so many to that network")
+    parser.add_argument("--grow", type=int, default=0, metavar="BLOCKS", help="split so many of that network's in two")
     parser.add_argument("--blocks", type=int, default=6)
     parser.add_argument("--width", type=int, default=48, help="a multiple of 16 wastes no work")
     parser.add_argument("--inner", type=int, default=0, help="make the blocks nested bottlenecks of this width")

@@ -4,6 +4,7 @@ It has no batch normalisation, which on a processor would take a third of the ti
 at zero instead, so the trunk begins as the identity.
 """
 
+import copy
 import math
 from dataclasses import dataclass, replace
 
@@ -33,11 +34,11 @@ class Shape:
     """Whether each 3x3 kernel is fitted as a sum with a 1x1 kernel, as in RepVGG (Ding and others, 2021)."""
     quantised: bool = False
     """Whether the trunk's 3x3 kernels are rounded to 8-bit integers while they are fitted."""
+    pooling: tuple[bool, ...] = ()
+    """Whether each block has global pooling. By default every third has, or every second bottleneck."""
 
-    @property
-    def period(self) -> int:
-        """One block in so many has global pooling."""
-        return 2 if self.inner else 3
+    def pools(self, number: int) -> bool:
+        return self.pooling[number] if self.pooling else number % (2 if self.inner else 3) == 1
 
 
 @dataclass
@@ -126,7 +127,7 @@ class Bottleneck(nn.Module):
 
 
 def new_block(shape: Shape, number: int) -> nn.Module:
-    pooled = POOLED * (number % shape.period == 1)
+    pooled = POOLED * shape.pools(number)
     return Bottleneck(pooled, shape) if shape.inner else Block(shape.width, pooled, shape)
 
 
@@ -166,17 +167,23 @@ class Network(nn.Module):
                 ownership=self.ownership(value).flatten(1),
             )
 
+    @torch.no_grad()
     def grow(self, blocks: int) -> None:
-        """The new blocks begin as the identity, so the outputs stay the same.
+        """Splits so many blocks in two, each of which adds half as much. Those nearest the middle go first.
 
-        They go in the middle. At the end of a fitted trunk the activations are ten times as large, and kill new ReLUs.
+        The outputs change a little. New blocks that began as the identity would keep them, but their ReLUs die: in a
+        fitted trunk they add only noise at first, and the fit learns to silence them.
         """
-        if blocks < 0 or blocks % self.shape.period:
-            raise SystemExit(f"this network grows by {self.shape.period} blocks at a time")
-        middle = self.shape.blocks // 2
-        for number in range(middle, middle + blocks):
-            self.blocks.insert(number, new_block(self.shape, number))
-        self.shape = replace(self.shape, blocks=len(self.blocks))
+        plain = [number for number in range(len(self.blocks)) if not self.shape.pools(number)]
+        if not 0 <= blocks <= len(plain):
+            raise SystemExit(f"this network can grow by at most {len(plain)} blocks")
+        split = sorted(plain, key=lambda number: abs(2 * number - len(self.blocks)))[:blocks]
+        origins = sorted([*range(len(self.blocks)), *split])
+        for number in split:
+            for weight in self.blocks.get_submodule(f"{number}.second").parameters():
+                weight /= 2
+        self.blocks = nn.Sequential(*(copy.deepcopy(self.blocks[origin]) for origin in origins))
+        self.shape = replace(self.shape, blocks=len(origins), pooling=tuple(map(self.shape.pools, origins)))
 
     def fold(self) -> None:
         for layer in self.blocks.modules():

@@ -127,7 +127,11 @@ def restore(exported: bytes, like: Shape | None = None) -> Network:
     name = re.match(rb"papan(2?)-b(\d+)c(\d+)(?:n(\d+))?\n", content)
     if not name:
         raise SystemExit("a fit can only go on from a network that a fit has written")
-    network = Network(replace(like or Shape(0, 0), blocks=int(name[2]), width=int(name[3]), inner=int(name[4] or 0)))
+    blocks, width, inner = (int(number or 0) for number in name.groups()[1:])
+    # A bottleneck has two blocks, of which the first may pool.
+    kinds = re.findall(rb"\n(gpool|ordinary)_block\nblock\n", content)[:: 2 if inner else 1]
+    pooling = tuple(kind == b"gpool" for kind in kinds)
+    network = Network(replace(like or Shape(0, 0), blocks=blocks, width=width, inner=inner, pooling=pooling))
     Reader(content).network(network)
     if not name[1]:
         network.globals.weight.data[:, ONCE_UNTRAINED] = 0
