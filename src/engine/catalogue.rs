@@ -25,7 +25,7 @@ pub const KNOWN: [Known; 4] = [
         bytes: 3_827_339,
         sha256: "f5d32604e3675c480c7c8f6aa579a1ea857135628a0afccc8fa56330fbacd38d",
         rating: Some(9_960),
-        cost: [1.5, 1.2],
+        cost: [1.1, 0.86],
         suits: "comparing with KataGo's smallest",
     },
     Known {
@@ -34,7 +34,7 @@ pub const KNOWN: [Known; 4] = [
         bytes: 11_138_361,
         sha256: "1a8e05a4ea3fca20dab79410cbb566c760767fcdd2fa0b701cfe259a84cc8b04",
         rating: Some(11_520),
-        cost: [4.1, 3.4],
+        cost: [3.0, 2.4],
         suits: "stronger play and live analysis",
     },
     Known {
@@ -43,7 +43,7 @@ pub const KNOWN: [Known; 4] = [
         bytes: 38_245_488,
         sha256: "0ba27eced5180b3e3d0b898b280c541112989765e789d1eb6cd0d31b2b2c1229",
         rating: Some(13_710),
-        cost: [39.0, 41.0],
+        cost: [28.0, 29.0],
         suits: "9x9 and reviews; a transformer",
     },
     Known {
@@ -52,7 +52,7 @@ pub const KNOWN: [Known; 4] = [
         bytes: 99_066_230,
         sha256: "637746e44f0efe00ad1245a50aa9bbf0716efe364c43965ead97bd6835d84ab5",
         rating: None,
-        cost: [59.0, 41.0],
+        cost: [42.0, 29.0],
         suits: "--human-net: how people of each rank play",
     },
 ];

@@ -181,7 +181,7 @@ class Network(nn.Module):
         origins = sorted([*range(len(self.blocks)), *split])
         for number in split:
             for weight in self.blocks.get_submodule(f"{number}.second").parameters():
-                weight /= 2
+                weight.div_(2)
         self.blocks = nn.Sequential(*(copy.deepcopy(self.blocks[origin]) for origin in origins))
         self.shape = replace(self.shape, blocks=len(origins), pooling=tuple(map(self.shape.pools, origins)))
 
