@@ -105,6 +105,15 @@ CPU = [
         },
         repeats=REPEATS,
     ),
+    Round(
+        f"{BATCH} --steps 40000 --rate 0.004 --cooling 1",
+        label={
+            **games(4, f"{student(3)} --share 35", {"19-varied": 900, "19-fights": 500, "19-handicap": 400}),
+            **games(4, f"{student(3)} --share 50", {"9-varied": 5000, "9-fights": 1500}),
+            "endings-19-4": f"{student(3)} --endings {RECORDS} --shard 3/5",
+        },
+        repeats=REPEATS | {"9-*-[24]": 2},
+    ),
 ]
 
 

@@ -27,8 +27,9 @@ HERE = Path(__file__).resolve().parent
 REPO = HERE.parent.parent
 EMBEDDED = REPO / "weights" / "go.bin.gz"
 # The boards of a promotion match, and the games on each.
-TRIALS = {9: 100, 19: 20}
-TRIAL_TIME = ["--move-time", "0.03"]
+TRIALS = {9: 40, 19: 30}
+# Much less would favour a small network that is the weaker at the times that people play with.
+TRIAL_TIME = ["--move-time", "0.15"]
 PROBLEMS = 6000
 # Without these, glibc hands every large tensor back to the system, which costs a tenth of the time.
 MEMORY = {"MALLOC_TRIM_THRESHOLD_": "4000000000", "MALLOC_MMAP_THRESHOLD_": "33000000", "MALLOC_ARENA_MAX": "1"}
