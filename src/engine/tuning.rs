@@ -61,7 +61,7 @@ impl Default for Tuning {
             visits: None,
             advantage: 0.0,
             advantage_for: None,
-            advantage_per_point: 0.0,
+            advantage_per_point: 0.045,
             is_pondering: false,
             profile: None,
             human_share: 0.0,

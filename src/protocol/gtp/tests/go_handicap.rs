@@ -2,6 +2,7 @@ use super::last;
 
 const GAME: &str = "boardsize 13 / komi 0.5 / papan-set nodes 30";
 const DYNAMIC: &str = "kata-set-param dynamicPlayoutDoublingAdvantageCapPerOppLead 0.5";
+const OFF: &str = "kata-set-param dynamicPlayoutDoublingAdvantageCapPerOppLead 0";
 const FIXED: &str = "kata-set-param playoutDoublingAdvantage 2.5 / kata-set-param playoutDoublingAdvantagePla white";
 
 #[test]
@@ -13,7 +14,9 @@ fn in_a_handicap_game_both_colours_suppose_that_white_is_the_stronger() {
     ] {
         let supposed = last(&format!("{GAME} / {DYNAMIC} / {commands}"));
         assert_eq!(supposed, last(&format!("{GAME} / {FIXED} / {commands}")));
-        assert_ne!(supposed, last(&format!("{GAME} / {commands}")));
+        let [off, by_default] = [OFF, "name"].map(|setting| last(&format!("{GAME} / {setting} / {commands}")));
+        assert_ne!(supposed, off);
+        assert_ne!(by_default, off);
     }
 }
 
@@ -24,7 +27,7 @@ fn an_even_game_an_analysis_and_a_white_who_leads_suppose_nothing() {
         "fixed_handicap 5 / papan-explain w",
         "fixed_handicap 2 / komi 60 / kata-search_analyze w 100000",
     ] {
-        assert_eq!(last(&format!("{GAME} / {commands}")), last(&format!("{GAME} / {DYNAMIC} / {commands}")));
+        assert_eq!(last(&format!("{GAME} / {OFF} / {commands}")), last(&format!("{GAME} / {DYNAMIC} / {commands}")));
     }
 }
 
