@@ -18,10 +18,12 @@ use crate::search::{Candidate, Statistics, Value};
 const SCORE_UTILITY_SHARE: f32 = 0.26;
 /// Our utility for one of KataGo's, in which a win is two more than a loss.
 pub const KATAGO_UNIT: f32 = (1.0 - SCORE_UTILITY_SHARE) / 2.0;
-/// The move to play has the best lower confidence bound (LCB), its utility less this many standard errors, among those
-/// with this share of the most weight.
+/// The lower confidence bounds (LCB) that are reported lie this many standard errors below their means.
 const LCB_STDEVS: f32 = 4.0;
-const LCB_VISIT_SHARE: f32 = 0.15;
+/// The move to play has the most merit among those with this share of the most weight.
+const TRUSTED_SHARE: f32 = 0.15;
+/// The utility that a factor of e in the prior is worth after one visit of the root.
+const PRIOR_WORTH: f32 = 0.19;
 /// A visit's weight is 1 when its utility is expected to be this far out, on KataGo's scale.
 const USUAL_ERROR: f32 = 0.25;
 pub const MOST_WEIGHT: f32 = 8.0;
@@ -112,10 +114,16 @@ impl PuctStats {
         (self.utility_square.get() - self.utility.get().powi(2)).max(0.0)
     }
 
-    /// How far below its mean the utility may well be. A few visits may agree by chance, so they earn no trust.
-    fn lcb_radius(&self) -> f32 {
+    /// Of the utility. A few visits may agree by chance, so they earn no trust.
+    fn standard_error(&self) -> f32 {
         let visits = self.finished_visits().max(1) as f32;
-        LCB_STDEVS * ((self.variance() + 0.25 / visits.powi(3)) / visits).sqrt()
+        ((self.variance() + 0.25 / visits.powi(3)) / visits).sqrt()
+    }
+
+    /// A short search's utilities are noisy, so the prior has a say too, which fades as the root's visits grow.
+    fn merit(&self, root_visits: u32) -> f32 {
+        let by_prior = PRIOR_WORTH * (self.prior.get() + 1e-4).ln() / (root_visits.max(1) as f32).sqrt();
+        self.utility.get() - self.standard_error() + by_prior
     }
 
     /// For the node's player, or else for the opponent; `None` before the first visit.
@@ -133,8 +141,8 @@ impl PuctStats {
             score: sign * score,
             score_stdev: (score_square - score * score).max(0.0).sqrt(),
             utility: on_katagos_scale(utility),
-            win_rate_bound: (win_rate - self.lcb_radius()).max(0.0),
-            utility_bound: on_katagos_scale(utility - self.lcb_radius()),
+            win_rate_bound: (win_rate - LCB_STDEVS * self.standard_error()).max(0.0),
+            utility_bound: on_katagos_scale(utility - LCB_STDEVS * self.standard_error()),
         })
     }
 }
@@ -155,12 +163,13 @@ impl NodeStats for PuctStats {
 
     fn rank(siblings: &mut [&Node<PuctStats>]) {
         siblings.sort_by_cached_key(|node| Reverse([&node.stats.weight, &node.stats.prior].map(|x| x.get().to_bits())));
-        let enough = siblings.first().map_or(0.0, |node| LCB_VISIT_SHARE * node.stats.weight.get());
+        let enough = siblings.first().map_or(0.0, |node| TRUSTED_SHARE * node.stats.weight.get());
         let most_visited = siblings.iter().map(|node| &node.stats).take_while(|stats| stats.weight.get() >= enough);
         let trusted = most_visited.enumerate().filter(|(rank, stats)| *rank == 0 || stats.finished_visits() >= 2);
-        let bounds = trusted.map(|(rank, stats)| (rank, stats.utility.get() - stats.lcb_radius()));
-        if let Some((surest, _)) = bounds.reduce(|best, next| if next.1 > best.1 { next } else { best }) {
-            siblings[..=surest].rotate_right(1);
+        let root_visits = siblings.iter().map(|node| node.stats.finished_visits()).fold(0, u32::saturating_add);
+        let merits = trusted.map(|(rank, stats)| (rank, stats.merit(root_visits)));
+        if let Some((best, _)) = merits.reduce(|best, next| if next.1 > best.1 { next } else { best }) {
+            siblings[..=best].rotate_right(1);
         }
     }
 
@@ -198,4 +207,23 @@ impl Utility {
 pub fn visit_weight(uncertainty: Uncertainty, size: Size) -> f32 {
     let per_point = SCORE_UTILITY_SHARE / 2.0 / Utility::new(size).score_scale / KATAGO_UNIT;
     USUAL_ERROR / ((uncertainty.outcome + per_point * uncertainty.score).max(0.0) + USUAL_ERROR / MOST_WEIGHT)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slightly_better_utility_outweighs_a_far_better_prior_only_after_many_visits() {
+        let merit = |prior: f32, utility: f32, visits: u32| {
+            let stats = PuctStats::zeroed();
+            stats.prior.set(prior);
+            stats.utility.set(utility);
+            stats.utility_square.set(utility * utility);
+            stats.visits.store(visits / 2, Relaxed);
+            stats.merit(visits)
+        };
+        assert!(merit(0.05, 0.52, 50) < merit(0.6, 0.5, 50));
+        assert!(merit(0.05, 0.52, 5000) > merit(0.6, 0.5, 5000));
+    }
 }
