@@ -153,8 +153,10 @@ fn the_best_method_beats_random_play_in_every_game() {
                 game.play(game.to_move(), analysis.candidates[0].mv).unwrap();
             }
         }
+        // Without superko, a random player may throw stones into one eye for ever.
+        assert!(game.outcome().is_some() || name == "japanese 7", "{name}");
         let outcome = match game.board() {
-            crate::rules::Board::Go(board) => game.outcome().map(|_| board.score(&super::go::count(board, None))),
+            crate::rules::Board::Go(board) => Some(board.score(&super::go::count(board, None))),
             _ => game.outcome(),
         };
         assert_eq!(outcome.and_then(Outcome::winner), Some(White), "{name}");
