@@ -11,8 +11,9 @@ use crate::rules::Family;
 use crate::search::Limits;
 use crate::text::{ValueError, number};
 
-/// A player who does not look ahead chooses among this many of the moves that catch the eye.
 const PLAUSIBLE_MOVES: usize = 8;
+/// Any of the policy's top eight moves is good enough for about 13 kyu, which is no beginner's opponent.
+const PLAUSIBLE_MOVES_IN_GO: usize = 16;
 
 /// Forcing moves cost little depth, so a few plies of a sharp position could take long without this bound.
 const MOST_NODES: u64 = 100_000;
@@ -29,11 +30,13 @@ pub struct Skill {
     /// The most by which it overrates a move. In Othello this is in discs. Elsewhere it is the natural logarithm of
     /// a factor: on the policy's chance of the move, or on the odds of winning that a search of the line games finds.
     pub noise: f32,
+    /// Where it does not look ahead, it chooses among this many of the moves that catch the eye.
+    plausible_moves: usize,
 }
 
-/// Horizon and noise from level 1 up, spaced by `tools/ladder.sh`.
+/// Horizon and noise from level 1 up, spaced by `tools/ladder.sh`, and in Go by `tools/ranks.sh` too.
 const GO: [(u32, f32); 9] =
-    [(1, 30.0), (1, 10.0), (1, 5.8), (1, 3.0), (1, 0.5), (8, 0.5), (20, 0.5), (48, 0.5), (115, 0.5)];
+    [(1, 42.0), (1, 19.0), (1, 11.0), (1, 6.7), (1, 3.8), (1, 0.5), (10, 0.5), (32, 0.5), (100, 0.5)];
 const OTHELLO: [(u32, f32); 9] =
     [(1, 120.0), (1, 50.0), (1, 24.0), (1, 11.0), (2, 8.0), (3, 4.0), (4, 2.0), (6, 1.5), (8, 1.0)];
 const LINES: [(u32, f32); 9] =
@@ -48,12 +51,12 @@ impl Level {
 
     /// `None` at the top, where nothing is held back.
     pub fn skill(self, family: Family) -> Option<Skill> {
-        let ladder = match family {
-            Family::Go(_) => &GO,
-            Family::Othello => &OTHELLO,
-            Family::Line(_) => &LINES,
+        let (ladder, plausible_moves) = match family {
+            Family::Go(_) => (&GO, PLAUSIBLE_MOVES_IN_GO),
+            Family::Othello => (&OTHELLO, PLAUSIBLE_MOVES),
+            Family::Line(_) => (&LINES, PLAUSIBLE_MOVES),
         };
-        ladder.get(usize::from(self.0) - 1).map(|&(horizon, noise)| Skill { horizon, noise })
+        ladder.get(usize::from(self.0) - 1).map(|&(horizon, noise)| Skill { horizon, noise, plausible_moves })
     }
 }
 
@@ -73,7 +76,12 @@ impl Skill {
         moves.sort_by(|a, b| b.1.total_cmp(&a.1));
         let mut random = Random::new(seed);
         let misjudged = |(mv, worth): (Move, f32)| (mv, worth + self.noise * random.below(1000) as f32 / 1000.0);
-        moves.into_iter().take(PLAUSIBLE_MOVES).map(misjudged).max_by(|a, b| a.1.total_cmp(&b.1)).map(|best| best.0)
+        moves
+            .into_iter()
+            .take(self.plausible_moves)
+            .map(misjudged)
+            .max_by(|a, b| a.1.total_cmp(&b.1))
+            .map(|best| best.0)
     }
 }
 
@@ -109,8 +117,9 @@ mod tests {
     fn a_chosen_move_is_one_of_the_first_few_moves_and_within_the_noise_of_the_best() {
         let moves: Vec<(Move, f32)> =
             Size::square(5).points().zip(0..).map(|(point, rank)| (Move::Place(point), -rank as f32)).collect();
-        for (noise, wanted) in [(0.0, 1), (2.5, 3), (1000.0, PLAUSIBLE_MOVES)] {
-            let choose = |seed| Skill { horizon: 0, noise }.choose(moves.iter().copied().rev().collect(), seed);
+        for (noise, wanted) in [(0.0, 1), (2.5, 3), (1000.0, 8)] {
+            let skill = Skill { horizon: 0, noise, plausible_moves: 8 };
+            let choose = |seed| skill.choose(moves.iter().copied().rev().collect(), seed);
             let chosen: HashSet<Move> = (0..2000).filter_map(choose).collect();
             assert_eq!(chosen, moves[..wanted].iter().map(|choice| choice.0).collect());
         }
