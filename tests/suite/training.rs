@@ -142,7 +142,9 @@ fn styles_vary_the_rules_and_the_advantage_and_a_share_thins_the_samples() {
     assert_eq!(used(&plain), [false; 3]);
     // One game in twelve has the tax. Each vector path rounds its way to other games, so there must be plenty.
     assert_eq!(used(&labels(&label("varied", "--games 150 --size 4 --style varied"), 16)), [true; 3]);
-    assert!(2 * labels(&label("thin", "--games 30 --size 4 --share 10"), 16).len() < plain.len());
+    // A position after a pass is always labelled, so the games must be long enough to have many others.
+    let count = |name, share| labels(&label(name, &format!("--games 10 --size 7 --share {share}")), 49).len();
+    assert!(2 * count("thin", 10) < count("thick", 100));
     assert!(!labels(&label("tiny", "--games 30 --size 2 --style fights"), 4).is_empty());
     let handicap = labels(&label("handicap", "--games 30 --size 7 --style handicap --share 5"), 49);
     assert!(2 * handicap.iter().filter(|sample| sample.0[15] == 1.0).count() > handicap.len());
