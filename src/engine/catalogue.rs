@@ -12,7 +12,8 @@ pub struct Known {
     pub sha256: &'static str,
     /// On KataGo's own scale, at equal visits.
     pub rating: Option<u32>,
-    /// Its time for an evaluation on 9x9 and on 19x19, as a multiple of the embedded network's.
+    /// Its time for an evaluation on 9x9 and on 19x19, as a multiple of the embedded network's. It is the mean of
+    /// AVX2 and AVX-512 on a Zen 5.
     pub cost: [f32; 2],
     pub suits: &'static str,
 }
@@ -25,7 +26,7 @@ pub const KNOWN: [Known; 4] = [
         bytes: 3_827_339,
         sha256: "f5d32604e3675c480c7c8f6aa579a1ea857135628a0afccc8fa56330fbacd38d",
         rating: Some(9_960),
-        cost: [1.1, 0.86],
+        cost: [0.8, 0.73],
         suits: "comparing with KataGo's smallest",
     },
     Known {
@@ -34,7 +35,7 @@ pub const KNOWN: [Known; 4] = [
         bytes: 11_138_361,
         sha256: "1a8e05a4ea3fca20dab79410cbb566c760767fcdd2fa0b701cfe259a84cc8b04",
         rating: Some(11_520),
-        cost: [3.0, 2.4],
+        cost: [2.6, 2.2],
         suits: "stronger play and live analysis",
     },
     Known {
@@ -43,7 +44,7 @@ pub const KNOWN: [Known; 4] = [
         bytes: 38_245_488,
         sha256: "0ba27eced5180b3e3d0b898b280c541112989765e789d1eb6cd0d31b2b2c1229",
         rating: Some(13_710),
-        cost: [28.0, 29.0],
+        cost: [23.0, 34.0],
         suits: "9x9 and reviews; a transformer",
     },
     Known {
@@ -52,7 +53,8 @@ pub const KNOWN: [Known; 4] = [
         bytes: 99_066_230,
         sha256: "637746e44f0efe00ad1245a50aa9bbf0716efe364c43965ead97bd6835d84ab5",
         rating: None,
-        cost: [42.0, 29.0],
+        // Estimated, not timed.
+        cost: [36.0, 27.0],
         suits: "--human-net: how people of each rank play",
     },
 ];

@@ -34,7 +34,7 @@ pub struct Skill {
     plausible_moves: usize,
 }
 
-/// Horizon and noise from level 1 up, spaced by `tools/ladder.sh`, and in Go by `tools/ranks.sh` too.
+/// Horizon and noise from level 1 up, spaced by `tools/ladder.sh`.
 const GO: [(u32, f32); 9] =
     [(1, 42.0), (1, 19.0), (1, 11.0), (1, 6.7), (1, 3.8), (1, 0.5), (10, 0.5), (32, 0.5), (100, 0.5)];
 const OTHELLO: [(u32, f32); 9] =
