@@ -198,7 +198,9 @@ class Game:
             return False
         if not strict or rules.rule_set.startswith(("japanese", "korean", "koSIMPLE")):
             return True
-        repeats = [earlier.due for earlier in self.positions if earlier.board == after]
+        # The first position belongs to whoever moved in it.
+        first = self.positions[0]._replace(due=self.turns[0][0]) if self.turns else self.positions[0]
+        repeats = [earlier.due for earlier in [first, *self.positions[1:]] if earlier.board == after]
         is_situational = rules.rule_set.startswith(("aga", "new-zealand", "koSITUATIONAL"))
         return OTHER[color] not in repeats if is_situational else not repeats
 

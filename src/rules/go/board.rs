@@ -261,6 +261,11 @@ impl Position for Board {
     }
 
     fn set_to_move(&mut self, color: Color) {
+        // The first position belongs to whoever moves in it, as in a record of the game.
+        if self.state.to_move != color && self.history.moves().next().is_none() {
+            let key = self.rule_set.repetition_key(self.state.stones_key, color);
+            self.history = History::starting_at(key, self.history.touched());
+        }
         self.state.to_move = color;
     }
 
@@ -339,6 +344,20 @@ mod tests {
         assert_eq!(game("chinese 9", moves).judge(Black, mv("b1")), Err(Superko));
         assert_eq!(game("aga 9", moves).judge(Black, mv("b1")), Ok(()));
         assert_eq!(game("aga 9", &format!("{KO_TAKEN} b:pass")).judge(White, mv("b2")), Err(Superko));
+    }
+
+    #[test]
+    fn situational_superko_gives_the_first_position_to_whoever_moved_in_it() {
+        // Filling the board is suicide, which leaves it empty with the other player to move.
+        let mut game = game("new-zealand 2", "w:a1 w:a2 w:b1");
+        assert_eq!(game.judge(White, mv("b2")), Ok(()));
+        while game.undo().is_some() {}
+        ["a1", "a2", "b1"].into_iter().for_each(|vertex| game.play(Black, mv(vertex)).unwrap());
+        assert_eq!(game.judge(Black, mv("b2")), Ok(()));
+        while game.undo().is_some() {}
+        game.play(White, mv("pass")).unwrap();
+        ["a1", "a2", "b1"].into_iter().for_each(|vertex| game.play(Black, mv(vertex)).unwrap());
+        assert_eq!(game.judge(Black, mv("b2")), Err(Superko));
     }
 
     #[test]
