@@ -76,7 +76,11 @@ impl PositionHistory {
 
     /// The position before a game's first move, under any rules.
     pub fn before(game: &Game, rule_set: RuleParts) -> PositionHistory {
-        let start = go::Board::new(game.size(), rule_set, game.rules().komi(), game.setup()).expect("a valid setup");
+        let mut start =
+            go::Board::new(game.size(), rule_set, game.rules().komi(), game.setup()).expect("a valid setup");
+        if let Some(first) = game.history().first() {
+            start.set_to_move(first.color);
+        }
         PositionHistory::starting_at(&start, rule_set, start.white_bonus() as f32)
     }
 
