@@ -25,21 +25,13 @@ for peer; do
     katrain)
         level=0
         for kyu in 18 15 10 5 0 -2; do
-            against "katrain$kyu" $((++level)) 24 \
+            against "katrain$kyu" $((++level)) 20 \
                 "'$python' '$tools/checks/katrain_bot.py' --katago '$katago' --net '$net' --kyu $kyu"
         done
         ;;
-    katago)
-        against katago 6 24 "$policy"
-        for level in 7 8 9; do
-            stones=$((level - 5))
-            echo "Level $level gives $stones stones:"
-            "$tools/handicap.sh" $stones 10 "$out/katago-$level" --engine "$policy" --name katago \
-                --engine "papan --level $level" --name "level $level"
-        done
-        ;;
+    katago) for level in 7 8 9; do against katago $level 20 "$policy"; done ;;
     gnugo) for level in 3 4; do against gnugo $level 10 "gnugo --mode gtp --level 10 --chinese-rules --positional-superko"; done ;;
-    pachi) for level in 4 5; do against pachi $level 8 "./pachi -t =5000 --nodcnn threads=1,pondering=0" --dir "$pachi"; done ;;
+    pachi) for level in 4 5; do against pachi $level 6 "./pachi -t =5000 --nodcnn threads=1,pondering=0" --dir "$pachi"; done ;;
     *) echo "no such peer: $peer" >&2 && exit 2 ;;
     esac
 done
